@@ -1,0 +1,14 @@
+libcudalearn_a_SOURCES += \
+	src/base/array.c src/base/array.h \
+	src/base/counters.c src/base/counters.h \
+	src/base/ctype.h \
+	src/base/element.c src/base/element.h \
+	src/base/error.c src/base/error.h \
+	src/base/finding.c src/base/finding.h \
+	src/base/geometry.c src/base/geometry.h \
+	src/base/half.c src/base/half.h \
+	src/base/interrupt.c src/base/interrupt.h \
+	src/base/launch.c src/base/launch.h \
+	src/base/pages.c src/base/pages.h \
+	src/base/properties.h \
+	src/base/source.c src/base/source.h

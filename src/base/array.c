@@ -1,0 +1,155 @@
+#include "base/array.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/pages.h"
+
+/* The windows below this one cover the host's addresses. */
+enum { FIRST_WINDOW = 1 << (48 - ARRAY_WINDOW_BITS) };
+
+/* A NaN as a float, and twice over as a double. Its upper half is a NaN as a half. */
+#define POISON 0xfff5deadu
+
+static guint64 next_address(void)
+{
+    static atomic_uint_fast64_t next_window = FIRST_WINDOW;
+    guint64 window = atomic_fetch_add(&next_window, 1);
+    return (2 * window + 1) << (ARRAY_WINDOW_BITS - 1);
+}
+
+/* Whole words, and one to spare, so that a reader may fetch 64 bits from any byte. */
+static gsize defined_bytes(const Array *array)
+{
+    return (array->bytes / 64 + 2) * 8;
+}
+
+static void array_clear(gpointer pointer)
+{
+    Array *array = pointer;
+    g_free(array->name);
+    g_free(array->symbol);
+    pages_free(array->data, array->bytes);
+    g_free(array->defined);
+    g_clear_pointer(&array->pointers, g_array_unref);
+}
+
+static Array *allocate(const char *name, ElementType type, int rank, const gsize *shape,
+                       GError **error)
+{
+    g_autoptr(Array) array = g_atomic_rc_box_new0(Array);
+    *array = (Array){.name = g_strdup(name), .type = type, .rank = rank, .count = 1};
+    for (int axis = 0; axis < rank; axis++) {
+        array->shape[axis] = shape[axis];
+        if (!g_size_checked_mul(&array->count, array->count, shape[axis]) ||
+            array->count > ARRAY_MAX_BYTES / element_size(type)) {
+            fail(error, ERROR_INPUT, "%s is too large: an array may take at most %zu GiB", name,
+                 ARRAY_MAX_BYTES >> 30);
+            return NULL;
+        }
+    }
+    array->bytes = array->count * element_size(type);
+    array->data = pages_new(array->bytes);
+    if (array->data == NULL) {
+        fail(error, ERROR_UNSUPPORTED, "there is not enough memory for %s", name);
+        return NULL;
+    }
+    return g_steal_pointer(&array);
+}
+
+Array *array_new(const char *name, ElementType type, int rank, const gsize *shape, GError **error)
+{
+    Array *array = allocate(name, type, rank, shape, error);
+    if (array != NULL)
+        array->address = next_address();
+    return array;
+}
+
+Array *array_ref(Array *array)
+{
+    return g_atomic_rc_box_acquire(array);
+}
+
+void array_unref(Array *array)
+{
+    g_atomic_rc_box_release_full(array, array_clear);
+}
+
+Array *array_copy(const Array *array, GError **error)
+{
+    Array *copy = allocate(array->name, array->type, array->rank, array->shape, error);
+    if (copy == NULL)
+        return NULL;
+    copy->symbol = g_strdup(array->symbol);
+    copy->address = array->address;
+    array_assign(copy, array);
+    return copy;
+}
+
+void array_assign(Array *array, const Array *from)
+{
+    memcpy(array->data, from->data, array->bytes);
+    g_free(array->defined);
+    array->defined = g_memdup2(from->defined, defined_bytes(from));
+    g_clear_pointer(&array->pointers, g_array_unref);
+    if (from->pointers != NULL)
+        array->pointers = g_array_copy(from->pointers);
+}
+
+void array_poison(Array *array)
+{
+    guint32 pattern = element_size(array->type) < 4 ? (POISON >> 16) * 0x10001 : POISON;
+    guint32 *words = (guint32 *)array->data;
+    gsize n_words = array->bytes / 4;
+    for (gsize i = 0; i < n_words; i++)
+        words[i] = pattern;
+    memcpy(words + n_words, &pattern, array->bytes % 4);
+    g_free(array->defined);
+    array->defined = g_malloc0(defined_bytes(array));
+}
+
+static guint8 element_bits(const Array *array, gsize index)
+{
+    gsize size = element_size(array->type);
+    return (guint8)(((1u << size) - 1) << (index * size % 8));
+}
+
+gboolean array_element_defined(const Array *array, gsize index)
+{
+    return array->defined == NULL ||
+           (array->defined[index * element_size(array->type) / 8] & element_bits(array, index));
+}
+
+void array_define_all(Array *array)
+{
+    g_clear_pointer(&array->defined, g_free);
+}
+
+void array_infer_defined(Array *array)
+{
+    if (array->defined == NULL)
+        return;
+    const guint32 *words = (const guint32 *)array->data;
+    gsize size = element_size(array->type), untouched = 0;
+    for (gsize i = 0; size >= 4 && i < array->bytes / 4; i++)
+        untouched += words[i] == POISON;
+    if (untouched == 0) {
+        array_define_all(array);
+        return;
+    }
+    for (gsize i = 0; i < array->count; i++)
+        if (words[i * size / 4] != POISON || words[(i + 1) * size / 4 - 1] != POISON)
+            array->defined[i * size / 8] |= element_bits(array, i);
+}
+
+void array_store_pointer(Array *array, gsize offset, guint64 address)
+{
+    memcpy(array->data + offset, &address, sizeof address);
+    if (array->pointers == NULL)
+        array->pointers = g_array_new(FALSE, FALSE, sizeof(gsize));
+    for (guint i = 0; i < array->pointers->len; i++)
+        if (g_array_index(array->pointers, gsize, i) == offset)
+            return;
+    g_array_append_val(array->pointers, offset);
+}

@@ -1,0 +1,42 @@
+/* What `profile` counts. A request is one warp running one instruction with any lane active. */
+#pragma once
+
+#include "base/source.h"
+
+#define COUNTERS(X)                                                                          \
+    X(GLOBAL_LOAD_REQUESTS, "global_load_requests")                                          \
+    X(GLOBAL_LOAD_SECTORS, "global_load_sectors")                                            \
+    X(GLOBAL_STORE_REQUESTS, "global_store_requests")                                        \
+    X(GLOBAL_STORE_SECTORS, "global_store_sectors")                                          \
+    X(SHARED_LOAD_REQUESTS, "shared_load_requests")                                          \
+    X(SHARED_LOAD_WAVEFRONTS, "shared_load_wavefronts")                                      \
+    X(SHARED_STORE_REQUESTS, "shared_store_requests")                                        \
+    X(SHARED_STORE_WAVEFRONTS, "shared_store_wavefronts")                                    \
+    X(GLOBAL_ATOMIC_REQUESTS, "global_atomic_requests")                                      \
+    X(SHARED_ATOMIC_REQUESTS, "shared_atomic_requests")                                      \
+    X(BARRIERS, "barriers")                       /* arrivals of a warp */                   \
+    X(INSTRUCTIONS, "instructions")               /* PTX instructions, once for a warp */    \
+    X(THREAD_INSTRUCTIONS, "thread_instructions") /* the same, once for each active lane */  \
+    X(FLOPS, "flops")                             /* for each lane; a multiply-add is two */ \
+    X(BRANCHES, "branches")                       /* conditional ones, once for a warp */    \
+    X(DIVERGENT_BRANCHES, "divergent_branches")
+
+typedef enum {
+#define X(id, name) COUNTER_##id,
+    COUNTERS(X)
+#undef X
+        COUNTER_COUNT
+} Counter;
+
+typedef struct {
+    Place place; /* its column is 0 */
+    guint64 counts[COUNTER_COUNT];
+} LineCounters;
+
+typedef struct {
+    guint64 totals[COUNTER_COUNT];
+    GArray *lines; /* LineCounters of the lines that ran, in the order of file and line */
+} Profile;
+
+const char *counter_name(Counter counter);
+void profile_free(Profile *profile);

@@ -1,0 +1,60 @@
+/* One kernel launch, and what came of it. Both back ends take and give these. */
+#pragma once
+
+#include "base/array.h"
+#include "base/counters.h"
+#include "base/finding.h"
+
+typedef struct {
+    const char *kernel; /* its name in the PTX */
+    Dim3 grid, block;
+    guint32 shared_bytes;    /* dynamic shared memory */
+    const Array *parameters; /* the argument bytes, laid out as the kernel's signature says */
+    GPtrArray *arrays;       /* every Array that it can reach, the module's variables included */
+} Launch;
+
+typedef struct {
+    guint64 block;    /* flat index in the grid */
+    guint32 thread;   /* flat index in the block */
+    gboolean several; /* other threads wrote the element too */
+} Writer;
+
+/* Who wrote each element of an array. */
+typedef struct WriteMap WriteMap;
+struct WriteMap {
+    /* FALSE when no thread wrote the element. */
+    gboolean (*find)(const WriteMap *map, gsize index, Writer *writer);
+    void (*free)(WriteMap *map);
+};
+
+/* An array that the launch may have changed. */
+typedef struct {
+    Array *array;
+    Array *before;
+    WriteMap *writers; /* NULL unless the checkers ran */
+} Change;
+
+typedef struct {
+    gboolean on_gpu;     /* where the values and the time came from */
+    gboolean checked;    /* the checkers ran: an array with no Change had no writer */
+    gboolean cut_short;  /* a fault or a hang ended it, so the values mean little */
+    char *note;          /* for the learner, such as why the checkers did not run; may be NULL */
+    double seconds;      /* the kernel and its checks */
+    GString *output;     /* what the kernel printed; any bytes */
+    GPtrArray *findings; /* Finding, the root cause first */
+    GPtrArray *changes;  /* Change */
+    Profile *profile;    /* NULL unless asked for */
+} LaunchResult;
+
+LaunchResult *launch_result_new(void);
+void launch_result_free(LaunchResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchResult, launch_result_free)
+
+/* Keeps a copy of `array` as it is now, before the launch changes it. */
+Change *launch_result_add_change(LaunchResult *result, Array *array, GError **error);
+
+/* NULL when the launch left `array` alone. */
+Change *launch_result_find_change(const LaunchResult *result, const Array *array);
+
+/* Puts every changed array back as it was before the launch. */
+void launch_result_undo(const LaunchResult *result);

@@ -1,0 +1,38 @@
+/* The host reference: plain C, compiled by the system's cc and run in a child process. */
+#pragma once
+
+#include "base/array.h"
+
+typedef struct HostLibrary HostLibrary;
+
+/* An array's element `offset` onwards, or the null pointer, or a number. */
+typedef struct {
+    enum { HOST_POINTER, HOST_SIGNED, HOST_UNSIGNED, HOST_FLOATING } kind;
+    Array *array; /* HOST_POINTER; NULL for the null pointer */
+    gint64 offset;
+    gint64 integer; /* HOST_SIGNED, and the bits of HOST_UNSIGNED */
+    double real;    /* HOST_FLOATING */
+} HostArgument;
+
+/* Loads the C file at `path`, with `flags` (NULL-terminated; may be NULL). A compile error is
+ * ERROR_INPUT at its line and column. Counted by reference. */
+HostLibrary *host_library_load(const char *path, const char *const *flags, GError **error);
+HostLibrary *host_library_ref(HostLibrary *library);
+void host_library_unref(HostLibrary *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostLibrary, host_library_unref)
+
+gboolean host_library_is_stale(HostLibrary *library);
+
+/* The names of the functions that it defines, NULL-terminated. */
+const char *const *host_library_functions(HostLibrary *library);
+
+/* Fails, naming the parameter, unless the arguments fit the function as C would have them. */
+gboolean host_library_check_call(HostLibrary *library, const char *function,
+                                 const HostArgument *arguments, guint n_arguments, GError **error);
+
+/* Calls the function, and leaves the arrays alone: it works on copies. Gives a new Array, with the
+ * same name and address, for each one that it changed. What it printed is added to `output`.
+ * A crash, an overrun or an endless loop is ERROR_INPUT. */
+GPtrArray *host_library_call(HostLibrary *library, const char *function,
+                             const HostArgument *arguments, guint n_arguments, GString *output,
+                             GError **error);

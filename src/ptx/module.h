@@ -1,0 +1,46 @@
+/* A PTX module, as the layers above see it: its kernels and variables, with their C++ types. */
+#pragma once
+
+#include "base/array.h"
+#include "base/ctype.h"
+#include "base/finding.h"
+
+typedef struct PtxModule PtxModule;
+
+typedef struct {
+    const char *symbol; /* in the PTX */
+    const char *name;   /* in the source: "scale<float>", "Device::step" */
+    Place place;
+    const CField *parameters; /* offsets are into the launch's argument bytes */
+    guint n_parameters;
+    gsize parameter_bytes;
+    gsize shared_bytes;  /* static shared memory, that of the functions it calls included */
+    guint32 max_threads; /* from __launch_bounds__; 0 when it has none */
+} KernelSignature;
+
+/* A __device__, __constant__ or __managed__ variable of the source. */
+typedef struct {
+    const char *symbol;
+    const char *name; /* "Device::view" */
+    MemorySpace space;
+    const CType *type;
+} ModuleVariable;
+
+/* Reads a module's outline; a function's body is parsed when a launch first needs it. Names and
+ * types come from the debug information of a -G build; without it, types are CTYPE_OPAQUE.
+ * `main_file` is the learner's file as the compiler was given it. Counted by reference; all that
+ * a module hands out lives as long as it does. */
+PtxModule *ptx_module_parse(const char *text, const char *main_file, GError **error);
+PtxModule *ptx_module_ref(PtxModule *module);
+void ptx_module_unref(PtxModule *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_unref)
+
+/* KernelSignature, in the order of the text. */
+const GPtrArray *ptx_module_kernels(PtxModule *module);
+
+/* ModuleVariable. Those that the compiler made, or whose initial value holds an address, are left
+ * out: each back end keeps its own. */
+const GPtrArray *ptx_module_variables(PtxModule *module);
+
+/* A new array that holds the variable's initial value. */
+Array *ptx_module_instantiate(PtxModule *module, const ModuleVariable *variable, GError **error);
