@@ -12,3 +12,9 @@ libcudalearn_a_SOURCES += \
 	src/base/pages.c src/base/pages.h \
 	src/base/properties.h \
 	src/base/source.c src/base/source.h
+
+libcudalearn_a_SOURCES += \
+	src/base/comparison.h \
+	src/base/course-event.h \
+	src/base/event.c src/base/event.h \
+	src/base/suggest.c src/base/suggest.h

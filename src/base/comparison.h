@@ -1,0 +1,57 @@
+/* How the device's arrays stand to the host's after a launch. */
+#pragma once
+
+#include "base/launch.h"
+
+/* Two floats match when |device - host| <= absolute + relative * |host|. */
+typedef struct {
+    double relative, absolute;
+} Tolerance;
+
+#define DIAGNOSES(X)                        \
+    X(NOT_WRITTEN, "not-written")           \
+    X(TOO_FEW_THREADS, "too-few-threads")   \
+    X(FIRST_BLOCK_ONLY, "first-block-only") \
+    X(SHIFTED, "shifted")                   \
+    X(TRANSPOSED, "transposed")             \
+    X(ROUNDING, "rounding")                 \
+    X(INPUT_CHANGED, "input-changed")
+
+typedef enum {
+    DIAGNOSIS_NONE,
+#define X(id, name) DIAGNOSIS_##id,
+    DIAGNOSES(X)
+#undef X
+} Diagnosis;
+
+/* One array that either side changed. */
+typedef struct {
+    Array *device, *before;
+    Array *host;             /* NULL when no reference is set */
+    const WriteMap *writers; /* NULL when they are unknown, or `untouched` */
+    gboolean untouched;      /* it is known that no thread wrote to it */
+    Dim3 grid, block;        /* of the launch that wrote it */
+    Tolerance tolerance;
+    gsize mismatches;
+    Diagnosis diagnosis;
+    char *explanation; /* the diagnosis in words; NULL when there is none */
+} Output;
+
+typedef struct {
+    gboolean passed;
+    guint64 elements, mismatches;
+} Comparison;
+
+void output_free(Output *output);
+
+/* NULL for DIAGNOSIS_NONE. */
+const char *diagnosis_name(Diagnosis diagnosis);
+
+/* Whether element `i` of `device` passes for element `j` of `host`. Integers must be equal. A NaN
+ * matches only a NaN, and an element that was never written only another such. */
+gboolean elements_match(const Array *device, gsize i, const Array *host, gsize j,
+                        Tolerance tolerance);
+
+/* The first index from `start` at which the two do not match, or their count. */
+gsize next_mismatch(const Array *device, const Array *host, gsize start, Tolerance tolerance);
+gsize count_mismatches(const Array *device, const Array *host, Tolerance tolerance);

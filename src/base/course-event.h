@@ -1,0 +1,47 @@
+/* The events about lessons and the set-up. Include base/event.h for them. view/course.c renders
+ * them, and view/markdown.c defines text_page. */
+#pragma once
+
+#include "base/source.h"
+
+typedef struct LaunchEvent LaunchEvent;
+
+/* A row of the course's list. */
+typedef struct {
+    const char *id, *title;
+    const char *part;       /* the heading that it stands under; may be NULL */
+    gboolean first_of_part; /* the row above has another heading */
+    guint number;           /* from 1 */
+    gboolean done, current;
+} LessonEvent;
+
+/* The line at the top of a lesson that has been opened. Its text follows in `page` events. */
+typedef struct {
+    const char *id, *title;
+    guint number, total; /* both 0 for a lesson outside the course */
+    const char *device;  /* device_summary() */
+} HeadingEvent;
+
+typedef struct {
+    const char *lesson;
+    const char *file; /* may be NULL */
+    gboolean passed;
+    const char *reason;        /* a stable name for why it failed; NULL when it passed */
+    const char *message;       /* the same in words; may be NULL */
+    const char *test_case;     /* the case that failed; may be NULL */
+    Place place;               /* of a compile error or a bad launch line; otherwise zero */
+    const LaunchEvent *launch; /* the launch that failed, with its findings; may be NULL */
+} VerdictEvent;
+
+typedef struct {
+    const char *name; /* "NVRTC" */
+    gboolean found;
+    const char *detail; /* what was found, or why not */
+    const char *advice; /* what to do about it; may be NULL */
+} DoctorEvent;
+
+#define COURSE_EVENTS(X)     \
+    X(lesson, LessonEvent)   \
+    X(heading, HeadingEvent) \
+    X(verdict, VerdictEvent) \
+    X(doctor, DoctorEvent)

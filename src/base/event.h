@@ -1,0 +1,141 @@
+/* All that the program has to say, as data. A sink turns events into text or JSON.
+ *
+ * An event borrows what it points to, and lasts only for the call that emits it:
+ *
+ *     emit_verdict(sink, &(VerdictEvent){.lesson = id, .passed = TRUE});
+ *
+ * To add a kind, add its struct and a row of EVENTS, then define the two functions that
+ * view/render.h declares for that row, in any file of view/. */
+#pragma once
+
+#include "base/comparison.h"
+#include "base/course-event.h"
+#include "base/error.h"
+#include "base/properties.h"
+
+typedef struct {
+    const char *message; /* a paragraph of plain text */
+} NoteEvent;
+
+typedef struct {
+    Place place;
+    const char *message;
+} ProblemEvent;
+
+typedef struct {
+    const char *kernel; /* as the source names it; interned */
+    Dim3 grid, block;
+    guint32 shared_bytes;
+    double seconds;
+} LaunchStep;
+
+/* One launch, or the launches of one { ... } taken together. */
+struct LaunchEvent {
+    GArray *steps;          /* LaunchStep */
+    LaunchResult *result;   /* of all the steps; its changes say which arrays were written */
+    GPtrArray *inputs;      /* Array: the arguments that neither side changed */
+    GPtrArray *outputs;     /* Output: the arrays that either side changed */
+    Comparison *comparison; /* NULL when no reference is set */
+    GString *host_output;   /* what the reference printed */
+};
+
+/* The last launch on both back ends. */
+typedef struct {
+    const Array *gpu, *simulator;
+    const Array *host; /* NULL when no reference is set */
+    Tolerance tolerance;
+} BackendColumns;
+
+typedef struct {
+    const char *gpu_name;
+    const BackendColumns *arrays;
+    guint n_arrays;
+} BackendsEvent;
+
+/* A box of an array's elements: on each axis, `count` indices from `first`. */
+typedef struct {
+    const Array *array; /* of rank 0 for the value of an expression */
+    gsize first[ARRAY_MAX_RANK], count[ARRAY_MAX_RANK];
+    gboolean fold; /* text may leave out the middle */
+} ShowEvent;
+
+typedef struct {
+    const char *name;
+    const char *declaration; /* "add(const float *a, int n)", "float a[100]" */
+    const char *detail;      /* "add.cu:3", "not initialised"; may be NULL */
+} Entry;
+
+typedef struct {
+    const Entry *entries;
+    guint n_entries;
+} ListEvent;
+
+typedef struct {
+    const char *file, *text;
+} SourceEvent;
+
+typedef struct {
+    const DeviceProperties *devices;
+    guint n_devices;
+    const char *in_use; /* the name of the one that launches run on; may be NULL */
+} DevicesEvent;
+
+typedef struct {
+    const char *name, *usage, *summary;
+    const char *details; /* may be NULL; paragraphs are separated by an empty line */
+    const char *example; /* one or more lines */
+} HelpTopic;
+
+typedef struct {
+    const HelpTopic *topics; /* one in full, or several in brief */
+    guint n_topics;
+} HelpEvent;
+
+typedef struct {
+    const char *id;       /* what it is a page of: a lesson's id, or a kind of finding */
+    const char *markdown; /* the text */
+} PageEvent;
+
+/* The name is also the "event" field in JSON. */
+#define EVENTS(X)              \
+    X(note, NoteEvent)         \
+    X(warning, ProblemEvent)   \
+    X(error, ProblemEvent)     \
+    X(launch, LaunchEvent)     \
+    X(backends, BackendsEvent) \
+    X(show, ShowEvent)         \
+    X(kernels, ListEvent)      \
+    X(arrays, ListEvent)       \
+    X(source, SourceEvent)     \
+    X(devices, DevicesEvent)   \
+    X(help, HelpEvent)         \
+    X(page, PageEvent)         \
+    COURSE_EVENTS(X)
+
+typedef enum {
+#define X(name, Type) EVENT_##name,
+    EVENTS(X)
+#undef X
+} EventKind;
+
+typedef struct Sink Sink;
+struct Sink {
+    void (*emit)(Sink *sink, EventKind kind, const void *event);
+    void (*free)(Sink *sink);
+};
+
+void sink_free(Sink *sink);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sink, sink_free)
+
+/* emit_note, emit_launch and so on. A NULL sink drops the event. */
+#define X(name, Type) void emit_##name(Sink *sink, const Type *event);
+EVENTS(X)
+#undef X
+
+void sink_note(Sink *sink, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void sink_error(Sink *sink, const GError *error);
+
+typedef enum { STATUS_OK, STATUS_FAILED, STATUS_BAD_INPUT, STATUS_UNSUPPORTED } Status;
+
+/* The exit status that an error stands for. */
+Status error_status(const GError *error);

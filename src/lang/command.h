@@ -1,0 +1,50 @@
+/* The one table of commands. It feeds parsing, `help`, completion and the reference page. */
+#pragma once
+
+#include "base/event.h"
+
+/* What a command's arguments complete to; any of them together. */
+typedef enum {
+    COMPLETE_COMMANDS = 1 << 0,
+    COMPLETE_KERNELS = 1 << 1,
+    COMPLETE_ARRAYS = 1 << 2,
+    COMPLETE_NUMBERS = 1 << 3,   /* the variables that hold one number */
+    COMPLETE_FUNCTIONS = 1 << 4, /* of the host */
+    COMPLETE_SYMBOLS = 1 << 5,
+    COMPLETE_TOPICS = 1 << 6, /* of `help` */
+    COMPLETE_FINDINGS = 1 << 7,
+    COMPLETE_PATHS = 1 << 8,
+    COMPLETE_LESSONS = 1 << 9,
+} Completion;
+
+/* One use of a command. */
+typedef struct {
+    const char *text;   /* what follows the command's word, trimmed, with no comment or `;` */
+    Place place;        /* where `text` starts */
+    const char *folder; /* what a relative path is relative to */
+} Invocation;
+
+typedef struct {
+    HelpTopic help; /* its name is the command's word */
+    /* NULL for a topic of `help` that is no command, such as "launch". An error that has no place
+     * gets the statement's. */
+    gboolean (*run)(gpointer data, const Invocation *call, GError **error);
+    gboolean bare;        /* it takes no arguments: any are refused before `run` is called */
+    Completion completes; /* its arguments */
+    const char *words;    /* fixed words that they also complete to, with spaces between; or NULL */
+    gpointer data;        /* set by command_table_add */
+} Command;
+
+typedef struct CommandTable CommandTable;
+
+CommandTable *command_table_new(void);
+void command_table_free(CommandTable *table);
+
+/* Copies the rows, but not their strings. A row replaces an earlier one of the same name. */
+void command_table_add(CommandTable *table, const Command *rows, gsize n_rows, gpointer data);
+
+/* NULL when there is none. */
+const Command *command_table_find(const CommandTable *table, const char *name);
+
+/* Command, in the order in which they were added. */
+const GPtrArray *command_table_rows(const CommandTable *table);

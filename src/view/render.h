@@ -1,0 +1,39 @@
+/* The two renderers of each event: text_note and encode_note, text_launch and encode_launch, ... */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/event.h"
+#include "view/terminal.h"
+
+/* An encoder adds its fields to `object`, which has "event" already. */
+#define X(name, Type)                                        \
+    void text_##name(Terminal *terminal, const Type *event); \
+    void encode_##name(json_t *object, const Type *event);
+EVENTS(X)
+#undef X
+
+/* Sets a field, unless `text` is NULL. Bytes that are not UTF-8 become U+FFFD. */
+void set_text(json_t *object, const char *key, const char *text);
+void set_integer(json_t *object, const char *key, gint64 value);
+void set_boolean(json_t *object, const char *key, gboolean value);
+
+/* "file", "line" and "column", as far as they are known. */
+void set_place(json_t *object, Place place);
+
+/* A new array in `object`, and a new object at the end of `array`. The parent owns each. */
+json_t *add_array(json_t *object, const char *key);
+json_t *append_object(json_t *array);
+
+json_t *encode_dim3(Dim3 size);
+
+/* NaN and the infinities become the strings "nan", "inf" and "-inf". */
+json_t *encode_real(double value);
+
+/* null for an element that was never written. */
+json_t *encode_element(const Array *array, gsize index);
+
+void text_finding(Terminal *terminal, const Finding *finding);
+
+/* Sets "findings" to an array of them. */
+void set_findings(json_t *object, const GPtrArray *findings);

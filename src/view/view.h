@@ -1,0 +1,21 @@
+/* The sinks that write events to a file. Each flushes after every event. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/event.h"
+
+typedef struct {
+    FILE *out;
+    FILE *errors;    /* for errors and warnings; NULL: `out` */
+    int width;       /* in columns; 0: that of the terminal at each event, or else 80 */
+    gboolean colour; /* see view_wants_colour */
+} TextOptions;
+
+Sink *text_sink_new(const TextOptions *options);
+
+/* One JSON object a line. */
+Sink *json_sink_new(FILE *out);
+
+/* Whether `out` is a terminal that shows colour, and NO_COLOR is not set. */
+gboolean view_wants_colour(FILE *out);
