@@ -9,9 +9,16 @@ TESTS =
 EXTRA_DIST =
 CLEANFILES =
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS)
+# Folders of the source tree that are installed whole, for paths_data() to find.
+data_folders =
+
+from_bindir = $(shell realpath -sm --relative-to='$(bindir)' '$(1)')
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS) \
+	-DDATA_FROM_BINDIR='"$(call from_bindir,$(pkgdatadir))"' \
+	-DHELPERS_FROM_BINDIR='"$(call from_bindir,$(pkglibexecdir))"'
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral
+	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral $(WERROR)
 LDADD = libcudalearn.a $(DEPS_LIBS) -lm -lpthread
 
 include src/base/Makefile.inc
@@ -26,3 +33,17 @@ include src/lang/Makefile.inc
 include src/workspace/Makefile.inc
 include src/lesson/Makefile.inc
 include src/cli/Makefile.inc
+include tests/Makefile.inc
+
+EXTRA_DIST += $(data_folders) build-aux/find-cuda LICENSE
+DISTCLEANFILES = source-folder
+
+install-data-local: uninstall-local
+	for folder in $(data_folders); do \
+		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$$folder" && \
+		cp -R "$(srcdir)/$$folder/." "$(DESTDIR)$(pkgdatadir)/$$folder" && \
+		chmod -R u+w,a+rX "$(DESTDIR)$(pkgdatadir)/$$folder" || exit; \
+	done
+
+uninstall-local:
+	for folder in $(data_folders); do rm -rf "$(DESTDIR)$(pkgdatadir)/$$folder"; done

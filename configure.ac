@@ -1,5 +1,7 @@
 AC_INIT([cudalearn], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/array.h])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-extra-portability])
@@ -7,11 +9,32 @@ AM_SILENT_RULES([yes])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_PROG_CC
 AC_PROG_RANLIB
+AC_SUBST([AR], [${AR:-ar}])
+AC_SUBST([ARFLAGS], [cr])
 AC_PROG_AWK
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 jansson libcmark-gfm])
-PKG_CHECK_MODULES([READLINE], [readline])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([install the package pkg-config])])
+CUDALEARN_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
+CUDALEARN_REQUIRE([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
+CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
+CUDALEARN_REQUIRE([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
+CUDALEARN_REQUIRE([READLINE], [readline], [libreadline-dev], [readline-devel])
+CUDALEARN_REPORT_MISSING
+AC_SUBST([DEPS_CFLAGS], ['$(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CMARK_CFLAGS)'])
+AC_SUBST([DEPS_LIBS], ['$(GLIB_LIBS) $(JANSSON_LIBS) $(CMARK_LIBS)'])
 
+CUDALEARN_CUDA
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+# Set here, where Automake does not try to read the wildcard.
+AC_SUBST([BATS_TESTS], ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/*.bats)))'])
+
+# By this file, a program in the build folder finds the lessons (src/base/paths.c).
+AC_CONFIG_COMMANDS([source-folder], [printf %s "$srcdir" >source-folder])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -10,6 +10,7 @@ libcudalearn_a_SOURCES += \
 	src/base/interrupt.c src/base/interrupt.h \
 	src/base/launch.c src/base/launch.h \
 	src/base/pages.c src/base/pages.h \
+	src/base/paths.c src/base/paths.h \
 	src/base/properties.h \
 	src/base/source.c src/base/source.h
 

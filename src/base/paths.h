@@ -1,0 +1,10 @@
+/* Finds the program's own files from where its executable is, so that an installed tree can be
+ * moved, and so that the program and its tests run from the build folder. */
+#pragma once
+
+/* A file or folder by its path in the source tree, such as "lessons/course.md". Its folder must
+ * be among the makefile's `data_folders`. The result is absolute, and the caller frees it. */
+char *paths_data(const char *relative);
+
+/* One of the makefile's `pkglibexec_PROGRAMS`. The caller frees it. */
+char *paths_helper(const char *name);

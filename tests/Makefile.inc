@@ -1,0 +1,19 @@
+# Every tests/*.bats is a test. A unit test is listed in the Makefile.inc of the folder it tests.
+TESTS += $(BATS_TESTS)
+TEST_EXTENSIONS = .bats
+
+AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
+	CUDALEARN='$(abs_builddir)/cudalearn';
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/run-test
+BATS_LOG_DRIVER = $(LOG_DRIVER)
+BATS_LOG_COMPILER = $(LOG_COMPILER) bats --tap --print-output-on-failure
+
+# The tarball gets all of tests/, less what a build in the source tree leaves there.
+dist-hook:
+	cd $(srcdir) && find tests -type f ! -name '*.o' ! -name '*.log' ! -name '*.trs' \
+		! -name '*.so*' ! -path '*/.*' \( ! -path 'tests/unit/test-*' -o -name '*.c' \) \
+		-exec cp -f --parents -t "$(abspath $(distdir))" {} +
+
+check_PROGRAMS += tests/unit/test-paths
+TESTS += tests/unit/test-paths

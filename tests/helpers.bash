@@ -1,0 +1,36 @@
+# For the end-to-end tests: `load helpers`. A file with a setup() of its own calls common_setup.
+# To run one file: make check TESTS=tests/NAME.bats
+# shellcheck disable=SC2154 # bats sets $output and $status
+
+bats_require_minimum_version 1.5.0
+
+: "${CUDALEARN:?must name the built program}"
+SOURCE_ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+export SOURCE_ROOT
+
+# Each test starts in an empty folder, with no progress. The tests of one file share a cache.
+common_setup() {
+    export XDG_CACHE_HOME="$BATS_FILE_TMPDIR/cache"
+    export XDG_STATE_HOME="$BATS_TEST_TMPDIR/state"
+    export XDG_DATA_HOME="$BATS_TEST_TMPDIR/data"
+    export XDG_CONFIG_HOME="$BATS_TEST_TMPDIR/config"
+    mkdir "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+setup() {
+    common_setup
+}
+
+# These judge the last `run`.
+assert_status() {
+    [ "$status" -eq "$1" ] || { echo "the status is $status, not $1" >&2 && return 1; }
+}
+
+assert_contains() {
+    [[ $output == *"$1"* ]] || { echo "the output lacks: $1" >&2 && return 1; }
+}
+
+refute_contains() {
+    [[ $output != *"$1"* ]] || { echo "the output has: $1" >&2 && return 1; }
+}
