@@ -22,6 +22,19 @@ typedef struct {
     const char *device;  /* device_summary() */
 } HeadingEvent;
 
+/* A statement of a lesson, about to run as if it had been typed. */
+typedef struct {
+    const char *text; /* one or more lines */
+    gboolean first;   /* of the statements that stand together */
+} StatementEvent;
+
+/* The line that ends a step of a lesson. */
+typedef struct {
+    const char *lesson;
+    guint number, total; /* from 1 */
+    const char *advice;  /* what the learner can do now */
+} StepEvent;
+
 typedef struct {
     const char *lesson;
     const char *file; /* may be NULL */
@@ -31,17 +44,22 @@ typedef struct {
     const char *test_case;     /* the case that failed; may be NULL */
     Place place;               /* of a compile error or a bad launch line; otherwise zero */
     const LaunchEvent *launch; /* the launch that failed, with its findings; may be NULL */
+    gboolean on_gpu;           /* a GPU gave the results that were judged */
+    const char *note;          /* such as what only the simulator judged; may be NULL */
 } VerdictEvent;
 
 typedef struct {
     const char *name; /* "NVRTC" */
     gboolean found;
+    gboolean required;  /* FALSE when cudalearn works without it */
     const char *detail; /* what was found, or why not */
     const char *advice; /* what to do about it; may be NULL */
 } DoctorEvent;
 
-#define COURSE_EVENTS(X)     \
-    X(lesson, LessonEvent)   \
-    X(heading, HeadingEvent) \
-    X(verdict, VerdictEvent) \
+#define COURSE_EVENTS(X)         \
+    X(lesson, LessonEvent)       \
+    X(heading, HeadingEvent)     \
+    X(statement, StatementEvent) \
+    X(step, StepEvent)           \
+    X(verdict, VerdictEvent)     \
     X(doctor, DoctorEvent)

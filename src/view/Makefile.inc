@@ -1,0 +1,1 @@
+libcudalearn_a_SOURCES += src/view/course.c src/view/markdown.c src/view/markdown.h

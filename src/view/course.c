@@ -1,0 +1,160 @@
+/* Renders the events of base/course-event.h. */
+#include "view/render.h"
+
+enum { TITLE_COLUMN = 30, DOCTOR_COLUMN = 10, DETAIL_COLUMN = 26, WIDEST_HEADING = 100 };
+
+static void new_line(Terminal *terminal)
+{
+    terminal_print(terminal, STYLE_PLAIN, "\n");
+}
+
+void text_lesson(Terminal *terminal, const LessonEvent *event)
+{
+    if (event->first_of_part && event->part != NULL)
+        terminal_paragraph(terminal, STYLE_BOLD, 0, event->part);
+    terminal_print(terminal, STYLE_BOLD, "%s", event->current ? ">" : " ");
+    terminal_print(terminal, STYLE_GOOD, " %-4s", event->done ? "done" : "");
+    terminal_print(terminal, STYLE_PLAIN, " %3u  ", event->number);
+    terminal_print(terminal, STYLE_CODE, "%s ", event->id);
+    terminal_move_to(terminal, TITLE_COLUMN);
+    terminal_paragraph(terminal, STYLE_PLAIN, TITLE_COLUMN, event->title);
+}
+
+void encode_lesson(json_t *object, const LessonEvent *event)
+{
+    set_text(object, "id", event->id);
+    set_text(object, "title", event->title);
+    set_text(object, "part", event->part);
+    set_integer(object, "number", event->number);
+    set_boolean(object, "done", event->done);
+    set_boolean(object, "current", event->current);
+}
+
+void text_heading(Terminal *terminal, const HeadingEvent *event)
+{
+    if (event->total > 0)
+        terminal_print(terminal, STYLE_BOLD, "Lesson %u of %u: ", event->number, event->total);
+    terminal_print(terminal, STYLE_BOLD, "%s", event->title);
+    int start = MIN(terminal->width, WIDEST_HEADING) - 1 - text_width(event->device);
+    if (start < terminal->column + 2)
+        new_line(terminal);
+    terminal_move_to(terminal, start);
+    terminal_print(terminal, STYLE_DIM, "%s", event->device);
+    new_line(terminal);
+}
+
+void encode_heading(json_t *object, const HeadingEvent *event)
+{
+    set_text(object, "lesson", event->id);
+    set_text(object, "title", event->title);
+    if (event->total > 0) {
+        set_integer(object, "number", event->number);
+        set_integer(object, "total", event->total);
+    }
+    set_text(object, "device", event->device);
+}
+
+void text_statement(Terminal *terminal, const StatementEvent *event)
+{
+    if (event->first)
+        new_line(terminal);
+    g_auto(GStrv) lines = g_strsplit(event->text, "\n", -1);
+    for (guint i = 0; lines[i] != NULL; i++) {
+        terminal_print(terminal, STYLE_DIM, "%s", i == 0 ? "cuda> " : " ...> ");
+        terminal_print(terminal, STYLE_CODE, "%s", lines[i]);
+        new_line(terminal);
+    }
+}
+
+void encode_statement(json_t *object, const StatementEvent *event)
+{
+    set_text(object, "text", event->text);
+}
+
+void text_step(Terminal *terminal, const StepEvent *event)
+{
+    new_line(terminal);
+    terminal_print(terminal, STYLE_DIM, "[%u/%u] ", event->number, event->total);
+    terminal_paragraph(terminal, STYLE_DIM, terminal->column, event->advice);
+}
+
+void encode_step(json_t *object, const StepEvent *event)
+{
+    set_text(object, "lesson", event->lesson);
+    set_integer(object, "number", event->number);
+    set_integer(object, "total", event->total);
+    set_text(object, "advice", event->advice);
+}
+
+/* The evidence comes first and the verdict last, where it cannot scroll off the screen. */
+void text_verdict(Terminal *terminal, const VerdictEvent *event)
+{
+    if (event->launch != NULL)
+        text_launch(terminal, event->launch);
+    if (event->place.file != NULL)
+        text_error(terminal, &(ProblemEvent){event->place, event->message});
+    terminal_print(terminal, event->passed ? STYLE_GOOD : STYLE_BAD, "%s",
+                   event->passed ? "PASS" : "FAIL");
+    terminal_print(terminal, STYLE_BOLD, " %s", event->lesson);
+
+    g_autoptr(GString) rest = g_string_new(NULL);
+    if (event->file != NULL)
+        g_string_append_printf(rest, " %s", event->file);
+    if (event->reason != NULL)
+        g_string_append_printf(rest, " [%s]", event->reason);
+    if (event->test_case != NULL)
+        g_string_append_printf(rest, " with %s", event->test_case);
+    if (event->message != NULL && event->place.file == NULL)
+        g_string_append_printf(rest, ": %s", event->message);
+    terminal_paragraph(terminal, STYLE_PLAIN, 5, rest->str);
+    if (event->note != NULL) {
+        terminal_move_to(terminal, 5);
+        terminal_paragraph(terminal, STYLE_DIM, 5, event->note);
+    }
+}
+
+void encode_verdict(json_t *object, const VerdictEvent *event)
+{
+    set_text(object, "lesson", event->lesson);
+    set_text(object, "file", event->file);
+    set_boolean(object, "passed", event->passed);
+    set_text(object, "backend", event->on_gpu ? "gpu" : "sim");
+    set_text(object, "reason", event->reason);
+    set_text(object, "case", event->test_case);
+    set_text(object, "message", event->message);
+    set_text(object, "note", event->note);
+    if (event->place.file != NULL) {
+        json_t *place = json_object();
+        set_place(place, event->place);
+        json_object_set_new(object, "place", place);
+    }
+    if (event->launch != NULL)
+        set_findings(object, event->launch->result->findings);
+}
+
+void text_doctor(Terminal *terminal, const DoctorEvent *event)
+{
+    if (event->found)
+        terminal_print(terminal, STYLE_GOOD, "ok");
+    else if (event->required)
+        terminal_print(terminal, STYLE_BAD, "MISSING");
+    else
+        terminal_print(terminal, STYLE_WARNING, "absent");
+    terminal_move_to(terminal, DOCTOR_COLUMN);
+    terminal_print(terminal, STYLE_BOLD, "%s ", event->name);
+    terminal_move_to(terminal, DETAIL_COLUMN);
+    terminal_paragraph(terminal, STYLE_PLAIN, DETAIL_COLUMN, event->detail);
+    if (event->advice != NULL) {
+        terminal_move_to(terminal, DETAIL_COLUMN);
+        terminal_paragraph(terminal, STYLE_PLAIN, DETAIL_COLUMN, event->advice);
+    }
+}
+
+void encode_doctor(json_t *object, const DoctorEvent *event)
+{
+    set_text(object, "name", event->name);
+    set_boolean(object, "found", event->found);
+    set_boolean(object, "required", event->required);
+    set_text(object, "detail", event->detail);
+    set_text(object, "advice", event->advice);
+}
