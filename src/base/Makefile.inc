@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += \
+	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
 	src/base/counters.c src/base/counters.h \
 	src/base/ctype.h \

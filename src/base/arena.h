@@ -1,0 +1,18 @@
+/* Many small allocations that are freed together. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GSList *chunks;
+    guint8 *next;
+    gsize left;
+} Arena;
+
+/* Zeroed, and aligned for any pointer or 64-bit number. */
+void *arena_alloc(Arena *arena, gsize bytes) G_GNUC_MALLOC;
+void *arena_copy(Arena *arena, const void *from, gsize bytes);
+char *arena_string(Arena *arena, const char *text, gsize length);
+void arena_clear(Arena *arena);
+
+#define arena_new(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (count)))

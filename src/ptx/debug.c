@@ -1,0 +1,268 @@
+#include "ptx/debug.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "ptx/dwarf.h"
+
+enum { MAX_TYPE_DEPTH = 200 };
+
+struct DebugInfo {
+    Arena *arena;
+    GHashTable *functions; /* symbol -> DwarfEntry */
+    GHashTable *residents; /* symbol -> GPtrArray of the DwarfEntry of each variable in it */
+    GHashTable *locals;    /* symbol -> GArray of CField */
+    GHashTable *types;     /* DwarfEntry -> CType */
+    int depth;
+};
+
+/* An entry may leave its name and type to the one that it completes. */
+static const DwarfEntry *described_by(const DwarfEntry *entry)
+{
+    return entry->name == NULL && entry->origin != NULL ? entry->origin : entry;
+}
+
+static void index_entry(DebugInfo *debug, DwarfEntry *entry)
+{
+    const DwarfEntry *described = described_by(entry);
+    const char *symbol =
+        described->linkage_name != NULL ? described->linkage_name : described->name;
+    if (entry->tag == DW_TAG_subprogram && symbol != NULL && !entry->is_declaration)
+        g_hash_table_insert(debug->functions, (char *)symbol, entry);
+    if (entry->symbol == NULL)
+        return;
+    GPtrArray *residents = g_hash_table_lookup(debug->residents, entry->symbol);
+    if (residents == NULL) {
+        residents = g_ptr_array_new();
+        g_hash_table_insert(debug->residents, (char *)entry->symbol, residents);
+    }
+    g_ptr_array_add(residents, entry);
+}
+
+static DebugInfo *debug_of(PtxModule *module)
+{
+    if (module->debug != NULL)
+        return module->debug;
+    DebugInfo *debug = module->debug = g_new0(DebugInfo, 1);
+    debug->arena = &module->arena;
+    debug->functions = g_hash_table_new(g_str_hash, g_str_equal);
+    debug->residents =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    debug->locals =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    debug->types = g_hash_table_new(NULL, NULL);
+    if (module->debug_abbrev != NULL && module->debug_info != NULL) {
+        g_autoptr(GPtrArray) entries =
+            dwarf_read(&module->arena, module->debug_abbrev, module->debug_info);
+        for (guint i = 0; i < entries->len; i++)
+            index_entry(debug, entries->pdata[i]);
+    }
+    return debug;
+}
+
+void debug_info_free(DebugInfo *debug)
+{
+    g_hash_table_unref(debug->functions);
+    g_hash_table_unref(debug->residents);
+    g_hash_table_unref(debug->locals);
+    g_hash_table_unref(debug->types);
+    g_free(debug);
+}
+
+static const char *join(DebugInfo *debug, const char *first, const char *second)
+{
+    g_autofree char *text = g_strconcat(first, second, NULL);
+    return arena_string(debug->arena, text, strlen(text));
+}
+
+static const CType *type_of(DebugInfo *debug, const DwarfEntry *entry);
+
+static void describe_number(const DwarfEntry *entry, CType *type)
+{
+    gboolean floating = entry->encoding == DW_ATE_float;
+    gboolean is_signed = entry->encoding != DW_ATE_unsigned &&
+                         entry->encoding != DW_ATE_unsigned_char && entry->encoding != DW_ATE_UTF;
+    if (entry->encoding == DW_ATE_boolean) {
+        type->kind = CTYPE_BOOL;
+        type->element = ELEMENT_UCHAR;
+        return;
+    }
+    for (ElementType element = 0; element < ELEMENT_TYPE_COUNT; element++) {
+        if (element_size(element) == type->size && element_is_floating(element) == floating &&
+            element_is_signed(element) == is_signed) {
+            type->kind = CTYPE_NUMBER;
+            type->element = element;
+        }
+    }
+}
+
+static void describe_array(DebugInfo *debug, const DwarfEntry *range, const CType *element,
+                           CType *type)
+{
+    const CType *target = element;
+    g_autoptr(GString) bounds = g_string_new(NULL);
+    for (const DwarfEntry *each = range; each != NULL; each = each->next)
+        g_string_append_printf(bounds, "[%" G_GUINT64_FORMAT "]", each->count);
+    if (range->next != NULL) {
+        CType *inner = arena_new(debug->arena, CType, 1);
+        describe_array(debug, range->next, element, inner);
+        target = inner;
+    }
+    *type = (CType){.kind = CTYPE_ARRAY,
+                    .name = join(debug, element->name, bounds->str),
+                    .size = range->count * target->size,
+                    .is_const = element->is_const,
+                    .target = target,
+                    .length = range->count};
+}
+
+static void describe_struct(DebugInfo *debug, const DwarfEntry *entry, CType *type)
+{
+    if (strcmp(type->name, "__half") == 0) {
+        *type = (CType){.kind = CTYPE_NUMBER, .name = "half", .size = 2, .element = ELEMENT_HALF};
+        return;
+    }
+    type->kind = CTYPE_STRUCT;
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(CField));
+    for (const DwarfEntry *member = entry->children; member != NULL; member = member->next) {
+        if ((member->tag != DW_TAG_member && member->tag != DW_TAG_inheritance) ||
+            member->is_declaration)
+            continue;
+        CField field = {member->name != NULL ? member->name : "", type_of(debug, member->type),
+                        member->offset};
+        if (member->tag == DW_TAG_member && !g_str_has_prefix(field.name, "__b_")) {
+            g_array_append_val(fields, field);
+            continue;
+        }
+        for (guint i = 0; i < field.type->n_fields; i++) {
+            CField inherited = field.type->fields[i];
+            inherited.offset += field.offset;
+            g_array_append_val(fields, inherited);
+        }
+    }
+    type->fields = arena_copy(debug->arena, fields->data, fields->len * sizeof(CField));
+    type->n_fields = fields->len;
+}
+
+static void describe_pointer(DebugInfo *debug, const DwarfEntry *entry, CType *type)
+{
+    type->kind = CTYPE_POINTER;
+    type->size = sizeof(guint64);
+    type->name = "pointer"; /* for a struct that points to itself, while it is being read */
+    type->target = type_of(debug, entry->type);
+    const char *mark = entry->tag == DW_TAG_pointer_type ? " *" : " &";
+    type->name = join(debug, type->target->name, mark + g_str_has_suffix(type->target->name, "*"));
+}
+
+static void describe(DebugInfo *debug, const DwarfEntry *entry, CType *type)
+{
+    switch (entry->tag) {
+    case DW_TAG_unspecified_type:
+        type->kind = CTYPE_VOID;
+        break;
+    case DW_TAG_base_type:
+    case DW_TAG_enumeration_type:
+        describe_number(entry, type);
+        break;
+    case DW_TAG_pointer_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+        describe_pointer(debug, entry, type);
+        break;
+    case DW_TAG_array_type:
+        if (entry->children != NULL)
+            describe_array(debug, entry->children, type_of(debug, entry->type), type);
+        break;
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+    case DW_TAG_union_type:
+        describe_struct(debug, entry, type);
+        break;
+    case DW_TAG_const_type:
+        *type = *type_of(debug, entry->type);
+        if (!type->is_const && type->kind != CTYPE_POINTER)
+            type->name = join(debug, "const ", type->name);
+        type->is_const = TRUE;
+        break;
+    case DW_TAG_typedef:
+    case DW_TAG_volatile_type:
+    case DW_TAG_restrict_type:
+        *type = *type_of(debug, entry->type);
+        /* "T" would tell the learner less than "float" does. */
+        if (entry->name != NULL && (type->kind == CTYPE_STRUCT || type->kind == CTYPE_OPAQUE))
+            type->name = entry->name;
+        break;
+    default:
+        break;
+    }
+}
+
+static const CType *type_of(DebugInfo *debug, const DwarfEntry *entry)
+{
+    static const CType void_type = {.kind = CTYPE_VOID, .name = "void"};
+    if (entry == NULL || debug->depth > MAX_TYPE_DEPTH)
+        return &void_type;
+    CType *type = g_hash_table_lookup(debug->types, entry);
+    if (type != NULL)
+        return type;
+    type = arena_new(debug->arena, CType, 1);
+    *type = (CType){.name = entry->name != NULL ? entry->name : "struct", .size = entry->byte_size};
+    g_hash_table_insert(debug->types, (gpointer)entry, type);
+    debug->depth++;
+    describe(debug, entry, type);
+    debug->depth--;
+    return type;
+}
+
+static CField field_of(DebugInfo *debug, const DwarfEntry *entry)
+{
+    const DwarfEntry *described = described_by(entry);
+    return (CField){described->name, type_of(debug, described->type), entry->offset};
+}
+
+GArray *debug_parameters(PtxModule *module, const char *function)
+{
+    DebugInfo *debug = debug_of(module);
+    GArray *parameters = g_array_new(FALSE, FALSE, sizeof(CField));
+    const DwarfEntry *entry = g_hash_table_lookup(debug->functions, function);
+    for (entry = entry != NULL ? entry->children : NULL; entry != NULL; entry = entry->next) {
+        if (entry->tag == DW_TAG_formal_parameter) {
+            CField parameter = field_of(debug, entry);
+            g_array_append_val(parameters, parameter);
+        }
+    }
+    return parameters;
+}
+
+Place debug_function_place(PtxModule *module, const char *function)
+{
+    const DwarfEntry *entry = g_hash_table_lookup(debug_of(module)->functions, function);
+    if (entry == NULL)
+        return (Place){0};
+    entry = described_by(entry);
+    return (Place){g_hash_table_lookup(module->files, GSIZE_TO_POINTER(entry->file)),
+                   (int)entry->line, 0};
+}
+
+const CType *debug_variable_type(PtxModule *module, const char *symbol)
+{
+    DebugInfo *debug = debug_of(module);
+    const GPtrArray *residents = g_hash_table_lookup(debug->residents, symbol);
+    return residents != NULL ? field_of(debug, residents->pdata[0]).type : NULL;
+}
+
+const GArray *debug_locals(PtxModule *module, const char *depot)
+{
+    DebugInfo *debug = debug_of(module);
+    const GPtrArray *residents = g_hash_table_lookup(debug->residents, depot);
+    GArray *locals = g_hash_table_lookup(debug->locals, depot);
+    if (locals != NULL || residents == NULL)
+        return locals;
+    locals = g_array_new(FALSE, FALSE, sizeof(CField));
+    for (guint i = 0; i < residents->len; i++) {
+        CField local = field_of(debug, residents->pdata[i]);
+        g_array_append_val(locals, local);
+    }
+    g_hash_table_insert(debug->locals, (char *)depot, locals);
+    return locals;
+}

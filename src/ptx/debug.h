@@ -1,0 +1,16 @@
+/* Names and C++ types from a module's debug information. Each answer is NULL, or empty, when the
+ * module has none to give. */
+#pragma once
+
+#include "ptx/syntax.h"
+
+/* CField for each of a function's parameters; only names and types are filled in. */
+GArray *debug_parameters(PtxModule *module, const char *function);
+
+Place debug_function_place(PtxModule *module, const char *function);
+const CType *debug_variable_type(PtxModule *module, const char *symbol);
+
+/* CField for each variable that lives in the function's block of local memory, `depot`. */
+const GArray *debug_locals(PtxModule *module, const char *depot);
+
+void debug_info_free(DebugInfo *debug);

@@ -1,0 +1,21 @@
+/* The DWARF that a -G build spells out as bytes in its PTX, read into a tree. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct DwarfEntry DwarfEntry;
+struct DwarfEntry {
+    guint tag; /* DW_TAG_... */
+    const char *name, *linkage_name;
+    const DwarfEntry *type;
+    const DwarfEntry *origin; /* the entry that this one completes, or is an inlined copy of */
+    guint64 byte_size, encoding, count, file, line;
+    gboolean is_declaration;
+    const char *symbol; /* where a variable lives: this symbol's address, plus `offset` */
+    guint64 offset;     /* also a member's place in its struct */
+    DwarfEntry *children, *next;
+};
+
+/* The entries of all units, in order. The texts start at their sections' `{`. Reading stops at
+ * anything malformed, since names are only ever a help. */
+GPtrArray *dwarf_read(Arena *arena, const char *abbrev_text, const char *info_text);

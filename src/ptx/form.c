@@ -1,0 +1,208 @@
+#include "ptx/form.h"
+
+#include <stdio.h>
+#include <string.h>
+
+G_STATIC_ASSERT(MODIFIER_COUNT <= 128 && MOD_SUBNORMAL < 64 && MOD_RELAXED >= 64);
+
+#define T(id) (1u << TYPE_##id)
+#define BYTES (T(U8) | T(S8))
+#define BITS (T(B16) | T(B32) | T(B64))
+#define NARROW_INTEGERS (T(U16) | T(U32) | T(S16) | T(S32))
+#define INTEGERS (NARROW_INTEGERS | T(U64) | T(S64))
+#define PAIRS (T(U16X2) | T(S16X2))
+#define FLOATS (T(F16) | T(F16X2) | T(BF16) | T(BF16X2) | T(F32) | T(F64))
+#define FLOAT8_PAIRS (T(E4M3X2) | T(E5M2X2))
+#define STORED (T(B8) | BYTES | BITS | INTEGERS | FLOATS)
+#define ELEMENTS (BYTES | T(S32) | T(F16) | T(BF16) | T(TF32) | T(F32) | T(F64))
+
+static const struct {
+    const char *mnemonic, *operands, *modifiers;
+    guint32 types;
+    Effect effect;
+} rows[OPCODE_COUNT] = {
+    {"", "", "", 0, EFFECT_ACTS},
+#define LANE_OP(id, mnemonic, operands, types, modifiers, function) \
+    {mnemonic, operands, modifiers, types, EFFECT_PURE},
+#define WARP_OP(id, mnemonic, operands, types, modifiers, effect, handler) \
+    {mnemonic, operands, modifiers, types, EFFECT_##effect},
+#include "ptx/opcodes.def"
+};
+
+typedef struct {
+    const char *spelling;
+    guint meaning;
+} Alias;
+
+static const Alias opcode_aliases[] = {
+    {"ldu", OP_LD},
+    {"membar", OP_FENCE},
+    {"prefetchu", OP_PREFETCH},
+    {"brkpt", OP_TRAP},
+    {"barrier.sync", OP_BAR_SYNC},
+    {"barrier.cta.sync", OP_BAR_SYNC},
+    {"bar.cta.sync", OP_BAR_SYNC},
+    {"barrier.arrive", OP_BAR_ARRIVE},
+    {"barrier.cta.arrive", OP_BAR_ARRIVE},
+    {"bar.cta.arrive", OP_BAR_ARRIVE},
+    {"barrier.red", OP_BAR_RED},
+    {"barrier.cta.red", OP_BAR_RED},
+    {"bar.cta.red", OP_BAR_RED},
+    {"mbarrier.try_wait", OP_MBARRIER_TEST},
+};
+
+/* There is one device, and a cluster is one block. */
+static const Alias modifier_aliases[] = {
+    {"shared::cta", MOD_SHARED},
+    {"shared::cluster", MOD_SHARED},
+    {"param::entry", MOD_PARAM},
+    {"param::func", MOD_PARAM},
+    {"gl", MOD_GPU},
+    {"sys", MOD_GPU},
+    {"cluster", MOD_CTA},
+    {"mbarrier::complete_tx::bytes", MOD_COMPLETE_TX},
+};
+
+static const char hints[] =
+    "weak mmio nc ca cg cs lu cv wb wt noftz sync aligned noComplete proxy async alias "
+    "mbarrier_init L1 L2 L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last "
+    "L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last L2::cache_hint L2::64B "
+    "L2::128B L2::256B";
+
+static struct {
+    GHashTable *opcodes, *modifiers, *types;
+    Form accepted[OPCODE_COUNT];
+} index_of;
+
+static void enter(GHashTable *table, const char *name, guint number)
+{
+    g_hash_table_insert(table, g_strdup(name), GUINT_TO_POINTER(number));
+}
+
+static guint look_up(GHashTable *table, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, name));
+}
+
+static void index_words(void)
+{
+#define X(id, name, bits) enter(index_of.types, #name, TYPE_##id);
+    PTX_TYPES(X)
+#undef X
+#define X(id, name) enter(index_of.modifiers, #name, MOD_##id);
+    PTX_MODIFIERS(X)
+#undef X
+    for (gsize i = 0; i < G_N_ELEMENTS(modifier_aliases); i++)
+        enter(index_of.modifiers, modifier_aliases[i].spelling, modifier_aliases[i].meaning);
+    g_auto(GStrv) words = g_strsplit(hints, " ", -1);
+    for (char **word = words; *word != NULL; word++)
+        enter(index_of.modifiers, *word, MOD_HINT);
+}
+
+static void index_opcodes(void)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(opcode_aliases); i++)
+        enter(index_of.opcodes, opcode_aliases[i].spelling, opcode_aliases[i].meaning);
+    for (Opcode opcode = OP_UNKNOWN + 1; opcode < OPCODE_COUNT; opcode++) {
+        enter(index_of.opcodes, rows[opcode].mnemonic, opcode);
+        g_auto(GStrv) words = g_strsplit(rows[opcode].modifiers, " ", -1);
+        for (char **word = words; *word != NULL; word++)
+            if (**word != '\0')
+                form_add(&index_of.accepted[opcode], look_up(index_of.modifiers, *word));
+    }
+}
+
+static gpointer build_index(gpointer unused)
+{
+    index_of.opcodes = g_hash_table_new(g_str_hash, g_str_equal);
+    index_of.modifiers = g_hash_table_new(g_str_hash, g_str_equal);
+    index_of.types = g_hash_table_new(g_str_hash, g_str_equal);
+    index_words();
+    index_opcodes();
+    return unused;
+}
+
+static void ensure_index(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, build_index, NULL);
+}
+
+PtxType type_named(const char *name)
+{
+    ensure_index();
+    return look_up(index_of.types, name);
+}
+
+/* m16n8k16, or m8n8 */
+static gboolean decode_shape(const char *word, Form *form)
+{
+    guint8 *sides[] = {&form->m, &form->n, &form->k};
+    int n_sides = 0;
+    while (n_sides < 3 && *word == "mnk"[n_sides] && g_ascii_isdigit(word[1])) {
+        guint64 side = g_ascii_strtoull(word + 1, (char **)&word, 10);
+        *sides[n_sides++] = (guint8)MIN(side, 255);
+    }
+    return n_sides >= 2 && *word == '\0';
+}
+
+static gboolean decode_suffixes(char *suffixes, Form *form)
+{
+    guint n_types = 0, n_layouts = 0;
+    for (char *word; (word = strsep(&suffixes, ".")) != NULL;) {
+        PtxType type = look_up(index_of.types, word);
+        if (type != TYPE_NONE) {
+            if (n_types == FORM_MAX_TYPES || !(rows[form->opcode].types >> type & 1))
+                return FALSE;
+            form->types[n_types++] = type;
+            continue;
+        }
+        Modifier modifier = look_up(index_of.modifiers, word);
+        if (modifier == MOD_NONE && decode_shape(word, form))
+            modifier = MOD_SHAPE;
+        if (modifier == MOD_NONE || !form_has(&index_of.accepted[form->opcode], modifier))
+            return FALSE;
+        if ((modifier == MOD_ROW || modifier == MOD_COL) && n_layouts < 2)
+            form->column_major |= (modifier == MOD_COL) << n_layouts++;
+        form_add(form, modifier);
+    }
+    guint needed = strchr(rows[form->opcode].operands, 'b') != NULL ? 2 : 1;
+    return rows[form->opcode].types == 0 || n_types >= needed;
+}
+
+gboolean form_decode(const char *mnemonic, Form *form)
+{
+    ensure_index();
+    char words[160];
+    *form = (Form){0};
+    if (g_strlcpy(words, mnemonic, sizeof words) >= sizeof words)
+        return FALSE;
+
+    /* The longest run of words that names a row is the opcode. */
+    char *end = words + strlen(words);
+    char *suffixes = NULL;
+    while ((form->opcode = look_up(index_of.opcodes, words)) == OP_UNKNOWN) {
+        char *dot = strrchr(words, '.');
+        if (dot == NULL)
+            return FALSE;
+        if (suffixes != NULL)
+            *end = '.';
+        *dot = '\0';
+        end = dot;
+        suffixes = dot + 1;
+    }
+    if (decode_suffixes(suffixes, form))
+        return TRUE;
+    form->opcode = OP_UNKNOWN;
+    return FALSE;
+}
+
+const char *opcode_operands(Opcode opcode)
+{
+    return rows[opcode].operands;
+}
+
+Effect opcode_effect(Opcode opcode)
+{
+    return rows[opcode].effect;
+}

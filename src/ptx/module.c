@@ -1,0 +1,195 @@
+#include <string.h>
+
+#include "ptx/debug.h"
+#include "ptx/names.h"
+
+static void module_clear(gpointer pointer)
+{
+    PtxModule *module = pointer;
+    g_clear_pointer(&module->kernel_signatures, g_ptr_array_unref);
+    g_clear_pointer(&module->module_variables, g_ptr_array_unref);
+    g_clear_pointer(&module->debug, debug_info_free);
+    g_ptr_array_unref(module->variables);
+    g_ptr_array_unref(module->functions);
+    g_hash_table_unref(module->forms);
+    g_hash_table_unref(module->symbols);
+    g_hash_table_unref(module->files);
+    g_free(module->text);
+    arena_clear(&module->arena);
+}
+
+PtxModule *ptx_module_parse(const char *text, const char *main_file, GError **error)
+{
+    g_autoptr(PtxModule) module = g_atomic_rc_box_new0(PtxModule);
+    module->text = g_strdup(text);
+    module->main_file = g_intern_string(main_file);
+    module->files = g_hash_table_new(NULL, NULL);
+    module->symbols = g_hash_table_new(g_str_hash, g_str_equal);
+    module->forms = g_hash_table_new(g_str_hash, g_str_equal);
+    module->functions = g_ptr_array_new();
+    module->variables = g_ptr_array_new();
+    return ptx_parse_outline(module, error) ? g_steal_pointer(&module) : NULL;
+}
+
+PtxModule *ptx_module_ref(PtxModule *module)
+{
+    return g_atomic_rc_box_acquire(module);
+}
+
+void ptx_module_unref(PtxModule *module)
+{
+    g_atomic_rc_box_release_full(module, module_clear);
+}
+
+PtxFunction *ptx_module_find_kernel(PtxModule *module, const char *symbol)
+{
+    const PtxSymbol *found = g_hash_table_lookup(module->symbols, symbol);
+    PtxFunction *function = found != NULL ? found->function : NULL;
+    return function != NULL && function->is_kernel && function->body != NULL ? function : NULL;
+}
+
+static const char *keep_source_name(PtxModule *module, const char *symbol)
+{
+    g_autofree char *name = source_name(symbol);
+    return arena_string(&module->arena, name, strlen(name));
+}
+
+static const CType *opaque_type(PtxModule *module, gsize size)
+{
+    CType *type = arena_new(&module->arena, CType, 1);
+    *type = (CType){.kind = CTYPE_OPAQUE, .name = "bytes", .size = size};
+    return type;
+}
+
+typedef struct {
+    GHashTable *seen;
+    GPtrArray *pending; /* PtxFunction */
+    gsize bytes;
+} SharedTally;
+
+static void tally_symbol(const PtxStatement *statement G_GNUC_UNUSED, PtxSymbol *symbol, void *data)
+{
+    SharedTally *tally = data;
+    if (symbol->kind == SYMBOL_FUNCTION && g_hash_table_add(tally->seen, symbol))
+        g_ptr_array_add(tally->pending, symbol->function);
+    else if (symbol->kind == SYMBOL_SHARED && g_hash_table_add(tally->seen, symbol))
+        tally->bytes =
+            round_up(tally->bytes, symbol->is_extern ? 1 : symbol->alignment) + symbol->bytes;
+}
+
+static gsize static_shared_bytes(PtxModule *module, PtxFunction *kernel)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    SharedTally tally = {seen, pending, 0};
+    g_ptr_array_add(pending, kernel);
+    for (guint i = 0; i < pending->len; i++)
+        ptx_function_visit_symbols(module, pending->pdata[i], tally_symbol, &tally);
+    return tally.bytes;
+}
+
+static void describe_parameters(PtxModule *module, const PtxFunction *kernel,
+                                KernelSignature *signature)
+{
+    g_autoptr(GArray) described = debug_parameters(module, kernel->name);
+    CField *parameters = arena_new(&module->arena, CField, kernel->n_parameters);
+    for (guint i = 0; i < kernel->n_parameters; i++) {
+        const PtxSymbol *symbol = kernel->parameters[i];
+        if (described->len == kernel->n_parameters)
+            parameters[i] = g_array_index(described, CField, i);
+        if (parameters[i].type == NULL || parameters[i].type->size != symbol->bytes)
+            parameters[i].type = opaque_type(module, symbol->bytes);
+        if (parameters[i].name == NULL) {
+            g_autofree char *name = g_strdup_printf("parameter %u", i + 1);
+            parameters[i].name = arena_string(&module->arena, name, strlen(name));
+        }
+        parameters[i].offset = round_up(signature->parameter_bytes, symbol->alignment);
+        signature->parameter_bytes = parameters[i].offset + symbol->bytes;
+    }
+    signature->parameters = parameters;
+    signature->n_parameters = kernel->n_parameters;
+}
+
+const GPtrArray *ptx_module_kernels(PtxModule *module)
+{
+    if (module->kernel_signatures != NULL)
+        return module->kernel_signatures;
+    module->kernel_signatures = g_ptr_array_new();
+    for (guint i = 0; i < module->functions->len; i++) {
+        PtxFunction *kernel = module->functions->pdata[i];
+        if (!kernel->is_kernel)
+            continue;
+        KernelSignature *signature = arena_new(&module->arena, KernelSignature, 1);
+        *signature = (KernelSignature){.symbol = kernel->name,
+                                       .name = keep_source_name(module, kernel->name),
+                                       .place = debug_function_place(module, kernel->name),
+                                       .shared_bytes = static_shared_bytes(module, kernel),
+                                       .max_threads = kernel->max_threads};
+        describe_parameters(module, kernel, signature);
+        g_ptr_array_add(module->kernel_signatures, signature);
+    }
+    return module->kernel_signatures;
+}
+
+static gboolean is_learners_variable(const PtxSymbol *symbol)
+{
+    if (symbol->kind == SYMBOL_SHARED || symbol->is_extern || symbol->n_relocations > 0 ||
+        strchr(symbol->name, '$') != NULL)
+        return FALSE;
+    /* The maths library's tables, type information and the headers' own objects. */
+    static const char *const prefixes[] = {
+        "__", "_ZT", "_ZG", "cuda::", "thrust::", "cub::", "cooperative_groups::"};
+    g_autofree char *name = source_name(symbol->name);
+    for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(symbol->name, prefixes[i]) || g_str_has_prefix(name, prefixes[i]))
+            return FALSE;
+    return TRUE;
+}
+
+const GPtrArray *ptx_module_variables(PtxModule *module)
+{
+    if (module->module_variables != NULL)
+        return module->module_variables;
+    module->module_variables = g_ptr_array_new();
+    for (guint i = 0; i < module->variables->len; i++) {
+        const PtxSymbol *symbol = module->variables->pdata[i];
+        if (!is_learners_variable(symbol))
+            continue;
+        const CType *type = debug_variable_type(module, symbol->name);
+        ModuleVariable *variable = arena_new(&module->arena, ModuleVariable, 1);
+        *variable = (ModuleVariable){
+            symbol->name, keep_source_name(module, symbol->name),
+            symbol->kind == SYMBOL_CONSTANT ? SPACE_CONSTANT : SPACE_GLOBAL,
+            type != NULL && type->size == symbol->bytes ? type
+                                                        : opaque_type(module, symbol->bytes)};
+        g_ptr_array_add(module->module_variables, variable);
+    }
+    return module->module_variables;
+}
+
+Array *ptx_variable_instantiate(PtxModule *module, const PtxSymbol *variable, GError **error)
+{
+    const CType *type = debug_variable_type(module, variable->name);
+    gboolean typed = type != NULL && type->size == variable->bytes;
+    gsize shape[ARRAY_MAX_RANK] = {0};
+    int rank = 0;
+    for (; typed && type->kind == CTYPE_ARRAY && rank < ARRAY_MAX_RANK; type = type->target)
+        shape[rank++] = type->length;
+    typed = typed && (type->kind == CTYPE_NUMBER || type->kind == CTYPE_BOOL);
+
+    g_autofree char *name = source_name(variable->name);
+    Array *array = typed ? array_new(name, type->element, rank, shape, error)
+                         : array_new(name, ELEMENT_UCHAR, 1, &variable->bytes, error);
+    if (array == NULL)
+        return NULL;
+    array->symbol = g_strdup(variable->name);
+    if (variable->initial_bytes > 0)
+        memcpy(array->data, variable->initial, variable->initial_bytes);
+    return array;
+}
+
+Array *ptx_module_instantiate(PtxModule *module, const ModuleVariable *variable, GError **error)
+{
+    return ptx_variable_instantiate(module, g_hash_table_lookup(module->symbols, variable->symbol),
+                                    error);
+}

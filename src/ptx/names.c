@@ -1,0 +1,45 @@
+#include "ptx/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The C++ runtime's demangler, whose header is C++ alone. */
+char *demangle(const char *name, char *buffer, size_t *length,
+               int *status) __asm__("__cxa_demangle");
+
+static void erase_made_up_namespaces(GString *name)
+{
+    g_string_replace(name, "(anonymous namespace)::", "", 0);
+    for (const char *start; (start = strstr(name->str, "_INTERNAL_")) != NULL;) {
+        const char *end = strstr(start, "::");
+        if (end == NULL)
+            return;
+        g_string_erase(name, start - name->str, end + 2 - start);
+    }
+}
+
+/* Keeps what follows the last space, and precedes the parameters, outside angle brackets. */
+static char *without_signature(const char *name)
+{
+    const char *start = name, *at = name;
+    for (int depth = 0; *at != '\0' && (depth > 0 || *at != '('); at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (depth == 0 && *at == ' ')
+            start = at + 1;
+    }
+    return g_strndup(start, at - start);
+}
+
+char *source_name(const char *symbol)
+{
+    char *demangled = g_str_has_prefix(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    if (demangled == NULL)
+        return g_strdup(symbol);
+    g_autoptr(GString) name = g_string_new(demangled);
+    free(demangled);
+    erase_made_up_namespaces(name);
+    const char *last_part = g_strrstr(name->str, "::");
+    if (g_str_has_prefix(symbol, "_ZZ") && last_part != NULL)
+        return g_strdup(last_part + 2);
+    return without_signature(name->str);
+}
