@@ -16,7 +16,10 @@ libcudalearn_a_SOURCES += \
 	src/base/source.c src/base/source.h
 
 libcudalearn_a_SOURCES += \
-	src/base/comparison.h \
+	src/base/comparison.c src/base/comparison.h \
+	src/base/convert.c src/base/convert.h \
+	src/base/datafile.c src/base/datafile.h src/base/csv.c src/base/npy.c \
+	src/base/textfile.c src/base/textfile.h \
 	src/base/course-event.h \
 	src/base/event.c src/base/event.h \
 	src/base/suggest.c src/base/suggest.h

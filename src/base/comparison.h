@@ -14,6 +14,7 @@ typedef struct {
     X(FIRST_BLOCK_ONLY, "first-block-only") \
     X(SHIFTED, "shifted")                   \
     X(TRANSPOSED, "transposed")             \
+    X(CONSTANT_OFFSET, "constant-offset")   \
     X(ROUNDING, "rounding")                 \
     X(INPUT_CHANGED, "input-changed")
 

@@ -22,6 +22,9 @@ typedef struct {
     const char *message;
 } ProblemEvent;
 
+/* The file of a place in what was typed at the prompt. */
+#define PROMPT_FILE "<prompt>"
+
 typedef struct {
     const char *kernel; /* as the source names it; interned */
     Dim3 grid, block;

@@ -1,0 +1,19 @@
+/* Arrays in files: NumPy's .npy, and numbers as text in .csv and .txt. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/array.h"
+
+/* A new array with the file's shape; that is flat if it has over ARRAY_MAX_RANK axes, or rows of
+ * different lengths. A value that an integer `type` cannot hold exactly is an error. */
+Array *datafile_load(const char *path, const char *name, ElementType type, GError **error);
+
+/* The file is replaced whole or not at all. */
+gboolean datafile_save(const char *path, const Array *array, GError **error);
+
+/* The formats behind those two. */
+Array *npy_load(const char *path, const char *name, ElementType type, GError **error);
+void npy_write(FILE *file, const Array *array);
+Array *csv_load(const char *path, const char *name, ElementType type, GError **error);
+gboolean csv_write(FILE *file, const Array *array, char separator, GError **error);

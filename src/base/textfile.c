@@ -1,0 +1,54 @@
+#include "base/textfile.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+
+static gboolean read_all(FILE *file, const char *name, gsize limit, GString *text, GError **error)
+{
+    char piece[65536];
+    while (!feof(file) && !ferror(file) && !interrupt_pending() && text->len <= limit)
+        g_string_append_len(text, piece, (gssize)fread(piece, 1, sizeof piece, file));
+    if (!interrupt_check(error))
+        return FALSE;
+    if (ferror(file))
+        return fail(error, ERROR_INPUT, "cannot read %s: %s", name, g_strerror(errno));
+    if (text->len > limit)
+        return fail(error, ERROR_INPUT, "%s is too large: the limit is %zu MiB", name, limit >> 20);
+    if (memchr(text->str, '\0', text->len) != NULL)
+        return fail(error, ERROR_INPUT, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8",
+                    name);
+    return TRUE;
+}
+
+static void tidy(char *text)
+{
+    char *out = text;
+    for (const char *in = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; *in != '\0';
+         in++) {
+        if (in[0] != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
+char *textfile_read(const char *path, gsize limit, GError **error)
+{
+    FILE *file = path != NULL ? fopen(path, "rbe") : stdin;
+    if (file == NULL) {
+        fail(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    GString *text = g_string_new(NULL);
+    gboolean read = read_all(file, path != NULL ? path : "standard input", limit, text, error);
+    if (path != NULL)
+        fclose(file);
+    if (read)
+        tidy(text->str);
+    return g_string_free(text, !read);
+}
