@@ -1,1 +1,15 @@
 libcudalearn_a_SOURCES += src/view/course.c src/view/markdown.c src/view/markdown.h
+
+libcudalearn_a_SOURCES += \
+	src/view/backends.c \
+	src/view/devices.c \
+	src/view/elements.c src/view/matrix.c src/view/side-by-side.h \
+	src/view/json.c src/view/render.h \
+	src/view/launch.c \
+	src/view/listings.c \
+	src/view/problems.c \
+	src/view/profile.c \
+	src/view/show.c \
+	src/view/sinks.c src/view/view.h \
+	src/view/table.c src/view/table.h \
+	src/view/terminal.c src/view/terminal.h

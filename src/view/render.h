@@ -15,14 +15,18 @@ EVENTS(X)
 
 /* Sets a field, unless `text` is NULL. Bytes that are not UTF-8 become U+FFFD. */
 void set_text(json_t *object, const char *key, const char *text);
+void set_bytes(json_t *object, const char *key, const char *bytes, gsize length);
+void set_count(json_t *object, const char *key, guint64 value);
 void set_integer(json_t *object, const char *key, gint64 value);
 void set_boolean(json_t *object, const char *key, gboolean value);
 
 /* "file", "line" and "column", as far as they are known. */
 void set_place(json_t *object, Place place);
 
-/* A new array in `object`, and a new object at the end of `array`. The parent owns each. */
+/* A new array or object in `object`, and a new object at the end of `array`. The parent owns each.
+ */
 json_t *add_array(json_t *object, const char *key);
+json_t *add_object(json_t *object, const char *key);
 json_t *append_object(json_t *array);
 
 json_t *encode_dim3(Dim3 size);
@@ -30,10 +34,15 @@ json_t *encode_dim3(Dim3 size);
 /* NaN and the infinities become the strings "nan", "inf" and "-inf". */
 json_t *encode_real(double value);
 
-/* null for an element that was never written. */
+/* null for an element that was never written, and a string for an integer of 2^63 or more. */
 json_t *encode_element(const Array *array, gsize index);
 
 void text_finding(Terminal *terminal, const Finding *finding);
 
 /* Sets "findings" to an array of them. */
 void set_findings(json_t *object, const GPtrArray *findings);
+
+void text_profile(Terminal *terminal, const Profile *profile);
+
+/* Sets "counters" and "line_counters". */
+void set_profile(json_t *object, const Profile *profile);

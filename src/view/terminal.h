@@ -37,6 +37,9 @@ void terminal_flow(Terminal *terminal, Style style, int indent, const char *text
 /* terminal_flow, then the line's end. */
 void terminal_paragraph(Terminal *terminal, Style style, int indent, const char *text);
 
+/* As much of one line of text as fits, with "..." if that is not all. */
+void terminal_clip(Terminal *terminal, Style style, const char *text);
+
 /* Ends the line unless the cursor is at the start of one. */
 void terminal_end_line(Terminal *terminal);
 

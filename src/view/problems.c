@@ -1,0 +1,118 @@
+/* Notes, warnings, errors and findings. */
+#include "view/render.h"
+
+void text_note(Terminal *terminal, const NoteEvent *event)
+{
+    terminal_paragraph(terminal, STYLE_PLAIN, 0, event->message);
+}
+
+void encode_note(json_t *object, const NoteEvent *event)
+{
+    set_text(object, "message", event->message);
+}
+
+static void text_problem(Terminal *terminal, Style style, const char *label,
+                         const ProblemEvent *event)
+{
+    Place place = event->place;
+    if (place.file != NULL && !g_str_equal(place.file, PROMPT_FILE)) {
+        terminal_print(terminal, STYLE_BOLD, "%s:", place.file);
+        if (place.line > 0)
+            terminal_print(terminal, STYLE_BOLD, "%d:", place.line);
+        terminal_print(terminal, STYLE_PLAIN, " ");
+    }
+    terminal_print(terminal, style, "%s:", label);
+    g_autofree char *message = g_strconcat(" ", event->message, NULL);
+    terminal_paragraph(terminal, STYLE_PLAIN, 2, message);
+    /* What was just typed needs no repeating, unless there is a spot in it to point at. */
+    if (g_strcmp0(place.file, PROMPT_FILE) != 0 || place.line > 1 || place.column > 1)
+        terminal_source(terminal, place);
+}
+
+void text_warning(Terminal *terminal, const ProblemEvent *event)
+{
+    text_problem(terminal, STYLE_WARNING, "warning", event);
+}
+
+void text_error(Terminal *terminal, const ProblemEvent *event)
+{
+    text_problem(terminal, STYLE_BAD, "error", event);
+}
+
+void encode_error(json_t *object, const ProblemEvent *event)
+{
+    set_place(object, event->place);
+    set_text(object, "message", event->message);
+}
+
+void encode_warning(json_t *object, const ProblemEvent *event)
+{
+    encode_error(object, event);
+}
+
+static void text_indented(Terminal *terminal, Style style, const char *text)
+{
+    if (text == NULL)
+        return;
+    terminal_move_to(terminal, 2);
+    terminal_paragraph(terminal, style, 2, text);
+}
+
+/* Both sides, in the order of the file; one that is on the same line as the other is shown once. */
+static void text_sides(Terminal *terminal, Place place, Place other)
+{
+    gboolean same_file = other.file == place.file;
+    if (same_file && other.line < place.line)
+        terminal_source(terminal, other);
+    terminal_source(terminal, place);
+    if (!same_file && other.file != NULL) {
+        terminal_print(terminal, STYLE_DIM, "  and in %s:", other.file);
+        terminal_end_line(terminal);
+    }
+    if (!same_file || other.line > place.line)
+        terminal_source(terminal, other);
+}
+
+void text_finding(Terminal *terminal, const Finding *finding)
+{
+    terminal_print(terminal, STYLE_BAD, "%s", finding->title);
+    if (finding->place.file != NULL) {
+        g_autofree char *file = g_path_get_basename(finding->place.file);
+        terminal_print(terminal, STYLE_BOLD, " at %s:%d", file, finding->place.line);
+    }
+    terminal_end_line(terminal);
+    text_sides(terminal, finding->place, finding->other);
+    text_indented(terminal, STYLE_PLAIN, finding->message);
+    text_indented(terminal, STYLE_WARNING, finding->advice);
+}
+
+static void encode_finding(json_t *object, const Finding *finding)
+{
+    set_text(object, "kind", finding_kind_name(finding->kind));
+    set_text(object, "space", memory_space_name(finding->space));
+    set_place(object, finding->place);
+    json_t *lines = add_array(object, "lines");
+    if (finding->place.line > 0)
+        json_array_append_new(lines, json_integer(finding->place.line));
+    if (finding->other.line > 0)
+        json_array_append_new(lines, json_integer(finding->other.line));
+    set_text(object, "title", finding->title);
+    set_text(object, "message", finding->message);
+    set_text(object, "advice", finding->advice);
+    if (finding->variable != NULL) {
+        set_text(object, "variable", finding->variable);
+        set_integer(object, "index", finding->index);
+    }
+    if (finding->threads > 0) {
+        set_count(object, "threads", finding->threads);
+        json_object_set_new(object, "block", encode_dim3(finding->block));
+        json_object_set_new(object, "thread", encode_dim3(finding->thread));
+    }
+}
+
+void set_findings(json_t *object, const GPtrArray *findings)
+{
+    json_t *array = add_array(object, "findings");
+    for (guint i = 0; i < findings->len; i++)
+        encode_finding(append_object(array), findings->pdata[i]);
+}

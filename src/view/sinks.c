@@ -1,0 +1,89 @@
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "view/render.h"
+#include "view/view.h"
+
+enum { USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 120 };
+
+typedef struct {
+    Sink sink;
+    TextOptions options; /* JSON uses only `out` */
+} FileSink;
+
+gboolean view_wants_colour(FILE *out)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return (refusal == NULL || *refusal == '\0') && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+           isatty(fileno(out));
+}
+
+static int current_width(const TextOptions *options)
+{
+    struct winsize size;
+    if (options->width > 0)
+        return options->width;
+    if (ioctl(fileno(options->out), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return USUAL_WIDTH;
+    return CLAMP(size.ws_col, NARROWEST, WIDEST);
+}
+
+static void emit_as_text(Sink *sink, EventKind kind, const void *event)
+{
+    const TextOptions *options = &((FileSink *)sink)->options;
+    gboolean apart = (kind == EVENT_error || kind == EVENT_warning) && options->errors != NULL;
+    FILE *file = apart ? options->errors : options->out;
+    g_autoptr(GString) text = g_string_new(NULL);
+    Terminal terminal = {.text = text,
+                         .width = current_width(options),
+                         .colour = options->colour && (!apart || isatty(fileno(file)))};
+    switch (kind) {
+#define X(name, Type)                  \
+    case EVENT_##name:                 \
+        text_##name(&terminal, event); \
+        break;
+        EVENTS(X)
+#undef X
+    }
+    fwrite(text->str, 1, text->len, file);
+    fflush(file);
+}
+
+static void emit_as_json(Sink *sink, EventKind kind, const void *event)
+{
+    FILE *file = ((FileSink *)sink)->options.out;
+    json_t *object = json_object();
+    switch (kind) {
+#define X(name, Type)                     \
+    case EVENT_##name:                    \
+        set_text(object, "event", #name); \
+        encode_##name(object, event);     \
+        break;
+        EVENTS(X)
+#undef X
+    }
+    json_dumpf(object, file, JSON_ENSURE_ASCII);
+    json_decref(object);
+    fputc('\n', file);
+    fflush(file);
+}
+
+static void file_sink_free(Sink *sink)
+{
+    g_free(sink);
+}
+
+Sink *text_sink_new(const TextOptions *options)
+{
+    FileSink *self = g_new(FileSink, 1);
+    *self = (FileSink){{emit_as_text, file_sink_free}, *options};
+    return &self->sink;
+}
+
+Sink *json_sink_new(FILE *out)
+{
+    Sink *sink = text_sink_new(&(TextOptions){.out = out});
+    sink->emit = emit_as_json;
+    return sink;
+}
