@@ -15,5 +15,5 @@ dist-hook:
 		! -name '*.so*' ! -path '*/.*' \( ! -path 'tests/unit/test-*' -o -name '*.c' \) \
 		-exec cp -f --parents -t "$(abspath $(distdir))" {} +
 
-check_PROGRAMS += tests/unit/test-paths
-TESTS += tests/unit/test-paths
+check_PROGRAMS += tests/unit/test-child tests/unit/test-paths
+TESTS += tests/unit/test-child tests/unit/test-paths

@@ -1,6 +1,8 @@
 libcudalearn_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
+	src/base/channel.c src/base/channel.h \
+	src/base/child.c src/base/child.h \
 	src/base/counters.c src/base/counters.h \
 	src/base/ctype.h \
 	src/base/element.c src/base/element.h \
