@@ -21,10 +21,13 @@ CUDALEARN_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
 CUDALEARN_REQUIRE([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
 CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
 CUDALEARN_REQUIRE([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
+CUDALEARN_REQUIRE([LIBFFI], [libffi], [libffi-dev], [libffi-devel])
 CUDALEARN_REQUIRE([READLINE], [readline], [libreadline-dev], [readline-devel])
 CUDALEARN_REPORT_MISSING
-AC_SUBST([DEPS_CFLAGS], ['$(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CMARK_CFLAGS)'])
-AC_SUBST([DEPS_LIBS], ['$(GLIB_LIBS) $(JANSSON_LIBS) $(CMARK_LIBS)'])
+AC_SUBST([DEPS_CFLAGS], ['$(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CMARK_CFLAGS) $(LIBDW_CFLAGS)'])
+AC_SUBST([DEPS_LIBS], ['$(GLIB_LIBS) $(JANSSON_LIBS) $(CMARK_LIBS) $(LIBDW_LIBS)'])
+
+AC_SEARCH_LIBS([dlopen], [dl])
 
 CUDALEARN_CUDA
 

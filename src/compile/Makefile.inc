@@ -1,0 +1,33 @@
+libcudalearn_a_SOURCES += \
+	src/compile/build.c src/compile/build.h \
+	src/compile/cache.c src/compile/cache.h \
+	src/compile/compiler.c src/compile/compiler.h \
+	src/compile/cuda-compilers.c src/compile/cuda-compilers.h \
+	src/compile/diagnostics.c src/compile/diagnostics.h \
+	src/compile/host-call.c src/compile/host-protocol.h \
+	src/compile/host-library.c src/compile/host-library.h \
+	src/compile/nvrtc-pool.c src/compile/nvrtc-pool.h src/compile/nvrtc-protocol.h \
+	src/compile/outline.c src/compile/outline.h \
+	src/compile/prototype.c src/compile/prototype.h \
+	src/compile/quota.c src/compile/quota.h \
+	src/compile/reference.h \
+	src/compile/scratch.c src/compile/scratch.h \
+	src/compile/tokens.c src/compile/tokens.h \
+	src/compile/toolkit.c src/compile/toolkit.h \
+	src/compile/unit.c src/compile/unit.h
+
+data_folders += headers
+
+pkglibexec_PROGRAMS += cudalearn-nvrtc cudalearn-host
+
+cudalearn_nvrtc_SOURCES = src/compile/nvrtc-worker.c
+cudalearn_nvrtc_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CFLAGS)
+cudalearn_nvrtc_LDADD = libcudalearn.a $(GLIB_LIBS) $(NVRTC_LIBS)
+
+cudalearn_host_SOURCES = src/compile/host-worker.c
+cudalearn_host_CPPFLAGS = $(AM_CPPFLAGS) $(LIBFFI_CFLAGS)
+cudalearn_host_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBFFI_LIBS) -lpthread
+
+compile_tests = tests/unit/test-build tests/unit/test-cache tests/unit/test-reference
+check_PROGRAMS += $(compile_tests)
+TESTS += $(compile_tests)

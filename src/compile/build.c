@@ -1,0 +1,141 @@
+#include "compile/build.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "compile/cache.h"
+#include "compile/cuda-compilers.h"
+#include "compile/toolkit.h"
+
+/* PTX, the instance's symbol, the log, the CUBIN. */
+#define ENTRY "(ayayayay)"
+#define ENTRY_FORMAT "(^ay^ay^ay@ay)"
+
+/* Change this when the same source would give another entry, as with other options. */
+#define RECIPE "cuda 1"
+
+CudaSource *cuda_source_read(const char *path, const char *text, const char *const *flags,
+                             GError **error)
+{
+    static const char *const known_flags[] = {
+        "-std=",      "-use_fast_math", "-fmad=",         "-ftz=",
+        "-prec-div=", "-prec-sqrt=",    "-maxrregcount=", NULL};
+    g_autoptr(Unit) unit = unit_read(path, text, flags, error);
+    if (unit == NULL || !unit_check_flags(unit, known_flags, error))
+        return NULL;
+    CudaSource *source = g_new(CudaSource, 1);
+    source->outline = outline_read(unit);
+    source->unit = g_steal_pointer(&unit);
+    return source;
+}
+
+void cuda_source_free(CudaSource *source)
+{
+    unit_free(source->unit);
+    outline_free(source->outline);
+    g_free(source);
+}
+
+static GChecksum *make_key(const Toolkit *toolkit, const Unit *unit, const BuildTarget *target)
+{
+    GChecksum *key = unit_key(unit);
+    g_autofree char *stand_in = cuda_stand_in_header();
+    g_autofree char *recipe = g_strdup_printf(RECIPE " %d %d", target->kind, target->architecture);
+    cache_key_add(key, recipe);
+    cache_key_add(key, target->instance);
+    cache_key_add_version(key, toolkit->nvrtc);
+    cache_key_add_version(key, toolkit->nvcc);
+    cache_key_add_version(key, stand_in);
+    return key;
+}
+
+/* The compilers put absolute paths in .file lines; these become the names that the learner used. */
+static char *with_learners_names(const Unit *unit, const char *ptx)
+{
+    GString *renamed = g_string_new(NULL);
+    for (const char *line; (line = strstr(ptx, "\n\t.file\t")) != NULL;) {
+        const char *start = line + 1 + strcspn(line + 1, "\"\n"), *end = start;
+        if (*start == '"')
+            for (end = ++start; *end != '"' && *end != '\0';)
+                end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
+        g_autofree char *escaped = g_strndup(start, (gsize)(end - start));
+        g_autofree char *path = g_strcompress(escaped);
+        const UnitFile *file = unit_find(unit, path);
+        g_autofree char *name = file != NULL ? g_strescape(file->name, NULL) : NULL;
+        g_string_append_len(renamed, ptx, start - ptx);
+        g_string_append(renamed, name != NULL ? name : escaped);
+        ptx = end;
+    }
+    return g_string_free(g_string_append(renamed, ptx), FALSE);
+}
+
+static GVariant *compile_entry(const CudaSource *source, const BuildTarget *target, GError **error)
+{
+    g_autoptr(Compilation) made = cuda_compile(source, target, error);
+    if (made == NULL)
+        return NULL;
+    g_autofree char *ptx = with_learners_names(source->unit, made->ptx);
+    gsize bytes = 0;
+    const void *cubin = made->binary != NULL ? g_bytes_get_data(made->binary, &bytes) : NULL;
+    return g_variant_ref_sink(g_variant_new(ENTRY_FORMAT, ptx, made->instance, made->log,
+                                            variant_from_bytes(cubin, bytes)));
+}
+
+Build *build_make(const CudaSource *source, const BuildTarget *target, GError **error)
+{
+    const Toolkit *toolkit = toolkit_find(error);
+    if (toolkit == NULL)
+        return NULL;
+    g_autoptr(GChecksum) key = make_key(toolkit, source->unit, target);
+    g_autoptr(GVariant) entry = cache_fetch(key, ENTRY);
+    if (entry == NULL) {
+        entry = compile_entry(source, target, error);
+        if (entry == NULL)
+            return NULL;
+        unit_cache(source->unit, key, entry);
+    }
+    g_autoptr(Build) build = g_new0(Build, 1);
+    g_autofree char *ptx = NULL;
+    g_autoptr(GVariant) cubin = NULL;
+    g_variant_get(entry, ENTRY_FORMAT, &ptx, &build->instance, &build->log, &cubin);
+    build->cubin = g_bytes_new(g_variant_get_data(cubin), g_variant_get_size(cubin));
+    build->module = ptx_module_parse(ptx, unit_main(source->unit)->name, error);
+    return build->module != NULL ? g_steal_pointer(&build) : NULL;
+}
+
+void build_free(Build *build)
+{
+    g_clear_pointer(&build->module, ptx_module_unref);
+    g_bytes_unref(build->cubin);
+    g_free(build->instance);
+    g_free(build->log);
+    g_free(build);
+}
+
+/* Past a part such as 42_GLOBAL__N__7e8fc5f2_4_a_cu_f209e3c6_12216, if one starts at `c`. */
+static const char *past_unstable_part(const char *c)
+{
+    if (!g_ascii_isdigit(*c))
+        return c;
+    char *part;
+    guint64 length = g_ascii_strtoull(c, &part, 10);
+    gboolean unstable =
+        g_str_has_prefix(part, "_GLOBAL__N_") || g_str_has_prefix(part, "_INTERNAL_");
+    return unstable && length <= strlen(part) ? part + length : c;
+}
+
+gboolean build_symbols_match(const char *a, const char *b)
+{
+    while (TRUE) {
+        const char *after_a = past_unstable_part(a), *after_b = past_unstable_part(b);
+        if (after_a != a && after_b != b) {
+            a = after_a;
+            b = after_b;
+        } else if (*a != *b || *a == '\0') {
+            return *a == *b;
+        } else {
+            a++;
+            b++;
+        }
+    }
+}

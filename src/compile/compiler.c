@@ -1,0 +1,89 @@
+#include "compile/compiler.h"
+
+#include "base/error.h"
+#include "compile/quota.h"
+#include "compile/scratch.h"
+
+void compilation_free(Compilation *compilation)
+{
+    g_free(compilation->log);
+    g_clear_pointer(&compilation->binary, g_bytes_unref);
+    g_free(compilation->ptx);
+    g_free(compilation->instance);
+    g_free(compilation);
+}
+
+void compiler_explain_failure(const Unit *unit, Child *compiler, const GError *cause,
+                              GError **error)
+{
+    static const char advice[] = "look for a template or a macro that expands without end";
+    const char *name = unit_main(unit)->name;
+    g_autofree char *end = child_describe_end(compiler);
+    if (cause->domain != CHANNEL_ERROR)
+        g_propagate_error(error, g_error_copy(cause));
+    else if (cause->code == CHANNEL_TIMED_OUT)
+        fail(error, ERROR_INPUT, "compiling %s took more than %g seconds; %s", name,
+             quota_compile_seconds(), advice);
+    else
+        fail(error, ERROR_INPUT, "the compiler crashed on %s, or needed more than %d GiB (%s); %s",
+             name, (int)(COMPILER_MEMORY_BYTES >> 30), end, advice);
+}
+
+static Child *start(const Unit *unit, const char *const *options, const char *scratch,
+                    const char *input, const char *output, GError **error)
+{
+    /* The copy that is compiled is not beside the headers that its original includes. */
+    g_autofree char *beside = g_path_get_dirname(unit_main(unit)->name);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    for (; *options != NULL; options++)
+        g_strv_builder_add(command, *options);
+    g_strv_builder_add(command, "-I");
+    g_strv_builder_add(command, beside);
+    g_strv_builder_add(command, "-o");
+    g_strv_builder_add(command, output);
+    g_strv_builder_add(command, input);
+    for (guint i = 0; i < unit->flags->len; i++)
+        g_strv_builder_add(command, unit->flags->pdata[i]);
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
+    Child *child = child_start((const char *const *)argv, unit->folder, environment, error);
+    if (child != NULL) {
+        process_limit_memory(child->pid, COMPILER_MEMORY_BYTES);
+        channel_allow(&child->channel, quota_compile_seconds());
+    }
+    return child;
+}
+
+Compilation *compiler_run(const Unit *unit, const char *const *options, const char *source,
+                          const char *text, GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(error);
+    if (scratch == NULL)
+        return NULL;
+    g_autofree char *input = g_build_filename(scratch, source, NULL);
+    g_autofree char *output = g_build_filename(scratch, "cudalearn-output", NULL);
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_set_contents_full(input, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &cause)) {
+        fail(error, ERROR_UNSUPPORTED, "%s", cause->message);
+        return NULL;
+    }
+    g_autoptr(Child) child = start(unit, options, scratch, input, output, error);
+    if (child == NULL)
+        return NULL;
+    g_autoptr(GString) log = g_string_new(NULL);
+    if (!child_wait(child, log, &cause)) {
+        compiler_explain_failure(unit, child, cause, error);
+        return NULL;
+    }
+    Compilation *compilation = g_new0(Compilation, 1);
+    compilation->log = g_strdup(log->str);
+    char *binary;
+    gsize bytes;
+    compilation->succeeded =
+        child->status == 0 && g_file_get_contents(output, &binary, &bytes, NULL);
+    if (compilation->succeeded)
+        compilation->binary = g_bytes_new_take(binary, bytes);
+    return compilation;
+}

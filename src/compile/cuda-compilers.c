@@ -1,0 +1,245 @@
+/* Up to three tries, each slower than the one before and able to take more:
+ *
+ *   1. NVRTC, on the file as it stands.
+ *   2. NVRTC, with host code and host headers blanked, and a stand-in for the C library's headers.
+ *   3. nvcc, on the file as it stands.
+ */
+#include "compile/cuda-compilers.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/paths.h"
+#include "compile/diagnostics.h"
+#include "compile/nvrtc-pool.h"
+#include "compile/toolkit.h"
+
+#define INSTANCE_VARIABLE "cudalearn_instance"
+
+/* What the simulator runs. */
+enum { SIMULATED_ARCHITECTURE = 90 };
+
+char *cuda_stand_in_header(void)
+{
+    return paths_data("headers/c-library.h");
+}
+
+G_GNUC_PRINTF(2, 3) static void add_option(GStrvBuilder *options, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *option = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(options, option);
+}
+
+static void add_target_options(GStrvBuilder *options, const Unit *unit, const BuildTarget *target)
+{
+    if (target->kind == BUILD_GPU) {
+        add_option(options, "-arch=sm_%d", target->architecture);
+    } else {
+        add_option(options, "-arch=compute_%d", SIMULATED_ARCHITECTURE);
+        g_strv_builder_add(options, target->kind == BUILD_DEBUG ? "-G" : "-lineinfo");
+    }
+    gboolean has_standard = FALSE;
+    for (guint i = 0; i < unit->flags->len; i++)
+        has_standard |= strstr(unit->flags->pdata[i], "-std=c++") != NULL;
+    if (!has_standard)
+        g_strv_builder_add(options, "-std=c++17");
+}
+
+static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean with_stand_in)
+{
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    add_target_options(options, unit, target);
+    for (guint i = 0; i < unit->flags->len; i++)
+        g_strv_builder_add(options, unit->flags->pdata[i]);
+    add_option(options, "-I%s", toolkit_find(NULL)->include);
+    add_option(options, "-I%s/cccl", toolkit_find(NULL)->include);
+    if (with_stand_in) {
+        g_autofree char *stand_in = cuda_stand_in_header();
+        add_option(options, "--pre-include=%s", stand_in);
+    }
+    return g_strv_builder_end(options);
+}
+
+/* The file's text, where each #include of the learner's names its header by number. NVRTC gets
+ * those from memory, as it cannot read a byte-order mark, and there it goes by spelling alone. */
+static char *text_for_nvrtc(const CudaSource *source, guint index, gboolean blanked)
+{
+    const UnitFile *file = source->unit->files->pdata[index];
+    g_autoptr(GString) text =
+        g_string_new(blanked ? source->outline->device_texts->pdata[index] : file->text);
+    for (guint i = file->includes->len; i-- > 0;) {
+        const Include *include = &g_array_index(file->includes, Include, i);
+        guint number;
+        if (!g_ptr_array_find(source->unit->files, include->file, &number))
+            continue;
+        g_autoptr(GString) directive = g_string_new(NULL);
+        g_string_printf(directive, "#include \"cudalearn-%u.h\"", number);
+        for (gsize at = 0; at < include->length; at++)
+            if (text->str[include->offset + at] == '\n')
+                g_string_append_c(directive, '\n');
+        g_string_erase(text, (gssize)include->offset, (gssize)include->length);
+        g_string_insert(text, (gssize)include->offset, directive->str);
+    }
+    return index > 0 ? unit_file_labelled(file, text->str) : g_strdup(text->str);
+}
+
+static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *target, gboolean blanked,
+                              GError **error)
+{
+    guint n_files = source->unit->files->len;
+    g_auto(GStrv) names = g_new0(char *, n_files + 1), texts = g_new0(char *, n_files + 1);
+    for (guint i = 0; i < n_files; i++) {
+        names[i] = g_strdup_printf("cudalearn-%u.h", i);
+        texts[i] = text_for_nvrtc(source, i, blanked);
+    }
+    g_auto(GStrv) options = nvrtc_options(source->unit, target, blanked);
+    gboolean uses_toolkit = source->outline->has_device_includes;
+    NvrtcJob job = {.source = texts[0],
+                    .header_names = (const char *const *)names + 1,
+                    .headers = (const char *const *)texts + 1,
+                    .options = (const char *const *)options,
+                    .instance = target->instance,
+                    .minimal = !blanked && !uses_toolkit,
+                    .heavy = uses_toolkit && n_files == 1 && !source->unit->opaque};
+    return nvrtc_pool_compile(source->unit, &job, error);
+}
+
+static Compilation *run_nvcc(const Unit *unit, const BuildTarget *target, const char *product,
+                             const char *name, const char *text, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, toolkit_find(NULL)->nvcc);
+    g_strv_builder_add(builder, product);
+    g_strv_builder_add(builder, "--extended-lambda");
+    g_strv_builder_add(builder, "--allow-unsupported-compiler");
+    g_strv_builder_add(builder, "--Wno-deprecated-gpu-targets");
+    add_target_options(builder, unit, target);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    return compiler_run(unit, (const char *const *)options, name, text, error);
+}
+
+/* nvcc has no name expressions, so a variable takes the instance's address. */
+static char *nvcc_text(const Unit *unit, const char *instance)
+{
+    g_autofree char *text = unit_file_labelled(unit_main(unit), unit_main(unit)->text);
+    if (instance == NULL)
+        return g_steal_pointer(&text);
+    return g_strdup_printf("%s\n#line 1 \"the launch\"\n"
+                           "__device__ void *" INSTANCE_VARIABLE " = (void *)%s;\n",
+                           text, instance);
+}
+
+static char *find_instance(const char *ptx)
+{
+    static const char marker[] = INSTANCE_VARIABLE " = ";
+    const char *found = strstr(ptx, marker);
+    const char *symbol = found != NULL ? found + strlen(marker) : "";
+    return g_strndup(symbol, strcspn(symbol, ";"));
+}
+
+static Compilation *nvcc_whole_file(const Unit *unit, const BuildTarget *target, GError **error)
+{
+    g_autofree char *text = nvcc_text(unit, target->instance);
+    g_autoptr(Compilation) result = run_nvcc(unit, target, "-ptx", "cudalearn.cu", text, error);
+    if (result == NULL || !result->succeeded)
+        return g_steal_pointer(&result);
+    g_autoptr(GBytes) ptx = g_steal_pointer(&result->binary);
+    result->ptx = g_strndup(g_bytes_get_data(ptx, NULL), g_bytes_get_size(ptx));
+    result->instance = find_instance(result->ptx);
+    if (target->kind != BUILD_GPU)
+        return g_steal_pointer(&result);
+
+    Compilation *assembled = run_nvcc(unit, target, "-cubin", "cudalearn.ptx", result->ptx, error);
+    if (assembled != NULL) {
+        assembled->ptx = g_steal_pointer(&result->ptx);
+        assembled->instance = g_steal_pointer(&result->instance);
+    }
+    return assembled;
+}
+
+static gboolean has_blanks(const CudaSource *source)
+{
+    return source->outline->has_host_code || source->outline->has_host_includes;
+}
+
+static gboolean lacks_a_name(const char *log)
+{
+    return strstr(log, "is undefined") != NULL || strstr(log, "must be a class or namespace") ||
+           strstr(log, "must be a namespace name") != NULL;
+}
+
+static Compilation *try_nvrtc(const CudaSource *source, const BuildTarget *target, GError **error)
+{
+    if (!source->outline->has_host_includes) {
+        g_autoptr(Compilation) first = run_nvrtc(source, target, FALSE, error);
+        if (first == NULL || first->succeeded || !(has_blanks(source) || lacks_a_name(first->log)))
+            return g_steal_pointer(&first);
+    }
+    return run_nvrtc(source, target, TRUE, error);
+}
+
+static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
+{
+    return toolkit_find(NULL)->nvcc != NULL &&
+           (has_blanks(source) || strstr(log, "JIT mode") != NULL ||
+            (source->outline->has_device_includes && strstr(log, "catastrophic error") != NULL));
+}
+
+static const char *line_start(const char *text, int line)
+{
+    for (; line > 1 && strchr(text, '\n') != NULL; line--)
+        text = strchr(text, '\n') + 1;
+    return text;
+}
+
+static gboolean is_in_device_code(const CudaSource *source, Place place)
+{
+    guint index;
+    if (place.file == NULL ||
+        !g_ptr_array_find(source->unit->files, unit_find(source->unit, place.file), &index))
+        return FALSE;
+    const char *line = line_start(source->outline->device_texts->pdata[index], place.line);
+    g_autofree char *code = g_strndup(line, strcspn(line, "\n/"));
+    return g_strstrip(code)[0] != '\0';
+}
+
+/* nvcc knows more, as that a function is the host's, but its errors in host code are beside the
+ * point: `load` does not run that code. */
+static void fail_with_best_error(const CudaSource *source, const char *nvrtc_log,
+                                 const char *nvcc_log, GError **error)
+{
+    g_autoptr(GPtrArray) diagnostics = diagnostics_parse(source->unit, nvcc_log);
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const Diagnostic *each = diagnostics->pdata[i];
+        if (each->is_error && is_in_device_code(source, each->place)) {
+            fail_at(error, ERROR_INPUT, each->place, "%s", each->message);
+            return;
+        }
+    }
+    gboolean nvrtc_gave_up = strstr(nvrtc_log, "JIT mode") != NULL && nvcc_log[0] != '\0';
+    diagnostics_fail(source->unit, nvrtc_gave_up ? nvcc_log : nvrtc_log, error);
+}
+
+Compilation *cuda_compile(const CudaSource *source, const BuildTarget *target, GError **error)
+{
+    g_autoptr(Compilation) quick = try_nvrtc(source, target, error);
+    if (quick == NULL || quick->succeeded)
+        return g_steal_pointer(&quick);
+    if (strstr(quick->log, "invalid value for --gpu-architecture") != NULL) {
+        fail(error, ERROR_UNSUPPORTED,
+             "the CUDA Toolkit in %s cannot compile for this GPU (sm_%d); use --backend sim",
+             toolkit_find(NULL)->root, target->architecture);
+        return NULL;
+    }
+    g_autoptr(Compilation) slow = NULL;
+    if (nvcc_may_do_better(source, quick->log)) {
+        slow = nvcc_whole_file(source->unit, target, error);
+        if (slow == NULL || slow->succeeded)
+            return g_steal_pointer(&slow);
+    }
+    fail_with_best_error(source, quick->log, slow != NULL ? slow->log : "", error);
+    return NULL;
+}

@@ -1,0 +1,163 @@
+/* The logs hold three forms:
+ *
+ *     add.cu(4): error: identifier "j" is undefined      NVRTC and nvcc; then the line, a caret,
+ *                                                        and the templates that led there
+ *     add.c:4:9: error: 'j' undeclared                   cc, its linker, and nvcc's preprocessor
+ *     ptxas error   : Entry function uses too much ...   the assembler
+ */
+#include "compile/diagnostics.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "compile/tokens.h"
+
+enum { MOST_DIAGNOSTICS = 100, LONGEST_MESSAGE = 600 };
+
+static const char headline_pattern[] =
+    "^(?|(.+?)\\((\\d+)\\)(): (?:catastrophic |internal )?(?i)(error|warning)[^:]*: (.*)"
+    "|(.+?):(\\d+):(?:(\\d+):)? (?:fatal )?(error|warning): (.*)"
+    "|(?:\\S*ld: )?(.+?):(\\d+):()\\S* ()(undefined reference .*)"
+    "|()()()(?:\\w+:? |.*, line \\d+; )?(?:command-line )?(?i)(error|fatal) *: (.*))";
+
+static const char origin_pattern[] = "^ .* at line (\\d+) of (.+?) *$";
+
+static void diagnostic_free(gpointer pointer)
+{
+    Diagnostic *diagnostic = pointer;
+    g_free(diagnostic->message);
+    g_free(diagnostic);
+}
+
+static int fetch_number(const GMatchInfo *match, int group)
+{
+    g_autofree char *digits = g_match_info_fetch(match, group);
+    return (int)g_ascii_strtoll(digits, NULL, 10);
+}
+
+static Place learners_place(const Unit *unit, const GMatchInfo *match, int file, int line)
+{
+    g_autofree char *name = g_match_info_fetch(match, file);
+    const UnitFile *found = unit_find(unit, name);
+    return found != NULL ? (Place){found->name, fetch_number(match, line), 0} : (Place){0};
+}
+
+/* The token of `line` that ends after `at`, and how many like it come before. */
+static CxxToken token_at(const char *line, const char *at, int *earlier)
+{
+    const char *cursor = line;
+    CxxToken wanted;
+    do
+        wanted = cxx_next_token(&cursor);
+    while (wanted.kind != CXX_END && cursor <= at);
+    g_autofree char *text = g_strndup(wanted.start, wanted.length);
+    *earlier = 0;
+    for (cursor = line; cursor < wanted.start;) {
+        CxxToken token = cxx_next_token(&cursor);
+        *earlier += token.start < wanted.start && cxx_token_is(token, text);
+    }
+    return wanted;
+}
+
+/* nvcc echoes a line after preprocessing it, so the token under the caret is looked up in the real
+ * line. */
+static int caret_column(Place place, const char *echo, const char *caret)
+{
+    gsize indent = strspn(caret, " \t");
+    g_autofree char *line = source_line(place);
+    if (line == NULL || strcmp(caret + indent, "^") != 0)
+        return 0;
+    const char *at = echo + MIN(indent, strlen(echo));
+    if (g_str_has_prefix(echo, "  ") && strcmp(echo + 2, line) == 0)
+        return (int)MAX(at - echo - 1, 0);
+
+    int earlier;
+    CxxToken wanted = token_at(echo, at, &earlier);
+    g_autofree char *text = g_strndup(wanted.start, wanted.length);
+    const char *cursor = line;
+    for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;)
+        if (cxx_token_is(token, text) && earlier-- == 0)
+            return (int)(token.start - line) + 1;
+    return 0;
+}
+
+/* For an error inside a header of the toolkit: the learner's line that instantiated it. */
+static Place find_origin(const Unit *unit, char **lines)
+{
+    g_autoptr(GRegex) origin = g_regex_new(origin_pattern, G_REGEX_RAW, 0, NULL);
+    Place place = {0};
+    for (; place.file == NULL && *lines != NULL && (*lines)[0] == ' '; lines++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (g_regex_match(origin, *lines, 0, &match))
+            place = learners_place(unit, match, 2, 1);
+    }
+    return place;
+}
+
+/* A message goes on, further indented, until the echo of the source line. */
+static char *read_message(const GMatchInfo *match, char ***lines)
+{
+    g_autofree char *first = g_match_info_fetch(match, 5);
+    g_autoptr(GString) message = g_string_new(g_strchomp(first));
+    for (; **lines != NULL && g_str_has_prefix(**lines, "            "); (*lines)++) {
+        const char *more = **lines + strspn(**lines, " "), *next = (*lines)[1];
+        if (next == NULL || strcmp(next + strspn(next, " \t"), "^") == 0)
+            break;
+        if (g_str_has_prefix(more, "argument types are"))
+            g_string_append_printf(message, "; %s", more);
+    }
+    char *option = strstr(message->str, " [-W");
+    g_string_truncate(message, option != NULL ? (gsize)(option - message->str) : LONGEST_MESSAGE);
+    return g_utf8_make_valid(message->str, -1);
+}
+
+static Diagnostic *read_diagnostic(const Unit *unit, const GMatchInfo *match, char **rest)
+{
+    g_autofree char *severity = g_match_info_fetch(match, 4);
+    Diagnostic *diagnostic = g_new(Diagnostic, 1);
+    diagnostic->is_error = g_ascii_strcasecmp(severity, "warning") != 0;
+    diagnostic->message = read_message(match, &rest);
+    Place place = learners_place(unit, match, 1, 2);
+    if (place.file != NULL)
+        place.column = fetch_number(match, 3);
+    if (place.file != NULL && place.column == 0 && rest[0] != NULL && rest[1] != NULL)
+        place.column = caret_column(place, rest[0], rest[1]);
+    diagnostic->place =
+        place.file == NULL && diagnostic->is_error ? find_origin(unit, rest) : place;
+    return diagnostic;
+}
+
+GPtrArray *diagnostics_parse(const Unit *unit, const char *log)
+{
+    GPtrArray *diagnostics = g_ptr_array_new_with_free_func(diagnostic_free);
+    if (log[0] == '\0')
+        return diagnostics;
+    g_autoptr(GRegex) headline = g_regex_new(headline_pattern, G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    for (char **line = lines; *line != NULL; line++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if ((*line)[0] == ' ' || !g_regex_match(headline, *line, 0, &match))
+            continue;
+        Diagnostic *diagnostic = read_diagnostic(unit, match, line + 1);
+        if (diagnostic->is_error || diagnostics->len < MOST_DIAGNOSTICS)
+            g_ptr_array_add(diagnostics, diagnostic);
+        else
+            diagnostic_free(diagnostic);
+    }
+    return diagnostics;
+}
+
+gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error)
+{
+    const char *name = unit_main(unit)->name;
+    g_autoptr(GPtrArray) diagnostics = diagnostics_parse(unit, log);
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const Diagnostic *first = diagnostics->pdata[i];
+        if (first->is_error && first->place.file != NULL)
+            return fail_at(error, ERROR_INPUT, first->place, "%s", first->message);
+        if (first->is_error)
+            return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, first->message);
+    }
+    g_autofree char *text = g_utf8_make_valid(log, (gssize)strnlen(log, LONGEST_MESSAGE));
+    return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, g_strstrip(text));
+}

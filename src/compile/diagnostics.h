@@ -1,0 +1,16 @@
+/* Errors and warnings from the log of NVRTC, nvcc or cc, placed in the learner's files. */
+#pragma once
+
+#include "compile/unit.h"
+
+typedef struct {
+    gboolean is_error;
+    Place place; /* all zero when neither it nor what led to it is in the learner's files */
+    char *message;
+} Diagnostic;
+
+/* Diagnostic, in the order of the log. */
+GPtrArray *diagnostics_parse(const Unit *unit, const char *log);
+
+/* Sets ERROR_INPUT from the first error in the log, and returns FALSE. */
+gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error);

@@ -1,0 +1,19 @@
+/* Warm NVRTC workers, started when first needed. Any thread may call these. */
+#pragma once
+
+#include "compile/compiler.h"
+
+typedef struct {
+    const char *source;
+    const char *const *header_names, *const *headers; /* in memory; NULL-terminated */
+    const char *const *options;
+    const char *instance; /* "scale<float>"; may be NULL */
+    gboolean minimal;     /* leave out textures and the runtime's types, which saves a third */
+    gboolean heavy;       /* its headers are worth precompiling, and none is the learner's */
+} NvrtcJob;
+
+/* A compile error is a result. */
+Compilation *nvrtc_pool_compile(const Unit *unit, const NvrtcJob *job, GError **error);
+
+/* "13.0". The caller frees it. */
+char *nvrtc_pool_version(GError **error);

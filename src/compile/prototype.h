@@ -1,0 +1,34 @@
+/* The functions of a compiled host reference, and its lines, from its debug information. */
+#pragma once
+
+#include "base/ctype.h"
+
+typedef struct {
+    char *name;
+    char *spelling;      /* "const float *" */
+    CTypeKind kind;      /* a number, a bool or a pointer; anything else is CTYPE_OPAQUE */
+    CTypeKind target;    /* of a pointer, past any array types; a struct is CTYPE_STRUCT */
+    ElementType element; /* of the number, or of the number pointed to */
+    gboolean read_only;  /* it points to const */
+} HostParameter;
+
+typedef struct {
+    char *name;
+    int line;
+    GArray *parameters;   /* HostParameter */
+    gboolean is_callable; /* FALSE when it is variadic or returns a struct */
+} Prototype;
+
+typedef struct HostDebug HostDebug;
+
+/* NULL when `library` is not an ELF file with debug information. */
+HostDebug *host_debug_open(GBytes *library);
+void host_debug_free(HostDebug *info);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostDebug, host_debug_free)
+
+/* Prototype of each function that it defines and that is not static, in the order of their lines.
+ */
+GPtrArray *host_debug_prototypes(HostDebug *info);
+
+/* The file of the instruction at `offset` in the library, or NULL. It lives as long as `info`. */
+const char *host_debug_locate(HostDebug *info, guint64 offset, int *line, int *column);

@@ -1,0 +1,23 @@
+#include "compile/quota.h"
+
+static double setting(const char *variable, double usual)
+{
+    const char *text = g_getenv(variable);
+    double value = text != NULL ? g_ascii_strtod(text, NULL) : 0;
+    return value > 0 ? MIN(value, G_MAXINT) : usual;
+}
+
+double quota_compile_seconds(void)
+{
+    return setting("CUDALEARN_COMPILE_SECONDS", 60);
+}
+
+double quota_reference_seconds(void)
+{
+    return setting("CUDALEARN_REFERENCE_SECONDS", 20);
+}
+
+guint64 quota_cache_bytes(void)
+{
+    return (guint64)(setting("CUDALEARN_CACHE_MB", 512) * (1 << 20));
+}

@@ -1,0 +1,13 @@
+/* What compiling and the host reference may take. docs/install.md lists them for users. */
+#pragma once
+
+#include <glib.h>
+
+#define SOURCE_MAX_BYTES ((gsize)4 << 20)
+#define SOURCE_MAX_FILES 256
+#define COMPILER_MEMORY_BYTES ((guint64)3 << 30)
+
+/* The environment can change these. */
+double quota_compile_seconds(void);
+double quota_reference_seconds(void);
+guint64 quota_cache_bytes(void);
