@@ -1,0 +1,9 @@
+/* What can be said of a fault from the GPU's word alone. */
+#pragma once
+
+#include "base/finding.h"
+#include "gpu/gpu.h"
+#include "gpu/protocol.h"
+
+/* `detail` is what the worker said went wrong. */
+Finding *fault_describe(GpuOutcome outcome, const char *detail, const GpuProgram *program);

@@ -1,0 +1,208 @@
+#include "gpu/gpu.h"
+
+#include <dlfcn.h>
+
+#include "base/child.h"
+#include "base/error.h"
+#include "base/paths.h"
+#include "gpu/fault.h"
+
+/* For anything but a kernel: starting the driver, loading a module, copying. */
+enum { PATIENCE_SECONDS = 120 };
+
+struct Gpu {
+    Child *worker; /* NULL after it failed, until the next launch */
+    GArray *devices;
+    int driver_version;
+};
+
+typedef struct {
+    GpuOutcome outcome;
+    char *detail;
+} Reply;
+
+gboolean gpu_driver_exists(void)
+{
+    /* It stays loaded: unloading a driver is not safe with every version. */
+    return dlopen(DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL) != NULL;
+}
+
+/* After a channel fails, the worker is out of step with us. */
+static gboolean abandon_worker(Gpu *gpu, GError *cause, GError **error)
+{
+    g_autoptr(Child) worker = g_steal_pointer(&gpu->worker);
+    if (cause->domain != CHANNEL_ERROR) {
+        g_propagate_error(error, cause);
+        return FALSE;
+    }
+    g_autofree char *end = child_describe_end(worker);
+    fail(error, ERROR_UNSUPPORTED, "the GPU's worker stopped answering (%s)",
+         cause->code == CHANNEL_TIMED_OUT ? cause->message : end);
+    g_error_free(cause);
+    return FALSE;
+}
+
+static gboolean start_worker(Gpu *gpu, GError **error)
+{
+    g_clear_pointer(&gpu->worker, child_free);
+    g_autofree char *program = paths_helper("cudalearn-gpu");
+    gpu->worker = child_start((const char *[]){program, NULL}, NULL, NULL, error);
+    if (gpu->worker == NULL)
+        return FALSE;
+    GError *cause = NULL;
+    channel_allow(&gpu->worker->channel, PATIENCE_SECONDS);
+    g_autoptr(GVariant) greeting = channel_receive(&gpu->worker->channel, GPU_GREETING, &cause);
+    if (greeting == NULL)
+        return abandon_worker(gpu, cause, error);
+    g_autofree char *problem = NULL;
+    g_autoptr(GVariant) devices = NULL;
+    g_variant_get(greeting, GPU_GREETING_FORMAT, &problem, &gpu->driver_version, &devices);
+    guint count = (guint)(g_variant_get_size(devices) / sizeof(DeviceProperties));
+    if (count == 0) {
+        g_clear_pointer(&gpu->worker, child_free);
+        return fail(error, ERROR_UNSUPPORTED, "%s", problem);
+    }
+    if (gpu->devices->len == 0)
+        g_array_append_vals(gpu->devices, g_variant_get_data(devices), count);
+    return TRUE;
+}
+
+Gpu *gpu_open(GError **error)
+{
+    if (!gpu_driver_exists()) {
+        fail(error, ERROR_UNSUPPORTED, NO_GPU);
+        return NULL;
+    }
+    g_autoptr(Gpu) gpu = g_new0(Gpu, 1);
+    gpu->devices = g_array_new(FALSE, FALSE, sizeof(DeviceProperties));
+    return start_worker(gpu, error) ? g_steal_pointer(&gpu) : NULL;
+}
+
+void gpu_free(Gpu *gpu)
+{
+    g_clear_pointer(&gpu->worker, child_free);
+    g_array_unref(gpu->devices);
+    g_free(gpu);
+}
+
+const GArray *gpu_devices(const Gpu *gpu)
+{
+    return gpu->devices;
+}
+
+int gpu_driver_version(const Gpu *gpu)
+{
+    return gpu->driver_version;
+}
+
+static GVariant *pointer_offsets(const Array *array)
+{
+    const GArray *offsets = array != NULL ? array->pointers : NULL;
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, offsets != NULL ? offsets->data : NULL,
+                                     offsets != NULL ? offsets->len : 0, sizeof(gsize));
+}
+
+static gboolean send_launch(Channel *channel, const GpuProgram *program, const Launch *launch,
+                            GError **error)
+{
+    GVariantBuilder arrays;
+    g_variant_builder_init(&arrays, G_VARIANT_TYPE("a" GPU_ARRAY));
+    for (guint i = 0; i < launch->arrays->len; i++) {
+        const Array *array = launch->arrays->pdata[i];
+        g_variant_builder_add(&arrays, "(tt^ay@at)", array->address, (guint64)array->bytes,
+                              array->symbol != NULL ? array->symbol : "", pointer_offsets(array));
+    }
+    Dim3 grid = launch->grid, block = launch->block;
+    const void *parameters = program->parameter_bytes > 0 ? launch->parameters->data : NULL;
+    GVariant *request = g_variant_new(
+        "(t@ay^ay(uuu)(uuu)u@ay@ata" GPU_ARRAY ")", program->owner,
+        g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), program->cubin, TRUE), launch->kernel,
+        grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared_bytes,
+        variant_from_bytes(parameters, program->parameter_bytes),
+        pointer_offsets(launch->parameters), &arrays);
+    gboolean sent = channel_send(channel, request, error);
+    for (guint i = 0; sent && i < launch->arrays->len; i++) {
+        const Array *array = launch->arrays->pdata[i];
+        sent = channel_write(channel, array->data, array->bytes, error);
+    }
+    return sent;
+}
+
+static gboolean receive_reply(Channel *channel, Reply *reply, LaunchResult *result, GError **error)
+{
+    g_autoptr(GVariant) message = channel_receive(channel, GPU_REPLY, error);
+    if (message == NULL)
+        return FALSE;
+    g_autoptr(GVariant) output = NULL;
+    gint32 outcome;
+    g_free(reply->detail);
+    g_variant_get(message, GPU_REPLY_FORMAT, &outcome, &result->seconds, &output, &reply->detail);
+    reply->outcome = outcome >= 0 && outcome <= GPU_TIMED_OUT ? (GpuOutcome)outcome : GPU_FAILED;
+    g_string_append_len(result->output, g_variant_get_data(output),
+                        (gssize)g_variant_get_size(output));
+    return TRUE;
+}
+
+static gboolean receive_changes(Channel *channel, const Launch *launch, LaunchResult *result,
+                                GError **error)
+{
+    channel_allow(channel, PATIENCE_SECONDS);
+    for (guint i = 0; i < launch->arrays->len; i++) {
+        Array *array = launch->arrays->pdata[i];
+        guint8 changed;
+        if (!channel_read(channel, &changed, 1, error))
+            return FALSE;
+        if (changed && (launch_result_add_change(result, array, error) == NULL ||
+                        !channel_read(channel, array->data, array->bytes, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean converse(Channel *channel, const GpuProgram *program, const Launch *launch,
+                         Reply *reply, LaunchResult *result, GError **error)
+{
+    channel_allow(channel, PATIENCE_SECONDS);
+    if (!send_launch(channel, program, launch, error) ||
+        !receive_reply(channel, reply, result, error))
+        return FALSE;
+    if (reply->outcome != GPU_STARTED)
+        return TRUE;
+    channel_allow(channel, program->timeout);
+    if (receive_reply(channel, reply, result, error))
+        return reply->outcome != GPU_FINISHED || receive_changes(channel, launch, result, error);
+    if (!g_error_matches(*error, CHANNEL_ERROR, CHANNEL_TIMED_OUT))
+        return FALSE;
+    g_clear_error(error);
+    reply->outcome = GPU_TIMED_OUT;
+    result->seconds = program->timeout;
+    return TRUE;
+}
+
+LaunchResult *gpu_run(Gpu *gpu, const GpuProgram *program, const Launch *launch, GError **error)
+{
+    if ((gpu->worker == NULL || !child_is_alive(gpu->worker)) && !start_worker(gpu, error))
+        return NULL;
+    g_autoptr(LaunchResult) result = launch_result_new();
+    result->on_gpu = TRUE;
+    Reply reply = {0};
+    GError *cause = NULL;
+    gboolean answered = converse(&gpu->worker->channel, program, launch, &reply, result, &cause);
+    g_autofree char *detail = reply.detail;
+    if (!answered) {
+        launch_result_undo(result);
+        abandon_worker(gpu, cause, error);
+        return NULL;
+    }
+    if (reply.outcome == GPU_FINISHED)
+        return g_steal_pointer(&result);
+    if (reply.outcome != GPU_REFUSED)
+        g_clear_pointer(&gpu->worker, child_free);
+    if (reply.outcome <= GPU_FAILED) {
+        fail(error, reply.outcome == GPU_REFUSED ? ERROR_INPUT : ERROR_UNSUPPORTED, "%s", detail);
+        return NULL;
+    }
+    result->cut_short = TRUE;
+    g_ptr_array_add(result->findings, fault_describe(reply.outcome, detail, program));
+    return g_steal_pointer(&result);
+}

@@ -1,0 +1,42 @@
+/* What the program and its GPU worker say to each other. The worker opens with GPU_GREETING. Then,
+ * for each launch:
+ *
+ *     to the worker     GPU_REQUEST, and each array's bytes
+ *     from it           GPU_REPLY: GPU_STARTED, or why not
+ *                       GPU_REPLY: how the kernel ended
+ *                       if it finished, for each array a byte that says whether it changed, and
+ *                       then its bytes if it did
+ *
+ * The worker keeps nothing that the learner would miss, so it can be killed at any time. */
+#pragma once
+
+#define DRIVER_LIBRARY "libcuda.so.1"
+#define NO_GPU "no GPU found"
+
+/* Why there is no GPU (or ""), the driver's CUDA version, and DeviceProperties of each GPU. */
+#define GPU_GREETING "(ayiay)"
+#define GPU_GREETING_FORMAT "(^ayi@ay)"
+
+/* Its address, its size, its symbol (or ""), and the offsets in it that may hold addresses. */
+#define GPU_ARRAY "(ttayat)"
+
+/* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, the parameters,
+ * the offsets in them that hold addresses, and the arrays. */
+#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY ")"
+
+/* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
+#define GPU_REPLY "(idayay)"
+#define GPU_REPLY_FORMAT "(id@ay^ay)"
+
+typedef enum {
+    GPU_STARTED,
+    GPU_FINISHED,
+    GPU_REFUSED, /* the launch is at fault */
+    GPU_FAILED,  /* the GPU or the driver is */
+    GPU_BAD_ADDRESS,
+    GPU_MISALIGNED,
+    GPU_STACK_OVERFLOW,
+    GPU_ASSERT, /* what went wrong is then the driver's line for each thread */
+    GPU_TRAP,
+    GPU_TIMED_OUT,
+} GpuOutcome;
