@@ -1,1 +1,9 @@
-libcudalearn_a_SOURCES += src/device/device.h src/device/doctor.h
+libcudalearn_a_SOURCES += \
+	src/device/device.c src/device/device.h \
+	src/device/doctor.c src/device/doctor.h \
+	src/device/internal.h \
+	src/device/launch.c \
+	src/device/limits.c \
+	src/device/module.c \
+	src/device/pointers.c src/device/pointers.h \
+	src/device/variant.c src/device/variant.h

@@ -1,0 +1,50 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "compile/build.h"
+#include "device/device.h"
+#include "gpu/gpu.h"
+#include "observe/simulation.h"
+
+struct Device {
+    Backend backend;
+    guint threads;
+    gboolean has_looked; /* for a GPU */
+    Gpu *gpu;            /* NULL when there is none that works */
+    GError *no_gpu;      /* why launches cannot use a GPU; NULL when they can */
+    char *summary;
+    gboolean ran_unchecked; /* the last launch needed the optimised build, so the next may too */
+};
+
+/* The GPU that launches run on; NULL for the simulator. The first call looks for one. */
+Gpu *device_gpu(Device *device);
+
+/* Fails unless the toolkit can make code that this GPU and its driver run. */
+gboolean gpu_check_toolkit(const Gpu *gpu, GError **error);
+
+/* The signature that the module gave out for `symbol`. */
+const KernelSignature *module_find_kernel(DeviceModule *module, const char *symbol, GError **error);
+
+/* A launch in the terms of one build: its symbol for the kernel, and its variables. */
+typedef struct {
+    const Build *build;
+    Launch launch;
+} BoundLaunch;
+
+/* Starts a build that a launch of one of its kernels is about to need. */
+void module_anticipate(DeviceModule *module, BuildKind kind, const Launch *launch);
+
+/* Makes the build, if this is its first use. */
+gboolean module_bind(DeviceModule *module, BuildKind kind, const Launch *launch, BoundLaunch *bound,
+                     GError **error);
+void bound_launch_clear(BoundLaunch *bound);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoundLaunch, bound_launch_clear)
+
+Simulation *module_simulation(DeviceModule *module);
+
+/* A number that no other module has had. */
+guint64 module_serial(const DeviceModule *module);
+
+/* Fails, naming the limit and the value, for a launch that the device would refuse. */
+gboolean limits_check(const DeviceProperties *device, const KernelSignature *kernel,
+                      const GPtrArray *variables, const Launch *launch, GError **error);

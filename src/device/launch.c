@@ -1,0 +1,220 @@
+/* A launch runs up to three times from the same arrays: on the simulator for the checkers, on the
+ * simulator for the counters, and on the GPU. The last run gives the values and the time. Those
+ * before it are rehearsals: they are undone, and add what they saw to its result. */
+#include "base/error.h"
+#include "device/internal.h"
+#include "device/pointers.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 10 };
+
+/* The instructions that the simulator may spend beside a GPU: on checking every launch, and on
+ * explaining a fault. */
+#define CHECK_LIMIT ((guint64)1 << 26)
+#define REPLAY_LIMIT ((guint64)1 << 29)
+
+/* No warp that does anything runs fewer in a -G build. */
+enum { INSTRUCTIONS_PER_WARP = 16 };
+
+typedef struct {
+    Device *device;
+    DeviceModule *module;
+    const KernelSignature *kernel;
+    const Launch *launch;
+    const LaunchOptions *options;
+} Job;
+
+static LaunchResult *simulate(const Job *job, SimulationOptions options, GError **error)
+{
+    options.threads = job->device->threads;
+    options.schedule = job->options->schedule;
+    options.budget = job->options->budget;
+    g_auto(BoundLaunch) bound = {0};
+    if (!module_bind(job->module, options.checks ? BUILD_DEBUG : BUILD_OPTIMISED, job->launch,
+                     &bound, error))
+        return NULL;
+    return simulation_run(module_simulation(job->module), bound.build->module, &bound.launch,
+                          &options, error);
+}
+
+#define SWAP(a, b)                \
+    do {                          \
+        __typeof__(a) held = (a); \
+        (a) = (b);                \
+        (b) = held;               \
+    } while (0)
+
+static void exchange_arrays(const LaunchResult *result)
+{
+    for (guint i = 0; i < result->changes->len; i++) {
+        Change *change = result->changes->pdata[i];
+        SWAP(change->array->data, change->before->data);
+        SWAP(change->array->defined, change->before->defined);
+        SWAP(change->array->pointers, change->before->pointers);
+    }
+}
+
+/* Puts the arrays back. Each Change's `before` then holds what the run made of its array. */
+static LaunchResult *rehearse(const Job *job, SimulationOptions options, GError **error)
+{
+    LaunchResult *result = simulate(job, options, error);
+    if (result != NULL)
+        exchange_arrays(result);
+    return result;
+}
+
+/* Takes the findings and, if both runs went to their end, who wrote what. */
+static gboolean adopt_checks(LaunchResult *result, LaunchResult *checked, GError **error)
+{
+    if (checked->findings->len > 0)
+        SWAP(result->findings, checked->findings);
+    result->checked = TRUE;
+    result->cut_short |= checked->cut_short;
+    for (guint i = 0; !result->cut_short && i < checked->changes->len; i++) {
+        Change *seen = checked->changes->pdata[i];
+        Change *change = launch_result_find_change(result, seen->array);
+        if (change == NULL)
+            change = launch_result_add_change(result, seen->array, error);
+        if (change == NULL) {
+            launch_result_undo(result);
+            return FALSE;
+        }
+        SWAP(change->writers, seen->writers);
+        SWAP(change->array->defined, seen->before->defined);
+    }
+    return TRUE;
+}
+
+static gboolean has_hung(const LaunchResult *result)
+{
+    for (guint i = 0; result != NULL && i < result->findings->len; i++)
+        if (((const Finding *)result->findings->pdata[i])->kind == FINDING_HANG)
+            return TRUE;
+    return FALSE;
+}
+
+/* Makes a rehearsal count after all. */
+static LaunchResult *redo(LaunchResult *rehearsal)
+{
+    exchange_arrays(rehearsal);
+    return rehearsal;
+}
+
+static void add_note(LaunchResult *result, const char *note)
+{
+    g_autofree char *earlier = result->note;
+    result->note = g_strjoin("; ", note, earlier, NULL);
+}
+
+static LaunchResult *run_on_simulator(const Job *job, GError **error)
+{
+    const LaunchOptions *options = job->options;
+    job->device->ran_unchecked = options->profile || !options->checks;
+    if (!options->checks || !options->profile)
+        return simulate(job,
+                        (SimulationOptions){.checks = options->checks, .profile = options->profile},
+                        error);
+    module_anticipate(job->module, BUILD_OPTIMISED, job->launch);
+    g_autoptr(LaunchResult) checked = rehearse(job, (SimulationOptions){.checks = TRUE}, error);
+    if (checked == NULL)
+        return NULL;
+    if (has_hung(checked))
+        return redo(g_steal_pointer(&checked));
+    g_autoptr(LaunchResult) result = simulate(job, (SimulationOptions){.profile = TRUE}, error);
+    if (result == NULL || !adopt_checks(result, checked, error))
+        return NULL;
+    result->seconds += checked->seconds;
+    return g_steal_pointer(&result);
+}
+
+/* Runs the checkers beside a GPU. When they cannot run, `*checked` stays NULL and `*why_not` says
+ * why; that is no error. */
+static gboolean try_checks(const Job *job, guint64 limit, LaunchResult **checked, char **why_not,
+                           GError **error)
+{
+    guint64 warps_per_block = (dim3_volume(job->launch->block) + 31) / 32;
+    g_clear_pointer(why_not, g_free);
+    g_autoptr(GError) cause = NULL;
+    if (dim3_volume(job->launch->grid) > limit / INSTRUCTIONS_PER_WARP / warps_per_block)
+        *why_not = g_strdup("the launch is too large; --backend sim checks any size");
+    else if (pointers_lead_into_gpu(job->module))
+        *why_not = g_strdup("a variable points to memory that only the GPU has");
+    else
+        *checked = rehearse(job, (SimulationOptions){.checks = TRUE, .limit = limit}, &cause);
+    if (g_error_matches(cause, CUDALEARN_ERROR, ERROR_UNSUPPORTED))
+        *why_not = g_strdup(cause->message);
+    else if (cause != NULL)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return *checked != NULL || *why_not != NULL;
+}
+
+static LaunchResult *launch_on_gpu(const Job *job, GError **error)
+{
+    g_auto(BoundLaunch) bound = {0};
+    if (!module_bind(job->module, BUILD_GPU, job->launch, &bound, error))
+        return NULL;
+    pointers_list_in_variables(job->module);
+    double timeout = job->options->timeout;
+    GpuProgram program = {.cubin = bound.build->cubin,
+                          .owner = module_serial(job->module),
+                          .parameter_bytes = job->kernel->parameter_bytes,
+                          .place = job->kernel->place,
+                          .timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT_SECONDS};
+    LaunchResult *result = gpu_run(job->device->gpu, &program, &bound.launch, error);
+    for (guint i = 0; result != NULL && i < result->changes->len; i++)
+        array_infer_defined(((Change *)result->changes->pdata[i])->array);
+    return result;
+}
+
+static void explain_gpu_run(LaunchResult *result, const LaunchResult *checked, const char *why_not)
+{
+    g_autofree char *note = NULL;
+    if (result->cut_short && why_not != NULL)
+        note = g_strdup_printf("the simulator could not replay this to find the line: %s", why_not);
+    else if (result->cut_short)
+        note = g_strdup(checked->findings->len > 0
+                            ? "the GPU stopped this kernel, and the simulator found the cause"
+                            : "the simulator ran this launch and found nothing wrong");
+    else if (why_not != NULL)
+        note = g_strdup_printf("the checkers did not run: %s", why_not);
+    if (note != NULL)
+        add_note(result, note);
+}
+
+static LaunchResult *run_on_gpu(const Job *job, GError **error)
+{
+    g_autoptr(LaunchResult) checked = NULL, counted = NULL;
+    g_autofree char *why_not = NULL;
+    module_anticipate(job->module, BUILD_GPU, job->launch);
+    if (job->options->checks && job->device->backend == BACKEND_AUTO &&
+        !try_checks(job, CHECK_LIMIT, &checked, &why_not, error))
+        return NULL;
+    if (has_hung(checked)) {
+        add_note(checked, "the kernel hangs on the simulator, so it was not sent to the GPU");
+        return redo(g_steal_pointer(&checked));
+    }
+    if (job->options->profile &&
+        (counted = rehearse(job, (SimulationOptions){.profile = TRUE}, error)) == NULL)
+        return NULL;
+
+    g_autoptr(LaunchResult) result = launch_on_gpu(job, error);
+    if (result == NULL || (result->cut_short && checked == NULL &&
+                           !try_checks(job, REPLAY_LIMIT, &checked, &why_not, error)))
+        return NULL;
+    explain_gpu_run(result, checked, why_not);
+    if (counted != NULL)
+        SWAP(result->profile, counted->profile);
+    return checked == NULL || adopt_checks(result, checked, error) ? g_steal_pointer(&result)
+                                                                   : NULL;
+}
+
+LaunchResult *device_launch(Device *device, DeviceModule *module, const Launch *launch,
+                            const LaunchOptions *options, GError **error)
+{
+    Job job = {device, module, module_find_kernel(module, launch->kernel, error), launch, options};
+    gboolean on_gpu = device_gpu(device) != NULL && !options->other_side && options->schedule == 0;
+    const DeviceProperties *limits = on_gpu ? device_properties(device) : simulation_properties();
+    if (job.kernel == NULL ||
+        !limits_check(limits, job.kernel, device_module_variables(module), launch, error))
+        return NULL;
+    return on_gpu ? run_on_gpu(&job, error) : run_on_simulator(&job, error);
+}

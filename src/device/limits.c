@@ -1,0 +1,75 @@
+#include "base/error.h"
+#include "device/internal.h"
+
+static gboolean check_shape(const char *what, const char *unit, Dim3 size, Dim3 most,
+                            GError **error)
+{
+    const guint32 sizes[] = {size.x, size.y, size.z}, limits[] = {most.x, most.y, most.z};
+    for (int axis = 0; axis < 3; axis++) {
+        if (sizes[axis] == 0)
+            return fail(error, ERROR_INPUT, "the %s has 0 %s along %c, but needs at least 1", what,
+                        unit, "xyz"[axis]);
+        if (sizes[axis] > limits[axis])
+            return fail(error, ERROR_INPUT, "the %s has %u %s along %c, but the limit is %u", what,
+                        sizes[axis], unit, "xyz"[axis], limits[axis]);
+    }
+    return TRUE;
+}
+
+static gboolean check_threads(const DeviceProperties *device, const KernelSignature *kernel,
+                              Dim3 block, GError **error)
+{
+    guint64 threads = dim3_volume(block);
+    if (threads > device->threads_per_block)
+        return fail(error, ERROR_INPUT,
+                    "the block has %" G_GUINT64_FORMAT
+                    " threads, but the limit is %u threads per block",
+                    threads, device->threads_per_block);
+    if (kernel->max_threads != 0 && threads > kernel->max_threads)
+        return fail(error, ERROR_INPUT,
+                    "the block has %" G_GUINT64_FORMAT
+                    " threads, but the __launch_bounds__ of %s allow %u",
+                    threads, kernel->name, kernel->max_threads);
+    return TRUE;
+}
+
+static gboolean check_shared(const DeviceProperties *device, const KernelSignature *kernel,
+                             guint32 dynamic, GError **error)
+{
+    if (kernel->shared_bytes > device->shared_bytes_per_block)
+        return fail_at(error, ERROR_INPUT, kernel->place,
+                       "%s declares %zu bytes of shared memory, but the limit is %u bytes; only "
+                       "`extern __shared__` memory can be larger",
+                       kernel->name, kernel->shared_bytes, device->shared_bytes_per_block);
+    gsize total = kernel->shared_bytes + dynamic;
+    if (total > device->shared_bytes_per_block_opt_in)
+        return fail(
+            error, ERROR_INPUT,
+            "the block needs %zu bytes of shared memory, but the limit is %u bytes per block",
+            total, device->shared_bytes_per_block_opt_in);
+    return TRUE;
+}
+
+static gboolean check_constants(const DeviceProperties *device, const GPtrArray *variables,
+                                GError **error)
+{
+    gsize total = 0;
+    for (guint i = 0; i < variables->len; i++) {
+        const ModuleVariable *variable = variables->pdata[i];
+        total += variable->space == SPACE_CONSTANT ? variable->type->size : 0;
+    }
+    return total <= device->constant_bytes ||
+           fail(error, ERROR_INPUT,
+                "the file declares %zu bytes of __constant__ memory, but the limit is %u bytes",
+                total, device->constant_bytes);
+}
+
+gboolean limits_check(const DeviceProperties *device, const KernelSignature *kernel,
+                      const GPtrArray *variables, const Launch *launch, GError **error)
+{
+    return check_threads(device, kernel, launch->block, error) &&
+           check_shape("block", "threads", launch->block, device->max_block, error) &&
+           check_shape("grid", "blocks", launch->grid, device->max_grid, error) &&
+           check_shared(device, kernel, launch->shared_bytes, error) &&
+           check_constants(device, variables, error);
+}

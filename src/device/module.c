@@ -1,0 +1,256 @@
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "compile/diagnostics.h"
+#include "device/internal.h"
+#include "device/variant.h"
+
+struct DeviceModule {
+    guint64 serial;
+    CudaSource *source;
+    int architecture;     /* of the GPU; 0 without one */
+    BuildKind next_build; /* the one that a launch is likely to need besides the -G build */
+    GPtrArray *variants;  /* Variant: the source as it stands, then each instance */
+    const Build *outline; /* the first one's -G build */
+    GPtrArray *storage;   /* Array, for the variables of every build */
+    GPtrArray *warnings;
+    Simulation *simulation;
+};
+
+static void warning_free(gpointer pointer)
+{
+    CompilerWarning *warning = pointer;
+    g_free(warning->message);
+    g_free(warning);
+}
+
+/* A static kernel is used, though not by anything that the compiler can see. */
+static gboolean is_worth_showing(const Diagnostic *diagnostic)
+{
+    return diagnostic->place.file != NULL &&
+           !(g_str_has_prefix(diagnostic->message, "function ") &&
+             g_str_has_suffix(diagnostic->message, "never referenced"));
+}
+
+static void collect_warnings(DeviceModule *module)
+{
+    g_autoptr(GPtrArray) diagnostics =
+        diagnostics_parse(module->source->unit, module->outline->log);
+    for (guint i = 0; i < diagnostics->len; i++) {
+        Diagnostic *diagnostic = diagnostics->pdata[i];
+        if (!is_worth_showing(diagnostic))
+            continue;
+        CompilerWarning *warning = g_new(CompilerWarning, 1);
+        *warning = (CompilerWarning){diagnostic->place, g_steal_pointer(&diagnostic->message)};
+        g_ptr_array_add(module->warnings, warning);
+    }
+}
+
+Array *device_module_storage(DeviceModule *module, const ModuleVariable *variable)
+{
+    for (guint i = 0; i < module->storage->len; i++) {
+        Array *array = module->storage->pdata[i];
+        if (build_symbols_match(array->symbol, variable->symbol))
+            return array;
+    }
+    return NULL;
+}
+
+static gboolean provide_storage(DeviceModule *module, const Build *build, GError **error)
+{
+    const GPtrArray *variables = ptx_module_variables(build->module);
+    for (guint i = 0; i < variables->len; i++) {
+        if (device_module_storage(module, variables->pdata[i]) != NULL)
+            continue;
+        Array *array = ptx_module_instantiate(build->module, variables->pdata[i], error);
+        if (array == NULL)
+            return FALSE;
+        g_ptr_array_add(module->storage, array);
+    }
+    return TRUE;
+}
+
+/* Gives its -G build. */
+static const Build *add_variant(DeviceModule *module, const char *instance, GError **error)
+{
+    g_autoptr(Variant) variant = variant_new(module->source, instance, module->architecture);
+    gboolean will_launch = instance != NULL || module->source->outline->templates[0] == NULL;
+    if (will_launch && module->next_build != BUILD_DEBUG)
+        variant_anticipate(variant, module->next_build);
+    const Build *build = variant_build(variant, BUILD_DEBUG, error);
+    if (build == NULL || !provide_storage(module, build, error))
+        return NULL;
+    g_ptr_array_add(module->variants, g_steal_pointer(&variant));
+    return build;
+}
+
+static void module_clear(gpointer pointer)
+{
+    DeviceModule *module = pointer;
+    g_clear_pointer(&module->simulation, simulation_free);
+    g_ptr_array_unref(module->variants);
+    g_ptr_array_unref(module->storage);
+    g_ptr_array_unref(module->warnings);
+    cuda_source_free(module->source);
+}
+
+DeviceModule *device_module_load(Device *device, const char *path, const char *text,
+                                 const char *const *flags, GError **error)
+{
+    static atomic_uint_fast64_t next_serial;
+    CudaSource *source = cuda_source_read(path, text, flags, error);
+    if (source == NULL)
+        return NULL;
+    g_autoptr(DeviceModule) module = g_atomic_rc_box_new0(DeviceModule);
+    module->serial = atomic_fetch_add(&next_serial, 1);
+    module->source = source;
+    module->variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free);
+    module->storage = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    module->warnings = g_ptr_array_new_with_free_func(warning_free);
+    module->next_build = device->ran_unchecked ? BUILD_OPTIMISED : BUILD_DEBUG;
+    if (device_gpu(device) != NULL) {
+        module->architecture =
+            device_properties(device)->major * 10 + device_properties(device)->minor;
+        module->next_build = BUILD_GPU;
+    }
+    module->outline = interrupt_check(error) ? add_variant(module, NULL, error) : NULL;
+    if (module->outline == NULL)
+        return NULL;
+    collect_warnings(module);
+    return g_steal_pointer(&module);
+}
+
+DeviceModule *device_module_ref(DeviceModule *module)
+{
+    return g_atomic_rc_box_acquire(module);
+}
+
+void device_module_unref(DeviceModule *module)
+{
+    g_atomic_rc_box_release_full(module, module_clear);
+}
+
+gboolean device_module_is_stale(DeviceModule *module)
+{
+    return unit_is_stale(module->source->unit);
+}
+
+const GPtrArray *device_module_warnings(DeviceModule *module)
+{
+    return module->warnings;
+}
+
+const GPtrArray *device_module_kernels(DeviceModule *module)
+{
+    return ptx_module_kernels(module->outline->module);
+}
+
+const char *const *device_module_templates(DeviceModule *module)
+{
+    return (const char *const *)module->source->outline->templates;
+}
+
+const GPtrArray *device_module_variables(DeviceModule *module)
+{
+    return ptx_module_variables(module->outline->module);
+}
+
+static const KernelSignature *find_in_build(const Build *build, const char *symbol)
+{
+    const GPtrArray *kernels = ptx_module_kernels(build->module);
+    for (guint i = 0; i < kernels->len; i++)
+        if (build_symbols_match(((const KernelSignature *)kernels->pdata[i])->symbol, symbol))
+            return kernels->pdata[i];
+    return NULL;
+}
+
+const KernelSignature *device_module_instantiate(DeviceModule *module, const char *name,
+                                                 GError **error)
+{
+    const Build *build = NULL;
+    for (guint i = 0; build == NULL && i < module->variants->len; i++)
+        if (g_strcmp0(variant_instance(module->variants->pdata[i]), name) == 0)
+            build = variant_build(module->variants->pdata[i], BUILD_DEBUG, NULL);
+    if (build == NULL)
+        build = add_variant(module, name, error);
+    const KernelSignature *kernel = build != NULL ? find_in_build(build, build->instance) : NULL;
+    if (build != NULL && kernel == NULL)
+        fail(error, ERROR_INPUT, "%s is not a kernel", name);
+    return kernel;
+}
+
+/* The first variant that has the kernel. */
+static Variant *find_variant(DeviceModule *module, const char *symbol, GError **error)
+{
+    for (guint i = 0; i < module->variants->len; i++)
+        if (find_in_build(variant_build(module->variants->pdata[i], BUILD_DEBUG, NULL), symbol))
+            return module->variants->pdata[i];
+    fail(error, ERROR_INPUT, "%s has no such kernel", unit_main(module->source->unit)->name);
+    return NULL;
+}
+
+const KernelSignature *module_find_kernel(DeviceModule *module, const char *symbol, GError **error)
+{
+    Variant *variant = find_variant(module, symbol, error);
+    return variant != NULL ? find_in_build(variant_build(variant, BUILD_DEBUG, NULL), symbol)
+                           : NULL;
+}
+
+void module_anticipate(DeviceModule *module, BuildKind kind, const Launch *launch)
+{
+    variant_anticipate(find_variant(module, launch->kernel, NULL), kind);
+}
+
+static void bind_variables(DeviceModule *module, BoundLaunch *bound)
+{
+    const GPtrArray *variables = ptx_module_variables(bound->build->module);
+    for (guint i = 0; i < variables->len; i++) {
+        const ModuleVariable *variable = variables->pdata[i];
+        Array *array = device_module_storage(module, variable);
+        if (strcmp(array->symbol, variable->symbol) != 0) {
+            g_free(array->symbol);
+            array->symbol = g_strdup(variable->symbol);
+        }
+        if (!g_ptr_array_find(bound->launch.arrays, array, NULL))
+            g_ptr_array_add(bound->launch.arrays, array);
+    }
+}
+
+gboolean module_bind(DeviceModule *module, BuildKind kind, const Launch *launch, BoundLaunch *bound,
+                     GError **error)
+{
+    Variant *variant = find_variant(module, launch->kernel, error);
+    const Build *build = variant != NULL ? variant_build(variant, kind, error) : NULL;
+    if (build == NULL || !provide_storage(module, build, error))
+        return FALSE;
+    const KernelSignature *kernel = find_in_build(build, launch->kernel);
+    if (kernel == NULL)
+        return fail(error, ERROR_INPUT, "#if leaves this kernel out of the build for this launch");
+    *bound = (BoundLaunch){.build = build, .launch = *launch};
+    bound->launch.kernel = kernel->symbol;
+    bound->launch.arrays = g_ptr_array_new();
+    for (guint i = 0; launch->arrays != NULL && i < launch->arrays->len; i++)
+        if (!g_ptr_array_find(bound->launch.arrays, launch->arrays->pdata[i], NULL))
+            g_ptr_array_add(bound->launch.arrays, launch->arrays->pdata[i]);
+    bind_variables(module, bound);
+    return TRUE;
+}
+
+void bound_launch_clear(BoundLaunch *bound)
+{
+    g_clear_pointer(&bound->launch.arrays, g_ptr_array_unref);
+}
+
+Simulation *module_simulation(DeviceModule *module)
+{
+    if (module->simulation == NULL)
+        module->simulation = simulation_new();
+    return module->simulation;
+}
+
+guint64 module_serial(const DeviceModule *module)
+{
+    return module->serial;
+}
