@@ -34,8 +34,10 @@ include src/workspace/Makefile.inc
 include src/lesson/Makefile.inc
 include src/cli/Makefile.inc
 include tests/Makefile.inc
+include build-aux/lint.mk
 
-EXTRA_DIST += $(data_folders) build-aux/find-cuda LICENSE
+EXTRA_DIST += $(data_folders) README.md LICENSE docs bench quickstart \
+	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy
 DISTCLEANFILES = source-folder
 
 install-data-local: uninstall-local
