@@ -10,3 +10,9 @@ cudalearn_gpu_SOURCES = \
 	src/gpu/worker.c
 cudalearn_gpu_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CFLAGS)
 cudalearn_gpu_LDADD = libcudalearn.a $(GLIB_LIBS) -lpthread
+
+check_PROGRAMS += tests/mock/libcuda.so.1
+tests_mock_libcuda_so_1_SOURCES = tests/mock/libcuda.c
+tests_mock_libcuda_so_1_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC
+tests_mock_libcuda_so_1_LDFLAGS = -shared
+tests_mock_libcuda_so_1_LDADD =
