@@ -2,7 +2,6 @@
 // device code uses. The functions (printf, assert, memcpy, sqrtf and so on) are built into NVRTC.
 #pragma once
 
-#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
 #define CUDA_VERSION CUDART_VERSION
 
 #define CHAR_BIT 8
@@ -72,4 +71,5 @@ namespace std
 {
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
 using ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t;
+using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fmax, ::fmin, ::log, ::pow, ::sin, ::sqrt;
 } // namespace std

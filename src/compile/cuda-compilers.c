@@ -219,8 +219,17 @@ static void fail_with_best_error(const CudaSource *source, const char *nvrtc_log
             return;
         }
     }
-    gboolean nvrtc_gave_up = strstr(nvrtc_log, "JIT mode") != NULL && nvcc_log[0] != '\0';
-    diagnostics_fail(source->unit, nvrtc_gave_up ? nvcc_log : nvrtc_log, error);
+    gboolean met_host_code = strstr(nvrtc_log, "JIT mode") != NULL;
+    diagnostics_fail(source->unit, met_host_code && nvcc_log[0] != '\0' ? nvcc_log : nvrtc_log,
+                     error);
+    if (error != NULL && strstr((*error)->message, "JIT mode") != NULL) {
+        Place place = error_place(*error);
+        g_clear_error(error);
+        fail_at(error, ERROR_INPUT, place,
+                "this is host code, which needs nvcc, and the toolkit in %s has none; if kernels "
+                "use it, mark it __device__",
+                toolkit_find(NULL)->root);
+    }
 }
 
 Compilation *cuda_compile(const CudaSource *source, const BuildTarget *target, GError **error)

@@ -14,10 +14,13 @@
 
 enum { MOST_DIAGNOSTICS = 100, LONGEST_MESSAGE = 600 };
 
+#define END_OF_SOURCE "At end of source"
+
 static const char headline_pattern[] =
     "^(?|(.+?)\\((\\d+)\\)(): (?:catastrophic |internal )?(?i)(error|warning)[^:]*: (.*)"
     "|(.+?):(\\d+):(?:(\\d+):)? (?:fatal )?(error|warning): (.*)"
     "|(?:\\S*ld: )?(.+?):(\\d+):()\\S* ()(undefined reference .*)"
+    "|(" END_OF_SOURCE ")()(): (error): (.*)"
     "|()()()(?:\\w+:? |.*, line \\d+; )?(?:command-line )?(?i)(error|fatal) *: (.*))";
 
 static const char origin_pattern[] = "^ .* at line (\\d+) of (.+?) *$";
@@ -111,6 +114,35 @@ static char *read_message(const GMatchInfo *match, char ***lines)
     return g_utf8_make_valid(message->str, -1);
 }
 
+/* Just past the last token before `place`; with no line, past the file's last. */
+static Place end_of_previous_token(const Unit *unit, Place place)
+{
+    const char *text = unit_find(unit, place.file)->text, *cursor = text, *walked = text;
+    Place here = {place.file, 1, 1}, end = place;
+    for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;) {
+        for (; walked < cursor; walked++)
+            here = *walked == '\n' ? (Place){here.file, here.line + 1, 1}
+                                   : (Place){here.file, here.line, here.column + 1};
+        if (place.line > 0 &&
+            (here.line > place.line || (here.line == place.line && here.column > place.column)))
+            break;
+        if (token.kind != CXX_DIRECTIVE)
+            end = here;
+    }
+    return end;
+}
+
+/* What is missing belongs after the token before, which is often on an earlier line. */
+static Place place_what_is_missing(const Unit *unit, const GMatchInfo *match,
+                                   const Diagnostic *diagnostic)
+{
+    if (g_str_has_prefix(g_match_info_get_string(match), END_OF_SOURCE))
+        return end_of_previous_token(unit, (Place){unit_main(unit)->name, 0, 0});
+    if (diagnostic->place.column > 0 && strcmp(diagnostic->message, "expected a \";\"") == 0)
+        return end_of_previous_token(unit, diagnostic->place);
+    return diagnostic->place;
+}
+
 static Diagnostic *read_diagnostic(const Unit *unit, const GMatchInfo *match, char **rest)
 {
     g_autofree char *severity = g_match_info_fetch(match, 4);
@@ -124,6 +156,7 @@ static Diagnostic *read_diagnostic(const Unit *unit, const GMatchInfo *match, ch
         place.column = caret_column(place, rest[0], rest[1]);
     diagnostic->place =
         place.file == NULL && diagnostic->is_error ? find_origin(unit, rest) : place;
+    diagnostic->place = place_what_is_missing(unit, match, diagnostic);
     return diagnostic;
 }
 

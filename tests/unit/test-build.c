@@ -1,4 +1,5 @@
 #include "compile/build.h"
+#include "compile/toolkit.h"
 #include "scratch-files.h"
 
 #define KERNEL "__global__ void k(float *a) { a[threadIdx.x] = 1; }\n"
@@ -46,7 +47,7 @@ static void test_plain_files(void)
     assert_builds("\xef\xbb\xbf#define N \\\r\n 1\r\nstatic " KERNEL, "k", "dir/a.cu", 3);
     assert_builds("// caf\xe9\r\rnamespace n { " KERNEL "}", "n::k", "dir/a.cu", 3);
     assert_builds("__global__ void k(uint32_t *a, float *b) { assert(a); printf(\"%d\", INT_MAX);\n"
-                  "b[0] = INFINITY + NAN + M_PI; }",
+                  "b[0] = INFINITY + NAN + std::sqrt(M_PI) + CUDA_VERSION; }",
                   "k", "dir/a.cu", 1);
     write_file("dir/kernel.cuh", "\xef\xbb\xbf#pragma once\r\n" KERNEL);
     assert_builds("#include \"kernel.cuh\"\n", "k", "dir/kernel.cuh", 2);
@@ -76,6 +77,12 @@ static void test_whole_program(void)
 
 static void test_nvcc(void)
 {
+    if (toolkit_find(NULL)->nvcc == NULL) {
+        assert_fails(HOST_CLASS, "dir/a.cu", 2, 19, "needs nvcc");
+        return;
+    }
+    assert_fails("int helper() { return 1; }\n__global__ void k(int *a) { *a = helper(); }",
+                 "dir/a.cu", 2, 0, "__host__ function");
     write_file("dir/one.h", "#define ONE 1\n");
     assert_builds(HOST_CLASS "#include \"one.h\"\n__global__ void k(int *a) { *a = ONE; }", "k",
                   "dir/a.cu", 4);
@@ -90,6 +97,10 @@ static void test_nvcc(void)
 
 static void test_errors(void)
 {
+    assert_fails("__global__ void k(int *a) {\n    *a = 1 // one\n\n}\n", "dir/a.cu", 2, 11,
+                 "expected a \";\"");
+    assert_fails("__global__ void k(int *a) {\n    if (a) {\n}\n// end\n", "dir/a.cu", 3, 2,
+                 "expected a \"}\"");
     assert_fails("__global__ void k() {\n\t/* é€ */ int a = b;\n}", "dir/a.cu", 2, 22,
                  "\"b\" is undefined");
     assert_fails("#include \"absent.h\"\n", "dir/a.cu", 1, 20, "absent.h");
@@ -98,8 +109,6 @@ static void test_errors(void)
     assert_fails("int helper() { return 1; }\nint main() { host_mistake(); }\n"
                  "__global__ void k(int *a) {\n    *a   =   nothing; }",
                  "dir/a.cu", 4, 14, "nothing");
-    assert_fails("int helper() { return 1; }\n__global__ void k(int *a) { *a = helper(); }",
-                 "dir/a.cu", 2, 0, "__host__ function");
     assert_fails("#include <cuda/std/array>\ntemplate <class T> __device__ void f(T) {}\n"
                  "cuda::std::array<void, 2> __device__ x;",
                  "dir/a.cu", 3, 0, "");
