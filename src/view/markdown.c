@@ -13,7 +13,6 @@ enum {
     DEEPEST_NESTING = 16,
 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_parser, cmark_parser_free)
 
 cmark_node *markdown_parse(const char *text)

@@ -6,6 +6,7 @@
 #include "view/terminal.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_node, cmark_node_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
 
 #define FOR_CHILDREN(child, parent)                                         \
     for (cmark_node *child = cmark_node_first_child(parent); child != NULL; \

@@ -1,0 +1,16 @@
+/* The workspaces that judging and verifying use. There is always one on the simulator, which sees
+ * what a GPU hides, and which tries every launch before a GPU gets it. */
+#pragma once
+
+#include "workspace/workspace.h"
+
+typedef struct {
+    Workspace *simulator;
+    Workspace *gpu;     /* NULL unless the device is a GPU */
+    Device *own_device; /* under `simulator`, when there is a GPU too */
+} Bench;
+
+/* Borrows `workspace`, which runs on `device`, as one of the two. `threads` are the simulator's. */
+Bench *bench_new(Device *device, Workspace *workspace, guint threads, GError **error);
+void bench_free(Bench *bench);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bench, bench_free)

@@ -1,0 +1,115 @@
+#include "lesson/document.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+enum { DOCUMENT_MAX_BYTES = 1 << 20 };
+
+void passage_clear(Passage *passage)
+{
+    g_clear_pointer(&passage->text, g_free);
+}
+
+static void passage_free(gpointer passage)
+{
+    passage_clear(passage);
+    g_free(passage);
+}
+
+GPtrArray *passages_new(void)
+{
+    return g_ptr_array_new_with_free_func(passage_free);
+}
+
+void passages_add(GPtrArray *passages, const char *text, Place place)
+{
+    Passage *passage = g_new(Passage, 1);
+    *passage = (Passage){g_strdup(text), place};
+    g_ptr_array_add(passages, passage);
+}
+
+GPtrArray *passage_lines(const Passage *passage)
+{
+    GPtrArray *passages = passages_new();
+    g_auto(GStrv) lines = g_strsplit(passage->text, "\n", -1);
+    for (int i = 0; lines[i] != NULL; i++) {
+        int column = 1 + (int)strspn(lines[i], " \t");
+        const char *line = g_strstrip(lines[i]);
+        if (*line != '\0' && !g_str_has_prefix(line, "//"))
+            passages_add(passages, line,
+                         (Place){passage->place.file, passage->place.line + i, column});
+    }
+    return passages;
+}
+
+static GString *read_text(const char *path, GError **error)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > DOCUMENT_MAX_BYTES)) {
+        fail(error, ERROR_INPUT, "%s is not a file of at most 1 MiB", path);
+        return NULL;
+    }
+    g_autofree char *bytes = NULL;
+    gsize length;
+    if (!g_file_get_contents(path, &bytes, &length, error))
+        return NULL;
+    if (!g_utf8_validate_len(bytes, length, NULL)) {
+        fail(error, ERROR_INPUT, "%s is not UTF-8 text; save it as UTF-8", path);
+        return NULL;
+    }
+    GString *text = g_string_new(bytes);
+    g_string_replace(text, "\r\n", "\n", 0);
+    g_string_replace(text, "\r", "\n", 0);
+    return text;
+}
+
+Document *document_load(const char *path, GError **error)
+{
+    g_autoptr(GString) text = read_text(path, error);
+    if (text == NULL)
+        return NULL;
+    Document *document = g_new(Document, 1);
+    document->path = g_intern_string(path);
+    document->lines = g_strsplit(text->str, "\n", -1);
+    document->n_lines = (int)g_strv_length(document->lines);
+    document->root = markdown_parse(text->str);
+    source_remember(path, text->str);
+    return document;
+}
+
+void document_free(Document *document)
+{
+    g_strfreev(document->lines);
+    cmark_node_free(document->root);
+    g_free(document);
+}
+
+Place document_place(const Document *document, cmark_node *node)
+{
+    return (Place){document->path, node != NULL ? cmark_node_get_start_line(node) : 1, 0};
+}
+
+char *document_source(const Document *document, cmark_node *node)
+{
+    cmark_node *next = cmark_node_next(node);
+    int end = next != NULL ? cmark_node_get_start_line(next) : document->n_lines + 1;
+    GString *source = g_string_new(NULL);
+    for (int line = MAX(cmark_node_get_start_line(node), 1); line < end; line++)
+        g_string_append_printf(source, "%s\n", document->lines[line - 1]);
+    return g_string_free(source, FALSE);
+}
+
+GStrv split_words(const char *text)
+{
+    GStrv words = g_strsplit_set(text, " \t\r\n", -1);
+    guint kept = 0;
+    for (guint i = 0; words[i] != NULL; i++) {
+        if (*words[i] != '\0')
+            words[kept++] = words[i];
+        else
+            g_free(words[i]);
+    }
+    words[kept] = NULL;
+    return words;
+}

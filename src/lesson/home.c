@@ -1,0 +1,105 @@
+#include "lesson/home.h"
+
+#include <string.h>
+
+enum { DIGEST_DIGITS = 12 };
+
+static char *digest(const char *text)
+{
+    char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digits[DIGEST_DIGITS] = '\0';
+    return digits;
+}
+
+char *home_path(const char *name)
+{
+    const char *state = g_getenv("XDG_STATE_HOME");
+    if (state != NULL && *state != '\0')
+        return g_build_filename(state, "cudalearn", name, NULL);
+    return g_build_filename(g_get_home_dir(), ".local", "state", "cudalearn", name, NULL);
+}
+
+/* `lessons` is the folder of a teacher's lesson files. */
+static char *home_of_folder(const char *lessons)
+{
+    g_autofree char *top = g_path_get_dirname(lessons);
+    g_autofree char *name = g_path_get_basename(top);
+    g_autofree char *digits = digest(lessons);
+    g_autofree char *folder = g_strdup_printf("courses/%s-%s", name, digits);
+    return home_path(folder);
+}
+
+char *home_of_course(const Course *course)
+{
+    return course->built_in ? home_path(NULL) : home_of_folder(course->folder);
+}
+
+static gboolean write_file(const char *path, const char *text, gssize length, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    return g_file_set_contents(path, text, length, error);
+}
+
+/* Gives the path of `name` in the lesson's work folder, which is a copy of `original` unless it
+ * was there already. */
+static char *work_file(const Course *course, const Lesson *lesson, const char *name,
+                       const char *original, GError **error)
+{
+    g_autofree char *home = g_str_equal(lesson->folder, course->folder)
+                                ? home_of_course(course)
+                                : home_of_folder(lesson->folder);
+    g_autofree char *relative = g_build_filename(home, "work", name, NULL);
+    g_autofree char *path = g_canonicalize_filename(relative, NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        return g_steal_pointer(&path);
+    g_autofree char *text = NULL;
+    gsize length;
+    if (!g_file_get_contents(original, &text, &length, error) ||
+        !write_file(path, text, (gssize)length, error))
+        return NULL;
+    return g_steal_pointer(&path);
+}
+
+char *home_answer(const Course *course, const Lesson *lesson, GError **error)
+{
+    g_autofree char *starter = lesson_file(lesson, "starter.cu");
+    g_autofree char *name = g_strconcat(lesson->id, ".cu", NULL);
+    return work_file(course, lesson, name, starter, error);
+}
+
+static char *examples_folder(void)
+{
+    g_autofree char *folder =
+        g_build_filename(g_get_user_cache_dir(), "cudalearn", "examples", NULL);
+    return g_canonicalize_filename(folder, NULL);
+}
+
+char *home_example(const Part *example, GError **error)
+{
+    g_autofree char *folder = examples_folder();
+    g_autofree char *digits = digest(example->body.text);
+    g_autofree char *path = g_build_filename(folder, digits, example->file, NULL);
+    g_autofree char *text = NULL;
+    if (g_file_get_contents(path, &text, NULL, NULL) && g_str_equal(text, example->body.text))
+        return g_steal_pointer(&path);
+    return write_file(path, example->body.text, -1, error) ? g_steal_pointer(&path) : NULL;
+}
+
+char *home_editable(const Course *course, const Lesson *lesson, const char *path, GError **error)
+{
+    g_autofree char *examples = examples_folder();
+    if (!g_str_has_prefix(path, examples))
+        return g_strdup(path);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *name = g_build_filename("examples", lesson->id, file, NULL);
+    return work_file(course, lesson, name, path, error);
+}
+
+char *home_abbreviate(const char *path)
+{
+    const char *home = g_get_home_dir();
+    if (g_str_has_prefix(path, home) && path[strlen(home)] == '/')
+        return g_strconcat("~", path + strlen(home), NULL);
+    return g_strdup(path);
+}

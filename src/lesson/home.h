@@ -1,0 +1,22 @@
+/* Where the learner's own files are kept. The caller frees each path. */
+#pragma once
+
+#include "lesson/course.h"
+
+/* A file in cudalearn's folder under XDG_STATE_HOME. */
+char *home_path(const char *name);
+
+/* The folder that holds a course's progress and work. Each course has its own. */
+char *home_of_course(const Course *course);
+
+/* The learner's answer to the lesson, which starts as a copy of the starter. */
+char *home_answer(const Course *course, const Lesson *lesson, GError **error);
+
+/* A file that holds an example of a lesson exactly as the lesson gives it. */
+char *home_example(const Part *example, GError **error);
+
+/* `path`, unless that is such an example: then the learner's copy of it, which they may edit. */
+char *home_editable(const Course *course, const Lesson *lesson, const char *path, GError **error);
+
+/* `path` with ~ for the home folder. */
+char *home_abbreviate(const char *path);

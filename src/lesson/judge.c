@@ -1,0 +1,294 @@
+/* Each case starts from an empty workspace, so that no answer gains or loses by an earlier one.
+ * A function here gives FALSE only for an error; what is wrong with the answer is in the verdict.
+ */
+#include "lesson/judge.h"
+
+#include <string.h>
+
+#include "lesson/condition.h"
+#include "lesson/player.h"
+#include "lesson/reason.h"
+#include "lesson/transcript.h"
+
+/* One answer on one case. */
+typedef struct {
+    const Lesson *lesson;
+    const TestCase *test;
+    const char *path;
+    Passage own_launch; /* from its `// launch:` line */
+    Workspace *workspace;
+    Verdict *verdict;
+} Trial;
+
+static gboolean failed(const Trial *trial)
+{
+    return trial->verdict->reason != NULL;
+}
+
+static gboolean run_passage(const Trial *trial, const Passage *passage, GError **error)
+{
+    return workspace_run(trial->workspace, passage->text, passage->place, trial->lesson->folder,
+                         error);
+}
+
+static gboolean run_passages(const Trial *trial, const GPtrArray *passages, GError **error)
+{
+    for (guint i = 0; i < passages->len; i++)
+        if (!run_passage(trial, passages->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean make_data(const Trial *trial, GError **error)
+{
+    const Exercise *exercise = trial->lesson->exercise;
+    if (!player_begin(trial->workspace, trial->lesson, error) ||
+        !workspace_run(trial->workspace, "set tolerance 0", (Place){0}, NULL, error) ||
+        !run_passage(trial, &trial->test->statements, error) ||
+        !run_passages(trial, exercise->setup, error))
+        return FALSE;
+    for (guint i = 0; i < exercise->outputs->len; i++) {
+        const Passage *name = exercise->outputs->pdata[i];
+        if (workspace_array(trial->workspace, name->text) == NULL)
+            return fail_at(error, ERROR_INPUT, name->place,
+                           "expected an array of the exercise, but found `%s`", name->text);
+    }
+    return TRUE;
+}
+
+static gboolean start_launch(const Trial *trial, gboolean profile, GError **error)
+{
+    const Passage *own = &trial->own_launch;
+    if (own->text != NULL)
+        return workspace_launch(trial->workspace, own->text, own->place, profile, error);
+    const Passage *launch = exercise_launch(trial->lesson->exercise, trial->test);
+    g_autofree char *text = g_strconcat(profile ? "profile " : "", launch->text, NULL);
+    return run_passage(trial, &(Passage){text, launch->place}, error);
+}
+
+/* The lesson's own line is no place to send the learner to. */
+static gboolean blame_launch(const Trial *trial, GError *cause, GError **error)
+{
+    Verdict *verdict = trial->verdict;
+    if (!verdict_blame(verdict, REASON_LAUNCH, cause, error))
+        return FALSE;
+    if (verdict->place.file == trial->lesson->path) {
+        g_autofree char *line = source_line(verdict->place);
+        verdict->note = g_strconcat("The lesson's line is: ", g_strstrip(line), NULL);
+        verdict->place = (Place){0};
+    }
+    return TRUE;
+}
+
+static gboolean launch(const Trial *trial, gboolean profile, GError **error)
+{
+    GError *cause = NULL;
+    if (!make_data(trial, error))
+        return FALSE;
+    if (!workspace_load(trial->workspace, trial->path, NULL, &cause))
+        return verdict_blame(trial->verdict, REASON_COMPILE, cause, error);
+    if (!run_passages(trial, trial->lesson->exercise->symbols, &cause) ||
+        !start_launch(trial, profile, &cause))
+        return blame_launch(trial, cause, error);
+    return TRUE;
+}
+
+static gboolean is_output(const Exercise *exercise, const Array *array)
+{
+    for (guint i = 0; i < exercise->outputs->len; i++)
+        if (g_str_equal(((Passage *)exercise->outputs->pdata[i])->text, array->name))
+            return TRUE;
+    return FALSE;
+}
+
+/* An answer's own __device__ variables are neither inputs nor outputs. */
+static const Array *changed_input(const Trial *trial, const LaunchResult *result)
+{
+    for (guint i = 0; i < result->changes->len; i++) {
+        const Change *change = result->changes->pdata[i];
+        const Array *array = change->array;
+        if (array->symbol == NULL && !is_output(trial->lesson->exercise, array) &&
+            memcmp(array->data, change->before->data, array->bytes) != 0)
+            return array;
+    }
+    return NULL;
+}
+
+static void judge_printing(const Trial *trial, const GString *printed)
+{
+    const GPtrArray *lists[] = {trial->lesson->exercise->rules->prints, trial->test->rules->prints};
+    g_autoptr(GString) expected = g_string_new(NULL);
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            g_string_append_printf(expected, "%s\n", ((Passage *)lists[list]->pdata[i])->text);
+    g_autofree char *difference =
+        expected->len > 0 ? printed_difference(printed->str, expected->str) : NULL;
+    if (difference != NULL)
+        verdict_fail(trial->verdict, REASON_OUTPUT, "%s", difference);
+}
+
+static gboolean judge_results(const Trial *trial, GError **error)
+{
+    const Exercise *exercise = trial->lesson->exercise;
+    const LaunchEvent *last = workspace_last_launch(trial->workspace);
+    const LaunchResult *result = last->result;
+    const Comparison *comparison = last->comparison;
+    if (exercise->outputs->len > 0 && comparison == NULL)
+        return fail_at(error, ERROR_INPUT, exercise->place,
+                       "expected a `reference` or `expect` statement, to judge the outputs by");
+    const Array *input = changed_input(trial, result);
+    if (result->findings->len > 0)
+        verdict_fail(trial->verdict, reason_of_launch(last), "%s",
+                     ((const Finding *)result->findings->pdata[0])->title);
+    else if (input != NULL)
+        verdict_fail(trial->verdict, REASON_INPUT_CHANGED,
+                     "the kernel changed %s, which is an input", input->name);
+    else if (comparison != NULL && !comparison->passed)
+        verdict_fail(trial->verdict, REASON_MISMATCH,
+                     "the device and the host differ in %" G_GUINT64_FORMAT
+                     " of %" G_GUINT64_FORMAT,
+                     comparison->mismatches, comparison->elements);
+    else
+        judge_printing(trial, result->output);
+    trial->verdict->launch = failed(trial) ? last : NULL;
+    return TRUE;
+}
+
+/* Those that need counters, or those that do not. The caller frees the array. */
+static GPtrArray *conditions_of(const Trial *trial, gboolean counted)
+{
+    const GPtrArray *lists[] = {trial->lesson->exercise->rules->conditions,
+                                trial->test->rules->conditions};
+    GPtrArray *conditions = g_ptr_array_new();
+    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            if (condition_needs_counters(lists[list]->pdata[i]) == counted)
+                g_ptr_array_add(conditions, lists[list]->pdata[i]);
+    return conditions;
+}
+
+static gboolean judge_conditions(const Trial *trial, gboolean counted, GError **error)
+{
+    g_autoptr(GPtrArray) conditions = conditions_of(trial, counted);
+    if (counted && conditions->len > 0 && !failed(trial) && !launch(trial, TRUE, error))
+        return FALSE;
+    for (guint i = 0; i < conditions->len && !failed(trial); i++)
+        if (!condition_judge(conditions->pdata[i], trial->workspace, trial->verdict, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean judge_launch(const Trial *trial, GError **error)
+{
+    return launch(trial, FALSE, error) && (failed(trial) || judge_results(trial, error));
+}
+
+/* Only a launch that ended on the simulator with no finding goes to a GPU, whose results count. */
+static gboolean judge_case(Trial *trial, const Bench *bench, GError **error)
+{
+    Verdict *verdict = trial->verdict;
+    trial->workspace = bench->simulator;
+    verdict->on_gpu = FALSE;
+    if (!judge_launch(trial, error) || !judge_conditions(trial, FALSE, error) ||
+        !judge_conditions(trial, TRUE, error))
+        return FALSE;
+    gboolean harmless =
+        !failed(trial) || (verdict->launch != NULL && !reason_is_finding(verdict->reason));
+    if (bench->gpu == NULL || !harmless)
+        return TRUE;
+
+    g_auto(Verdict) simulated = *verdict;
+    *verdict = (Verdict){.on_gpu = TRUE};
+    trial->workspace = bench->gpu;
+    if (!judge_launch(trial, error))
+        return FALSE;
+    if (!failed(trial) && simulated.reason != NULL) {
+        *verdict = simulated;
+        simulated = (Verdict){0};
+    }
+    return TRUE;
+}
+
+static gboolean read_own_launch(Trial *trial, GError **error)
+{
+    Passage *own = &trial->own_launch;
+    GError *cause = NULL;
+    if (!workspace_read_launch_line(trial->path, &own->text, &own->place, &cause))
+        return verdict_blame(trial->verdict, REASON_LAUNCH, cause, error);
+    LaunchLine rule = trial->lesson->exercise->launch_line;
+    if (own->text == NULL && rule == LAUNCH_LINE_REQUIRED)
+        verdict_fail(trial->verdict, REASON_LAUNCH,
+                     "the launch is part of this answer, but the file has no `// launch:` line");
+    if (own->text != NULL && rule == LAUNCH_LINE_REFUSED)
+        verdict_fail(trial->verdict, REASON_LAUNCH,
+                     "this lesson chooses the launches itself; remove the `// launch:` line");
+    return TRUE;
+}
+
+static void name_failed_case(const Trial *trial)
+{
+    Verdict *verdict = trial->verdict;
+    if (g_str_equal(verdict->reason, REASON_COMPILE))
+        return;
+    if (!trial->test->rules->hidden) {
+        verdict->test_case = g_strdup(trial->test->name);
+        return;
+    }
+    const char *reason = verdict->reason;
+    gboolean on_gpu = verdict->on_gpu;
+    verdict_clear(verdict);
+    *verdict =
+        (Verdict){.reason = reason, .test_case = g_strdup("a hidden case"), .on_gpu = on_gpu};
+    workspace_reset(trial->workspace);
+}
+
+static gboolean judge_cases(Trial *trial, const Bench *bench, GError **error)
+{
+    const GPtrArray *cases = trial->lesson->exercise->cases;
+    if (!read_own_launch(trial, error))
+        return FALSE;
+    for (guint i = 0; i < cases->len && !failed(trial); i++) {
+        trial->test = cases->pdata[i];
+        if (!judge_case(trial, bench, error))
+            return FALSE;
+        if (failed(trial))
+            name_failed_case(trial);
+    }
+    Verdict *verdict = trial->verdict;
+    if (!failed(trial))
+        verdict->message =
+            g_strdup_printf("right in %u %s", cases->len, cases->len == 1 ? "case" : "cases");
+    else if (bench->gpu != NULL && !verdict->on_gpu && verdict->note == NULL &&
+             verdict->test_case != NULL)
+        verdict->note = g_strdup("This was judged on the simulator, which sees what a GPU hides.");
+    return TRUE;
+}
+
+gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path, Verdict *verdict,
+                      GError **error)
+{
+    if (lesson->exercise == NULL)
+        return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
+    Workspace *borrowed = bench->gpu != NULL ? bench->gpu : bench->simulator;
+    Sink *sink = workspace_set_sink(borrowed, NULL);
+    Trial trial = {.lesson = lesson, .path = path, .verdict = verdict};
+    gboolean judged = judge_cases(&trial, bench, error);
+    passage_clear(&trial.own_launch);
+    workspace_set_sink(borrowed, sink);
+    return judged;
+}
+
+gboolean judge_lay_out(Workspace *workspace, const Lesson *lesson, const char *path, GError **error)
+{
+    const Exercise *exercise = lesson->exercise;
+    Trial trial = {.lesson = lesson, .workspace = workspace};
+    for (guint i = 0; i < exercise->cases->len && trial.test == NULL; i++)
+        if (!((const TestCase *)exercise->cases->pdata[i])->rules->hidden)
+            trial.test = exercise->cases->pdata[i];
+    Sink *sink = workspace_set_sink(workspace, NULL);
+    gboolean ready = (trial.test == NULL || make_data(&trial, error)) &&
+                     workspace_load(workspace, path, NULL, error) &&
+                     (trial.test == NULL || run_passages(&trial, exercise->symbols, error));
+    workspace_set_sink(workspace, sink);
+    return ready;
+}

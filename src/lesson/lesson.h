@@ -1,0 +1,50 @@
+/* A lesson, read from its Markdown file. docs/lessons.md describes the format. */
+#pragma once
+
+#include "lesson/exercise.h"
+
+typedef enum { PART_TEXT, PART_QUESTION, PART_EXAMPLE, PART_STATEMENTS } PartKind;
+
+typedef enum {
+    MANNER_SHOWN,  /* shown and run */
+    MANNER_QUIET,  /* run in silence */
+    MANNER_TRY,    /* shown for the learner to type; only `verify` runs it */
+    MANNER_VERIFY, /* not shown; only `verify` runs it */
+} Manner;
+
+typedef struct {
+    PartKind kind;
+    Manner manner;
+    Passage body;       /* Markdown, CUDA or statements */
+    char *file;         /* PART_EXAMPLE: the name that it is loaded under */
+    char *fails;        /* the reason for which it is meant to fail; NULL when it is not */
+    Passage output;     /* what it must show */
+    gboolean any_order; /* of the lines of `output` */
+} Part;
+
+/* One screen. */
+typedef struct {
+    GPtrArray *parts; /* Part */
+} Step;
+
+typedef struct {
+    char *id, *title;
+    const char *path;   /* interned */
+    char *folder;       /* that holds the file */
+    char *kernels;      /* the folder of its starter, solution, reference and mistakes */
+    GPtrArray *steps;   /* Step; at least one */
+    Exercise *exercise; /* set in the last step; NULL when there is none */
+} Lesson;
+
+Lesson *lesson_load(const char *path, GError **error);
+void lesson_free(Lesson *lesson);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
+
+/* The path of a file in its folder of kernels. The caller frees it. */
+char *lesson_file(const Lesson *lesson, const char *name);
+
+/* Whether the prompt runs it, rather than only `verify`. */
+gboolean part_runs_at_prompt(const Part *part);
+
+/* "increment" for "lessons/increment.md". The caller frees it. */
+char *lesson_id_of_path(const char *path);

@@ -1,0 +1,26 @@
+/* Why a launch, an answer or a lesson failed. The names are stable: lesson files and scripts hold
+ * them. Each kind of finding is a reason too. */
+#pragma once
+
+#include "base/event.h"
+
+#define REASON_COMPILE "compile"
+#define REASON_LAUNCH "launch"
+#define REASON_MISMATCH "mismatch"
+#define REASON_INPUT_CHANGED "input-changed"
+#define REASON_OUTPUT "output"
+#define REASON_ONE_WRITER "one-writer"
+#define REASON_SHARED_WORK "shared-work"
+#define REASON_CONDITION "condition"
+
+/* Of a lesson's step: a statement was refused. */
+#define REASON_ERROR "error"
+
+/* Fails, listing them, unless `name` is a way in which a step, or an answer, can fail. */
+gboolean reason_check_for_step(const char *name, Place place, GError **error);
+gboolean reason_check_for_answer(const char *name, Place place, GError **error);
+
+gboolean reason_is_finding(const char *name);
+
+/* The kind of its first finding, or REASON_MISMATCH, or NULL when all is well. */
+const char *reason_of_launch(const LaunchEvent *launch);

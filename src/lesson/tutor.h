@@ -1,0 +1,39 @@
+/* Leads a learner through a course: the commands `lesson`, `next`, `check` and their kin. */
+#pragma once
+
+#include "lesson/course.h"
+#include "workspace/workspace.h"
+
+typedef struct Tutor Tutor;
+
+typedef struct {
+    Device *device;
+    Workspace *workspace;
+    Sink *view;                /* gets the lesson's own steps, and all else that the tutor says */
+    const char *course_folder; /* NULL for the built-in course */
+    guint threads;             /* of the simulator */
+} TutorOptions;
+
+/* Adds its commands to the workspace's, and borrows all that `options` points to. It reads the
+ * course and the progress only once it needs them. */
+Tutor *tutor_new(const TutorOptions *options);
+void tutor_free(Tutor *tutor);
+
+const Course *tutor_course(Tutor *tutor, GError **error);
+
+/* Opens a lesson at its first step. `name` is as for course_resolve. */
+gboolean tutor_open(Tutor *tutor, const char *name, GError **error);
+
+/* Opens the next unfinished lesson, at the step where the learner left it. */
+gboolean tutor_resume(Tutor *tutor, GError **error);
+
+/* What `lessons` does. */
+gboolean tutor_list(Tutor *tutor, GError **error);
+
+/* The file that `edit` opens when it is told none. The caller frees it. */
+char *tutor_file_to_edit(Tutor *tutor, GError **error);
+
+gboolean tutor_has_lesson(const Tutor *tutor);
+
+/* Whether a `check` has failed. */
+gboolean tutor_has_failed(const Tutor *tutor);

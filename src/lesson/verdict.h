@@ -1,0 +1,27 @@
+/* What came of judging an answer, or of verifying a lesson. */
+#pragma once
+
+#include "base/event.h"
+
+typedef struct {
+    const char *reason; /* see reason.h; NULL when it passed */
+    char *message;
+    char *test_case;
+    char *note;
+    Place place;
+    const LaunchEvent *launch; /* lasts until its workspace is used again */
+    gboolean on_gpu;
+} Verdict;
+
+void verdict_clear(Verdict *verdict);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)
+
+void verdict_fail(Verdict *verdict, const char *reason, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Takes `cause`. Bad input fails the verdict, and gives TRUE. Any other error is the tool's or a
+ * Ctrl-C, and no one's failure: it moves to `error`. */
+gboolean verdict_blame(Verdict *verdict, const char *reason, GError *cause, GError **error);
+
+/* `file` may be NULL. */
+void verdict_emit(const Verdict *verdict, Sink *sink, const char *lesson, const char *file);

@@ -1,0 +1,114 @@
+/* The solution must pass. The starter and each file under mistakes/ must fail as the lesson's
+ * `mistakes` block says. */
+#include "lesson/judge.h"
+#include "lesson/transcript.h"
+#include "lesson/verify-private.h"
+
+#define STARTER "starter.cu"
+#define SOLUTION "solution.cu"
+
+static const char *reason_for(const char *file)
+{
+    return g_str_equal(file, SOLUTION)  ? "solution"
+           : g_str_equal(file, STARTER) ? "starter"
+                                        : "mistake";
+}
+
+/* Judges a file of the lesson, and leaves its verdict's text as the evidence. */
+static gboolean judge_file(Proof *proof, const char *file, Verdict *answer, GError **error)
+{
+    g_autofree char *path = lesson_file(proof->lesson, file);
+    g_string_truncate(proof->evidence, 0);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        verdict_fail(proof->verdict, reason_for(file), "expected the file %s", path);
+        return TRUE;
+    }
+    GError *cause = NULL;
+    if (!judge_answer(proof->bench, proof->lesson, path, answer, &cause))
+        return verdict_blame(proof->verdict, "exercise", cause, error);
+    g_autoptr(Transcript) transcript = transcript_new();
+    verdict_emit(answer, transcript_sink(transcript), proof->lesson->id, file);
+    g_string_assign(proof->evidence, transcript_text(transcript));
+    return TRUE;
+}
+
+static gboolean check_solution(Proof *proof, GError **error)
+{
+    g_auto(Verdict) answer = {0};
+    if (!judge_file(proof, SOLUTION, &answer, error))
+        return FALSE;
+    if (proof->verdict->reason == NULL && answer.reason != NULL)
+        verdict_fail(proof->verdict, reason_for(SOLUTION), "expected %s to pass, but it gave %s",
+                     SOLUTION, answer.reason);
+    return TRUE;
+}
+
+/* The words of a verdict are those of the simulator, which knows who wrote what. */
+static gboolean check_mistake_on(Proof *proof, const Mistake *mistake, GError **error)
+{
+    g_auto(Verdict) answer = {0};
+    Verdict *verdict = proof->verdict;
+    if (!judge_file(proof, mistake->file, &answer, error))
+        return FALSE;
+    if (verdict->reason != NULL)
+        return TRUE;
+    const char *reason = reason_for(mistake->file);
+    if (answer.reason == NULL)
+        verdict_fail(verdict, reason, "expected %s to fail, but it passed", mistake->file);
+    else if (!g_str_equal(answer.reason, mistake->reason))
+        verdict_fail(verdict, reason, "expected %s to give %s, but it gave %s", mistake->file,
+                     mistake->reason, answer.reason);
+    else if (proof->bench->gpu == NULL && mistake->says != NULL &&
+             !transcript_has_words(proof->evidence->str, mistake->says))
+        verdict_fail(verdict, reason, "expected the verdict on %s to say \"%s\"", mistake->file,
+                     mistake->says);
+    else if (proof->bench->gpu != NULL && !answer.on_gpu)
+        g_ptr_array_add(proof->simulator_only, g_strdup(mistake->file));
+    if (verdict->reason != NULL)
+        verdict->place = mistake->place;
+    return TRUE;
+}
+
+static gboolean check_mistake(Proof *proof, const Mistake *mistake, GError **error)
+{
+    Proof simulated = *proof;
+    simulated.bench = &(Bench){.simulator = proof->bench->simulator};
+    if (!check_mistake_on(&simulated, mistake, error))
+        return FALSE;
+    return proof->bench->gpu == NULL || proof->verdict->reason != NULL ||
+           check_mistake_on(proof, mistake, error);
+}
+
+static void check_listed(Proof *proof, const char *file)
+{
+    const Exercise *exercise = proof->lesson->exercise;
+    for (guint i = 0; i < exercise->mistakes->len; i++)
+        if (g_str_equal(((Mistake *)exercise->mistakes->pdata[i])->file, file))
+            return;
+    verdict_fail(proof->verdict, reason_for(file),
+                 "expected a `mistakes` block to say why %s fails", file);
+}
+
+static void check_all_listed(Proof *proof)
+{
+    g_autofree char *path = lesson_file(proof->lesson, "mistakes");
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+        g_autofree char *file = g_build_filename("mistakes", name, NULL);
+        if (g_str_has_suffix(name, ".cu") && name[0] != '.')
+            check_listed(proof, file);
+    }
+    check_listed(proof, STARTER);
+}
+
+gboolean verify_answers(Proof *proof, GError **error)
+{
+    const GPtrArray *mistakes = proof->lesson->exercise->mistakes;
+    check_all_listed(proof);
+    if (proof->verdict->reason == NULL && !check_solution(proof, error))
+        return FALSE;
+    for (guint i = 0; i < mistakes->len && proof->verdict->reason == NULL; i++)
+        if (!check_mistake(proof, mistakes->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}

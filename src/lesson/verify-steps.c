@@ -1,0 +1,119 @@
+/* Each step runs on the simulator, where its output is the same on every machine. With a GPU it
+ * runs there too, up to a block that is meant to give a finding, and must end in the same way. */
+#include "lesson/player.h"
+#include "lesson/reason.h"
+#include "lesson/recorder.h"
+#include "lesson/transcript.h"
+#include "lesson/verify-private.h"
+
+#define REASON_STEP "step"
+
+static void fail_part(Proof *proof, Place place, const char *shown, const char *message)
+{
+    verdict_fail(proof->verdict, REASON_STEP, "%s", message);
+    proof->verdict->place = place;
+    g_string_assign(proof->evidence, shown);
+}
+
+static void check_outcome(Proof *proof, const Part *part, const char *outcome, gboolean on_gpu,
+                          const char *shown)
+{
+    if (g_strcmp0(outcome, part->fails) == 0)
+        return;
+    g_autofree char *message =
+        g_strdup_printf("expected this block to give %s, but %sit gave %s",
+                        part->fails != NULL ? part->fails : "no failure",
+                        on_gpu ? "on the GPU " : "", outcome != NULL ? outcome : "no failure");
+    fail_part(proof, (Place){part->body.place.file, part->body.place.line - 1, 0}, shown, message);
+}
+
+static void check_output(Proof *proof, const Part *part, const char *shown)
+{
+    int missing = transcript_find_missing(shown, part->output.text, part->any_order);
+    Place place = {part->output.place.file, part->output.place.line + missing, 0};
+    if (missing >= 0)
+        fail_part(proof, place, shown, "expected this line, but the block did not show it");
+}
+
+/* Runs a part and checks how it ends. What its kernels print is added to `printed`. */
+static gboolean check_part(Proof *proof, Workspace *workspace, const Part *part, GString *printed,
+                           GError **error)
+{
+    g_autoptr(Transcript) transcript = transcript_new();
+    Recorder recorder = recorder_make(transcript_sink(transcript));
+    recorder.printed = printed;
+    g_autoptr(GError) refusal = NULL;
+    Sink *sink = workspace_set_sink(workspace, &recorder.sink);
+    player_run_part(workspace, proof->lesson, part, NULL, &refusal);
+    workspace_set_sink(workspace, sink);
+    if (refusal != NULL) {
+        if (g_strcmp0(part->fails, REASON_ERROR) != 0 ||
+            !g_error_matches(refusal, CUDALEARN_ERROR, ERROR_INPUT))
+            return verdict_blame(proof->verdict, REASON_STEP, g_steal_pointer(&refusal), error);
+        emit_error(&recorder.sink, &(ProblemEvent){.message = refusal->message});
+        recorder.failure = REASON_ERROR;
+    }
+    gboolean on_gpu = workspace == proof->bench->gpu;
+    check_outcome(proof, part, recorder.failure, on_gpu, transcript_text(transcript));
+    if (proof->verdict->reason == NULL && !on_gpu && part->output.text != NULL)
+        check_output(proof, part, transcript_text(transcript));
+    return TRUE;
+}
+
+static gboolean check_on_gpu(Proof *proof, const Part *part, const GString *simulated,
+                             GError **error)
+{
+    g_autoptr(GString) printed = g_string_new(NULL);
+    if (!check_part(proof, proof->bench->gpu, part, printed, error))
+        return FALSE;
+    g_autofree char *difference = printed_difference(printed->str, simulated->str);
+    if (proof->verdict->reason == NULL && difference != NULL) {
+        g_autofree char *message = g_strconcat("on the GPU, ", difference, NULL);
+        fail_part(proof, part->body.place, printed->str, message);
+    }
+    return TRUE;
+}
+
+static gboolean restore(const Proof *proof, guint index, GError **error)
+{
+    const Bench *bench = proof->bench;
+    return player_restore(bench->simulator, proof->lesson, index, error) &&
+           (bench->gpu == NULL || player_restore(bench->gpu, proof->lesson, index, error));
+}
+
+/* Sets *forgotten when the next step cannot go on from where this one ends. */
+static gboolean check_step(Proof *proof, guint index, gboolean *forgotten, GError **error)
+{
+    const Step *step = proof->lesson->steps->pdata[index];
+    gboolean use_gpu = proof->bench->gpu != NULL;
+    for (guint i = 0; i < step->parts->len && proof->verdict->reason == NULL; i++) {
+        const Part *part = step->parts->pdata[i];
+        if (part->kind != PART_EXAMPLE && part->kind != PART_STATEMENTS)
+            continue;
+        *forgotten |= player_forgets(part);
+        if (use_gpu && reason_is_finding(part->fails)) {
+            g_ptr_array_add(proof->simulator_only, g_strdup_printf("step %u", index + 1));
+            use_gpu = FALSE;
+        }
+        g_autoptr(GString) printed = g_string_new(NULL);
+        if (!check_part(proof, proof->bench->simulator, part, printed, error))
+            return FALSE;
+        if (use_gpu && proof->verdict->reason == NULL && !check_on_gpu(proof, part, printed, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean verify_steps(Proof *proof, GError **error)
+{
+    gboolean forgotten = TRUE;
+    for (guint i = 0; i < proof->lesson->steps->len && proof->verdict->reason == NULL; i++) {
+        GError *cause = NULL;
+        if (forgotten && !restore(proof, i, &cause))
+            return verdict_blame(proof->verdict, REASON_STEP, cause, error);
+        forgotten = FALSE;
+        if (!check_step(proof, i, &forgotten, error))
+            return FALSE;
+    }
+    return TRUE;
+}
