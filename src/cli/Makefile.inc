@@ -1,0 +1,15 @@
+# Built by `make cudalearn`. It joins bin_PROGRAMS once src/workspace links.
+EXTRA_PROGRAMS = cudalearn
+cudalearn_SOURCES = \
+	src/cli/complete.c src/cli/complete.h \
+	src/cli/editor.c src/cli/editor.h \
+	src/cli/grading.c \
+	src/cli/line.c src/cli/line.h \
+	src/cli/main.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/prompt.c \
+	src/cli/session.c src/cli/session.h \
+	src/cli/signals.c src/cli/signals.h \
+	src/cli/subcommands.c src/cli/subcommands.h
+cudalearn_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS)
+cudalearn_LDADD = $(LDADD) $(READLINE_LIBS)

@@ -1,0 +1,168 @@
+#include "cli/options.h"
+
+#include "base/suggest.h"
+#include "cli/subcommands.h"
+
+enum { MOST_THREADS = 1024, ANY = G_MAXINT };
+
+/* The prompt comes first. */
+static const Subcommand subcommands[] = {
+    {NULL, "[LESSON or FILE.cu]", "the prompt, by default in your next lesson",
+     "Learn CUDA by running kernels, on a GPU or on the built-in simulator.", 0, 1,
+     subcommand_prompt},
+    {"run", "run SCRIPT", "run a script; - is standard input",
+     "Runs a script of the statements that the prompt takes; - is standard input.\n"
+     "It goes on after a mismatch or a finding, and stops at an error.",
+     1, 1, subcommand_run},
+    {"lessons", "lessons", "list the course", "Lists the course, with what you have done.", 0, 0,
+     subcommand_lessons},
+    {"verify", "verify [LESSON or FOLDER ...]", "prove that lessons work",
+     "Proves lessons: the steps run and show what the text says, the solution passes,\n"
+     "and the starter and mistakes fail as stated. A LESSON is an id or a Markdown\n"
+     "file, and a FOLDER is a course. With no argument, it proves the whole course.",
+     0, ANY, subcommand_verify},
+    {"check", "check LESSON FILE...", "judge answers to a lesson's exercise",
+     "Judges each FILE as an answer to the lesson's exercise. Any fault of a file,\n"
+     "such as a compile error, is a failed answer.",
+     2, ANY, subcommand_check},
+    {"devices", "devices", "show each GPU, and the simulator",
+     "Shows the size and limits of each GPU, and of the simulator.", 0, 0, subcommand_devices},
+    {"doctor", "doctor", "say what is installed and what is missing",
+     "Says what was found on this machine, and what to do about what was not.", 0, 0,
+     subcommand_doctor},
+};
+
+static const char common_help[] =
+    "Options:\n"
+    "  --backend auto|gpu|sim  where kernels run; auto takes a GPU if there is one\n"
+    "  --format text|json      json writes one event a line, and nothing else\n"
+    "  --threads N             the simulator's threads; by default one for each core\n"
+    "  --course FOLDER         a course of your own in place of the built-in one\n"
+    "  -h, --help              this help; after a subcommand, the help for that\n"
+    "  --version               the version\n"
+    "\n"
+    "Exit status: 0 all well; 1 a mismatch, a finding or a failed lesson or answer;\n"
+    "2 bad input, a compile error or a refused launch; 3 cudalearn cannot do it.\n";
+
+char *options_help(const Options *options)
+{
+    const Subcommand *chosen = options->subcommand;
+    GString *help = g_string_new(NULL);
+    g_string_printf(help, "Usage: cudalearn %s [OPTION...]\n\n%s\n\n", chosen->usage,
+                    chosen->details);
+    if (chosen->name == NULL) {
+        for (gsize i = 0; i < G_N_ELEMENTS(subcommands); i++)
+            g_string_append_printf(help, "  %-31s %s\n", subcommands[i].usage,
+                                   subcommands[i].summary);
+        g_string_append_c(help, '\n');
+    }
+    return g_string_free(g_string_append(help, common_help), FALSE);
+}
+
+GPtrArray *options_subcommand_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (gsize i = 1; i < G_N_ELEMENTS(subcommands); i++)
+        g_ptr_array_add(names, (gpointer)subcommands[i].name);
+    return names;
+}
+
+static gboolean read_backend(const char *option G_GNUC_UNUSED, const char *value, gpointer data,
+                             GError **error)
+{
+    static const char *const names[] = {
+        [BACKEND_AUTO] = "auto", [BACKEND_GPU] = "gpu", [BACKEND_SIM] = "sim"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_ascii_strcasecmp(value, names[i]) == 0) {
+            ((Options *)data)->backend = (Backend)i;
+            return TRUE;
+        }
+    }
+    return fail(error, ERROR_INPUT, "--backend is auto, gpu or sim, not `%s`", value);
+}
+
+static gboolean read_format(const char *option G_GNUC_UNUSED, const char *value, gpointer data,
+                            GError **error)
+{
+    Options *options = data;
+    options->json = g_ascii_strcasecmp(value, "json") == 0;
+    return options->json || g_ascii_strcasecmp(value, "text") == 0 ||
+           fail(error, ERROR_INPUT, "--format is text or json, not `%s`", value);
+}
+
+static gboolean read_threads(const char *option G_GNUC_UNUSED, const char *value, gpointer data,
+                             GError **error)
+{
+    guint64 threads;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, MOST_THREADS, &threads, NULL))
+        return fail(error, ERROR_INPUT, "--threads is a number from 1 to %d, not `%s`",
+                    MOST_THREADS, value);
+    ((Options *)data)->threads = (guint)threads;
+    return TRUE;
+}
+
+/* Takes the options in `entries` out of *words. */
+static gboolean parse_entries(Options *options, const GOptionEntry *entries, gboolean only_these,
+                              GStrv *words, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, options, NULL);
+    g_option_group_add_entries(group, entries);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_ignore_unknown_options(context, !only_these);
+    return g_option_context_parse_strv(context, words, error);
+}
+
+static gboolean parse_options(Options *options, GStrv *words, GError **error)
+{
+    /* The format is read first, since it decides how a mistake in the others is reported. */
+    const GOptionEntry format[] = {{"format", 0, 0, G_OPTION_ARG_CALLBACK, read_format, NULL, NULL},
+                                   {0}};
+    const GOptionEntry others[] = {
+        {"backend", 0, 0, G_OPTION_ARG_CALLBACK, read_backend, NULL, NULL},
+        {"threads", 0, 0, G_OPTION_ARG_CALLBACK, read_threads, NULL, NULL},
+        {"course", 0, 0, G_OPTION_ARG_FILENAME, &options->course, NULL, NULL},
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &options->help, NULL, NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, NULL, NULL},
+        {0}};
+    return parse_entries(options, format, FALSE, words, error) &&
+           parse_entries(options, others, TRUE, words, error);
+}
+
+gboolean options_parse(Options *options, char **argv, GError **error)
+{
+    g_auto(GStrv) words = g_strdupv(argv);
+    if (!parse_options(options, &words, error))
+        return FALSE;
+    GStrv rest = words + 1;
+    options->subcommand = &subcommands[0];
+    for (gsize i = 1; i < G_N_ELEMENTS(subcommands); i++)
+        if (g_strcmp0(words[1], subcommands[i].name) == 0)
+            options->subcommand = &subcommands[i];
+    rest += options->subcommand->name != NULL;
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    for (; *rest != NULL; rest++)
+        if (!g_str_equal(*rest, "--"))
+            g_strv_builder_add(arguments, *rest);
+    options->arguments = g_strv_builder_end(arguments);
+    if (g_strcmp0(words[1], "help") == 0)
+        options->help = TRUE;
+
+    const Subcommand *chosen = options->subcommand;
+    int count = (int)g_strv_length(options->arguments);
+    if (options->help || options->version || (count >= chosen->least && count <= chosen->most))
+        return TRUE;
+    if (chosen->name != NULL)
+        return fail(error, ERROR_INPUT, "usage: cudalearn %s", chosen->usage);
+    g_autoptr(GPtrArray) names = options_subcommand_names();
+    g_autofree char *near = suggest(words[1], names);
+    return fail(error, ERROR_INPUT, "there is no subcommand `%s`%s", words[1],
+                *near != '\0' ? near : "; `cudalearn --help` lists them");
+}
+
+void options_clear(Options *options)
+{
+    g_strfreev(options->arguments);
+    g_free(options->course);
+}

@@ -1,0 +1,35 @@
+/* The command line: cudalearn [SUBCOMMAND] [ARGUMENT or OPTION ...] */
+#pragma once
+
+#include "base/event.h"
+#include "device/device.h"
+
+typedef struct Options Options;
+
+typedef struct {
+    const char *name; /* NULL for the prompt */
+    const char *usage, *summary, *details;
+    int least, most; /* arguments */
+    Status (*run)(const Options *options, Sink *view);
+} Subcommand;
+
+struct Options {
+    const Subcommand *subcommand;
+    GStrv arguments;
+    Backend backend;
+    gboolean json;
+    guint threads; /* 0: one for each core */
+    char *course;  /* NULL: the built-in one */
+    gboolean help, version;
+};
+
+/* `options` starts zeroed. Its `json` is set even when something else is wrong. */
+gboolean options_parse(Options *options, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+/* What --help prints. The caller frees it. */
+char *options_help(const Options *options);
+
+/* The subcommands' names. The caller frees the array. */
+GPtrArray *options_subcommand_names(void);

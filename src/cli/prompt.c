@@ -1,0 +1,118 @@
+/* The prompt reads statements and hands them to the workspace. An error never ends it. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/suggest.h"
+#include "cli/line.h"
+#include "cli/signals.h"
+#include "cli/subcommands.h"
+
+static void execute(Session *session, GString *statements)
+{
+    g_autoptr(GError) error = NULL;
+    if (!workspace_run(session->workspace, statements->str, (Place){0}, NULL, &error))
+        session_report(session, error);
+    g_string_truncate(statements, 0);
+}
+
+/* Ctrl-C stops what is running or being typed. Ctrl-D leaves. */
+static void converse(Session *session, FILE *out)
+{
+    g_autoptr(GString) statements = g_string_new(NULL);
+    line_open(session, out);
+    while (!session->quitting && !signals_ending()) {
+        interrupt_clear();
+        LineStatus status = line_read(statements);
+        if (status == LINE_END && statements->len == 0)
+            break;
+        if (status != LINE_READ) {
+            g_string_truncate(statements, 0);
+        } else if (!workspace_is_unfinished(statements->str)) {
+            line_remember(statements->str);
+            execute(session, statements);
+        }
+    }
+    interrupt_clear();
+    line_close();
+}
+
+/* With no terminal there is no prompt to print and no history to keep. */
+static void follow_input(Session *session)
+{
+    g_autoptr(GString) statements = g_string_new(NULL);
+    char *line = NULL;
+    size_t capacity = 0;
+    while (!session->quitting && !interrupt_pending() && getline(&line, &capacity, stdin) >= 0) {
+        g_string_append(statements, line);
+        if (!workspace_is_unfinished(statements->str))
+            execute(session, statements);
+    }
+    free(line);
+    if (statements->len > 0 && !interrupt_pending())
+        execute(session, statements);
+}
+
+/* A file that does not compile still opens the prompt, where it can be edited. */
+static gboolean open_file(Session *session, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, ERROR_INPUT, "there is no file %s", path);
+    g_autofree char *name = g_path_get_basename(path);
+    emit_heading(session->view,
+                 &(HeadingEvent){.title = name, .device = device_summary(session->device)});
+    g_autoptr(GError) trouble = NULL;
+    if (!workspace_load(session->workspace, path, NULL, &trouble))
+        session_report(session, trouble);
+    sink_note(session->view,
+              "`help` lists the commands, `edit` opens the file, and Ctrl-D leaves.");
+    return TRUE;
+}
+
+static gboolean check_lesson_name(Session *session, const char *name, GError **error)
+{
+    const Course *course = tutor_course(session->tutor, error);
+    if (course == NULL)
+        return FALSE;
+    if (course_resolve(course, name, NULL) != NULL)
+        return TRUE;
+    if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
+        return fail(error, ERROR_INPUT,
+                    "%s is neither a lesson nor a .cu file; `cudalearn run` runs a script", name);
+    g_autoptr(GPtrArray) names = course_ids(course);
+    g_ptr_array_extend_and_steal(names, options_subcommand_names());
+    g_autofree char *near = suggest(name, names);
+    return fail(error, ERROR_INPUT, "there is no lesson or subcommand `%s`%s", name,
+                *near != '\0' ? near : "; see `cudalearn lessons` and `cudalearn --help`");
+}
+
+static gboolean open_argument(Session *session, const char *name, GError **error)
+{
+    if (name == NULL)
+        return tutor_resume(session->tutor, error);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (g_str_has_suffix(lower, ".cu"))
+        return open_file(session, name, error);
+    return check_lesson_name(session, name, error) && tutor_open(session->tutor, name, error);
+}
+
+Status subcommand_prompt(const Options *options, Sink *view)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_open(options, view, &error);
+    if (session == NULL)
+        return report(view, error);
+    /* A step that fails to run must not lock the learner out of the lesson. */
+    if (!open_argument(session, options->arguments[0], &error)) {
+        session_report(session, error);
+        if (!tutor_has_lesson(session->tutor))
+            return session_status(session);
+    }
+    if (!isatty(STDIN_FILENO)) {
+        follow_input(session);
+        return session_status(session);
+    }
+    converse(session, options->json || !isatty(STDOUT_FILENO) ? stderr : stdout);
+    return STATUS_OK;
+}

@@ -1,0 +1,63 @@
+#include "cli/session.h"
+
+#include "cli/editor.h"
+
+/* The error stops the statements that follow; session_report knows to keep quiet about it. */
+static gboolean run_quit(gpointer session, const Invocation *call G_GNUC_UNUSED, GError **error)
+{
+    ((Session *)session)->quitting = TRUE;
+    return fail(error, ERROR_INTERRUPTED, "quit");
+}
+
+static const Command commands[] = {
+    {.help = {"edit", "edit [\"FILE\"]", "open the kernel's file in your editor",
+              "The editor is $EDITOR, which may have arguments. In an exercise, `edit` opens your "
+              "answer. In any other step of a lesson it opens your own copy of the example. "
+              "Afterwards, `run` tries the change.",
+              "edit\nedit \"mine.cu\""},
+     .run = editor_command,
+     .completes = COMPLETE_PATHS},
+    {.help = {"quit", "quit", "leave; so do `exit` and Ctrl-D", NULL, "quit"},
+     .run = run_quit,
+     .bare = TRUE},
+    {.help = {"exit", "exit", "the same as `quit`", NULL, "exit"}, .run = run_quit, .bare = TRUE},
+};
+
+Session *session_open(const Options *options, Sink *view, GError **error)
+{
+    Device *device = device_open(options->backend, options->threads, error);
+    if (device == NULL)
+        return NULL;
+    Session *session = g_new0(Session, 1);
+    session->view = view;
+    session->recorder = recorder_make(view);
+    session->device = device;
+    session->workspace = workspace_new(device, &session->recorder.sink);
+    session->tutor = tutor_new(
+        &(TutorOptions){device, session->workspace, view, options->course, options->threads});
+    command_table_add(workspace_commands(session->workspace), commands, G_N_ELEMENTS(commands),
+                      session);
+    return session;
+}
+
+void session_free(Session *session)
+{
+    tutor_free(session->tutor);
+    workspace_free(session->workspace);
+    device_free(session->device);
+    g_free(session);
+}
+
+void session_report(Session *session, const GError *error)
+{
+    if (session->quitting)
+        return;
+    sink_error(session->view, error);
+    session->worst_error = MAX(session->worst_error, error_status(error));
+}
+
+Status session_status(const Session *session)
+{
+    gboolean failed = session->recorder.failure != NULL || tutor_has_failed(session->tutor);
+    return MAX(session->worst_error, failed ? STATUS_FAILED : STATUS_OK);
+}

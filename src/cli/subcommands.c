@@ -1,0 +1,57 @@
+/* The subcommands that are a call or two. */
+#include "cli/subcommands.h"
+
+#include "cli/session.h"
+#include "device/doctor.h"
+
+Status report(Sink *view, const GError *error)
+{
+    sink_error(view, error);
+    return error_status(error);
+}
+
+Status subcommand_run(const Options *options, Sink *view)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_open(options, view, &error);
+    if (session == NULL)
+        return report(view, error);
+    if (!workspace_run_file(session->workspace, options->arguments[0], &error))
+        session_report(session, error);
+    return session_status(session);
+}
+
+static Status run_statement(const Options *options, Sink *view, const char *statement)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_open(options, view, &error);
+    if (session == NULL || !workspace_run(session->workspace, statement, (Place){0}, NULL, &error))
+        return report(view, error);
+    return STATUS_OK;
+}
+
+Status subcommand_lessons(const Options *options, Sink *view)
+{
+    Options without_gpu = *options;
+    without_gpu.backend = BACKEND_SIM;
+    return run_statement(&without_gpu, view, "lessons");
+}
+
+Status subcommand_devices(const Options *options, Sink *view)
+{
+    return run_statement(options, view, "devices");
+}
+
+Status subcommand_doctor(const Options *options G_GNUC_UNUSED, Sink *view)
+{
+    Status status = STATUS_OK;
+    g_autoptr(GPtrArray) items = doctor_examine();
+    for (guint i = 0; i < items->len; i++) {
+        const DoctorItem *item = items->pdata[i];
+        emit_doctor(view, &(DoctorEvent){item->what, item->found, item->required, item->detail,
+                                         item->advice});
+        if (item->required && !item->found)
+            status = STATUS_UNSUPPORTED;
+    }
+    return status;
+}

@@ -1,0 +1,15 @@
+/* What each subcommand does. options.c lists them, and has counted their arguments. */
+#pragma once
+
+#include "cli/options.h"
+
+Status subcommand_prompt(const Options *options, Sink *view);
+Status subcommand_run(const Options *options, Sink *view);
+Status subcommand_lessons(const Options *options, Sink *view);
+Status subcommand_verify(const Options *options, Sink *view);
+Status subcommand_check(const Options *options, Sink *view);
+Status subcommand_devices(const Options *options, Sink *view);
+Status subcommand_doctor(const Options *options, Sink *view);
+
+/* Shows the error, and gives the status that it stands for. */
+Status report(Sink *view, const GError *error);
