@@ -214,7 +214,7 @@ static gboolean run(const Call *call, gboolean at_start, GPtrArray *changed, GSt
     }
     g_autofree char *end = child_describe_end(child);
     return fail(error, ERROR_INPUT, "the reference %s did not return (%s)", call->prototype->name,
-                end);
+                cause->code == CHANNEL_TIMED_OUT ? cause->message : end);
 }
 
 static gboolean is_small(const Call *call)

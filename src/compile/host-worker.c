@@ -201,6 +201,8 @@ int main(void)
                   &seconds, &at_start, &arrays, &arguments);
     receive_buffers(arrays, at_start);
     void *function = load_function(image, name);
+    g_variant_unref(arrays);
+    g_variant_unref(image);
     HostReport report = {.outcome = function != NULL ? HOST_RETURNED : HOST_NOT_FOUND};
     if (function != NULL) {
         set_limits(seconds);

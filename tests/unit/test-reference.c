@@ -109,9 +109,11 @@ static void test_failures(void)
 #ifdef __x86_64__
     assert_call_fails("divide", 10, 0, 11, "divided an integer by zero");
 #endif
+#ifndef __SANITIZE_THREAD__ /* it holds a timer's signal back until its own code runs */
     g_setenv("CUDALEARN_REFERENCE_SECONDS", "0.2", TRUE);
     assert_call_fails("spin", 10, 1, 10, "still running after 0.2 seconds");
     g_unsetenv("CUDALEARN_REFERENCE_SECONDS");
+#endif
 }
 
 static void test_misfits(void)
