@@ -69,7 +69,7 @@ typedef unsigned long ulong;
 
 namespace std
 {
+using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fmax, ::fmin, ::log, ::pow, ::sin, ::sqrt;
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
 using ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t;
-using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fmax, ::fmin, ::log, ::pow, ::sin, ::sqrt;
 } // namespace std

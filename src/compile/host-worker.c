@@ -142,6 +142,7 @@ static void *load_function(GVariant *image, const char *name)
     return dlsym(handle, name);
 }
 
+/* Takes `arguments`. */
 static void call(void *function, GVariant *arguments)
 {
     static ffi_type *const number_types[ELEMENT_TYPE_COUNT] = {
@@ -163,6 +164,7 @@ static void call(void *function, GVariant *arguments)
             values[i] += (guintptr)buffers[array].data;
         pointers[i] = &values[i];
     }
+    g_variant_unref(arguments);
     ffi_cif interface;
     if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, count, &ffi_type_void, types) != FFI_OK)
         give_up("libffi cannot make this call");
@@ -201,6 +203,7 @@ int main(void)
                   &seconds, &at_start, &arrays, &arguments);
     receive_buffers(arrays, at_start);
     void *function = load_function(image, name);
+    g_variant_unref(request);
     g_variant_unref(arrays);
     g_variant_unref(image);
     HostReport report = {.outcome = function != NULL ? HOST_RETURNED : HOST_NOT_FOUND};
