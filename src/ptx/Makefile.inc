@@ -1,13 +1,35 @@
 libcudalearn_a_SOURCES += \
+	src/ptx/address.h \
+	src/ptx/allocate.c \
 	src/ptx/body.c \
-	src/ptx/debug.c src/ptx/debug.h \
+	src/ptx/debug.c \
+	src/ptx/debug.h \
 	src/ptx/declaration.c \
-	src/ptx/dwarf.c src/ptx/dwarf.h \
-	src/ptx/form.c src/ptx/form.h src/ptx/opcodes.def \
-	src/ptx/lexer.c src/ptx/lexer.h \
-	src/ptx/module.c src/ptx/module.h \
-	src/ptx/names.c src/ptx/names.h \
-	src/ptx/outline.c src/ptx/syntax.h
+	src/ptx/definitions.c \
+	src/ptx/dwarf.c \
+	src/ptx/dwarf.h \
+	src/ptx/flow.c \
+	src/ptx/form.c \
+	src/ptx/form.h \
+	src/ptx/graph.h \
+	src/ptx/instance.h \
+	src/ptx/intent.c \
+	src/ptx/lexer.c \
+	src/ptx/lexer.h \
+	src/ptx/lower.c \
+	src/ptx/module.c \
+	src/ptx/module.h \
+	src/ptx/names.c \
+	src/ptx/names.h \
+	src/ptx/opcodes.def \
+	src/ptx/operands.c \
+	src/ptx/outline.c \
+	src/ptx/program.c \
+	src/ptx/program.h \
+	src/ptx/simplify.c \
+	src/ptx/statement.c \
+	src/ptx/storage.c \
+	src/ptx/syntax.h
 
 # For its demangler.
 LDADD += -lstdc++

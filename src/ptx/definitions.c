@@ -1,0 +1,97 @@
+/* Finds the registers that are written once, before every use: the compiler's temporaries, which
+ * may stand in for each other. Registers are not cleared between warps, so any that could be read
+ * before it is written is set to zero; otherwise its value would depend on which warp ran before. */
+#include <string.h>
+
+#include "ptx/graph.h"
+
+typedef struct {
+    guint n_writes;
+    guint written_in; /* the last block that wrote it, plus one */
+    guint bit;        /* plus one; only registers that enter a block with a value have one */
+    gboolean read_unwritten;
+} Usage;
+
+static guint count_writes(const Program *program, const Graph *graph, Usage *usages)
+{
+    guint n_bits = 0;
+    for (guint b = 0; b < graph->blocks->len; b++) {
+        const BasicBlock *block = graph->blocks->pdata[b];
+        for (guint i = 0; i < block->instructions->len; i++) {
+            const Instruction *instruction = block->instructions->pdata[i];
+            for (guint k = 0; k < instruction->n_sources; k++) {
+                ValueId id = instruction->sources[k];
+                if (id != NO_VALUE && program_value(program, id)->kind == VALUE_REGISTER &&
+                    usages[id].written_in != b + 1 && usages[id].bit == 0)
+                    usages[id].bit = ++n_bits;
+            }
+            for (guint k = 0; k < instruction->n_results; k++) {
+                usages[instruction->results[k]].n_writes++;
+                usages[instruction->results[k]].written_in = b + 1;
+            }
+        }
+    }
+    return n_bits;
+}
+
+static void follow_block(const BasicBlock *block, Usage *usages, guint64 *written)
+{
+    for (guint i = 0; i < block->instructions->len; i++) {
+        const Instruction *instruction = block->instructions->pdata[i];
+        for (guint k = 0; k < instruction->n_sources; k++) {
+            Usage *usage = &usages[instruction->sources[k]];
+            if (usage->bit != 0 && !(written[usage->bit / 64] >> usage->bit % 64 & 1))
+                usage->read_unwritten = TRUE;
+        }
+        for (guint k = 0; k < instruction->n_results; k++) {
+            guint bit = usages[instruction->results[k]].bit;
+            written[bit / 64] |= (guint64)1 << bit % 64;
+        }
+    }
+}
+
+/* A backward jump adds nothing to what is written on every path, so one pass is enough. */
+static void find_early_reads(const Graph *graph, Usage *usages, guint n_bits)
+{
+    gsize n_words = n_bits / 64 + 1;
+    g_autofree guint64 *sets = g_new0(guint64, n_words * graph->blocks->len);
+    for (guint b = 0; b < graph->blocks->len; b++) {
+        const BasicBlock *block = graph->blocks->pdata[b];
+        guint64 *written = sets + n_words * b;
+        memset(written, b > 0 ? 0xff : 0, n_words * sizeof *written);
+        for (guint p = 0; p < block->predecessors->len; p++) {
+            guint before = ((BasicBlock *)block->predecessors->pdata[p])->order;
+            for (gsize w = 0; before < b && w < n_words; w++)
+                written[w] &= sets[n_words * before + w];
+        }
+        follow_block(block, usages, written);
+    }
+}
+
+static void zero_at_entry(Linker *linker, Graph *graph, ValueId id)
+{
+    static const PtxType types[] = {TYPE_PRED, TYPE_B32, TYPE_B64};
+    Width width = program_value(linker->program, id)->width;
+    Instruction *zero = linker_instruction(linker, OP_MOV, types[width], 1, 1);
+    zero->results[0] = id;
+    zero->sources[0] = linker_constant(linker, width, 0);
+    zero->place = graph->place;
+    g_ptr_array_insert(((BasicBlock *)graph->blocks->pdata[0])->instructions, 0, zero);
+}
+
+guint8 *graph_find_stable_values(Linker *linker, Graph *graph)
+{
+    const Program *program = linker->program;
+    guint n_values = program->values->len;
+    g_autofree Usage *usages = g_new0(Usage, n_values);
+    find_early_reads(graph, usages, count_writes(program, graph, usages));
+    for (ValueId id = 1; id < n_values; id++)
+        if (usages[id].read_unwritten)
+            zero_at_entry(linker, graph, id);
+
+    guint8 *stable = g_new0(guint8, program->values->len);
+    for (ValueId id = 1; id < program->values->len; id++)
+        stable[id] = program_value(program, id)->kind != VALUE_REGISTER ||
+                     (id < n_values && usages[id].n_writes == 1 && !usages[id].read_unwritten);
+    return stable;
+}

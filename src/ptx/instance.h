@@ -1,0 +1,60 @@
+/* One copy of a function, while its statements are lowered into a graph. */
+#pragma once
+
+#include "ptx/graph.h"
+
+/* What one of the function's symbols stands for in this copy. */
+typedef struct {
+    ValueId value;     /* a register, or a parameter that is kept in one */
+    BasicBlock *block; /* a label */
+    ValueId base;      /* a parameter or local that is in memory, at base + offset */
+    guint64 offset;
+    const PtxSymbol *depot; /* a register that holds the address of this block of locals */
+    guint first_local;      /* a block of locals: its named variables, among the program's */
+    guint n_locals;
+} Binding;
+
+typedef struct Instance Instance;
+struct Instance {
+    Linker *linker;
+    Graph *graph;
+    PtxFunction *function;
+    const Instance *caller;
+    Binding *bindings;
+    BasicBlock *block;     /* being filled */
+    BasicBlock *return_to; /* NULL unless it is inlined */
+    Place call_place, place;
+    gsize frame_top; /* local memory below this is taken */
+    const char *refusal; /* why the current statement cannot be lowered, if there is more to say */
+};
+
+/* operands.c. Those that give a value give NO_VALUE for an operand that does not fit. */
+Instruction *instance_emit(Instance *instance, Instruction *instruction);
+ValueId instance_add(Instance *instance, ValueId base, guint64 offset);
+ValueId instance_source(Instance *instance, const PtxOperand *operand, PtxType type);
+Width instance_natural_width(const PtxOperand *operand);
+
+/* The value for an instruction to write. It emits any conversion, so emit the instruction first. */
+ValueId instance_result(Instance *instance, const PtxOperand *operand, PtxType type);
+
+/* Emits `result = source`, where the source is read as `type` and fitted to the result's width. */
+Instruction *instance_convert(Instance *instance, ValueId result, ValueId source, PtxType type);
+
+/* Fills in the base, index and offset of a load, store or atomic. */
+gboolean instance_access(Instance *instance, const PtxOperand *address, Instruction *access);
+
+/* A generic address in one value. */
+ValueId instance_address(Instance *instance, const PtxOperand *address, gboolean is_shared);
+
+/* storage.c */
+gsize instance_reserve(Instance *instance, gsize bytes, gsize alignment);
+void instance_place_local(Instance *instance, const PtxSymbol *depot);
+
+/* The address, less the routine's frame, of a byte of a block of locals. */
+guint64 instance_local_address(const Instance *instance, const PtxSymbol *depot, guint64 offset);
+
+/* A shared address, or 0 when there is no room for the variable. */
+guint32 linker_shared_address(Linker *linker, const PtxSymbol *variable);
+
+/* statement.c: any statement that does not change the flow of control. */
+gboolean instance_lower_operation(Instance *instance, const PtxStatement *statement);

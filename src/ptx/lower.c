@@ -1,0 +1,380 @@
+/* Turns a function's statements into basic blocks, inlining the functions that it calls.
+ *
+ * Under -G even atomicAdd and min are calls. Inlining makes them cheap, and lets every instruction
+ * of a header's function carry the learner's line that called it. */
+#include <string.h>
+
+#include "base/error.h"
+#include "ptx/instance.h"
+#include "ptx/names.h"
+
+enum {
+    INLINING_LIMIT = 200000, /* instructions; past it, calls stay calls */
+    INLINING_DEPTH = 200,
+    MAX_LOCAL_BYTES = 512 * 1024,
+    ARGUMENT_ALIGNMENT = 16,
+};
+
+static gboolean lower_body(Instance *instance, GError **error);
+
+/* call [(results),] target [, (parameters)] [, prototype] */
+typedef struct {
+    const PtxOperand *target;
+    PtxFunction *callee; /* NULL for a call through a pointer */
+    GPtrArray *arguments; /* PtxSymbol: the results, then the parameters */
+    guint n_results;
+} Call;
+
+static void call_clear(Call *call)
+{
+    g_ptr_array_unref(call->arguments);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+static gboolean read_call(const PtxStatement *statement, Call *call)
+{
+    *call = (Call){.arguments = g_ptr_array_new()};
+    for (guint i = 0; i < statement->n_operands; i++) {
+        const PtxOperand *operand = &statement->operands[i];
+        if (operand->kind == OPERAND_SYMBOL && call->target == NULL) {
+            call->target = operand;
+            call->callee = operand->symbol->function;
+            call->n_results = call->arguments->len;
+        }
+        for (guint k = 0; operand->kind == OPERAND_LIST && k < operand->n_items; k++) {
+            PtxSymbol *argument = operand->items[k].symbol;
+            if (argument == NULL || argument->kind != SYMBOL_PARAMETER)
+                return FALSE;
+            g_ptr_array_add(call->arguments, argument);
+        }
+    }
+    return call->target != NULL &&
+           (call->callee == NULL ||
+            (call->callee->n_parameters == call->arguments->len && !call->callee->is_kernel));
+}
+
+static gboolean can_inline(const Instance *instance, const PtxFunction *callee)
+{
+    int depth = 0;
+    for (const Instance *each = instance; each != NULL; each = each->caller)
+        if (each->function == callee || ++depth > INLINING_DEPTH)
+            return FALSE;
+    return callee != NULL && instance->linker->n_instructions < INLINING_LIMIT;
+}
+
+/* A call's arguments are stored before the call is met, so where they go is settled first. One
+ * call's are dead before the next one's are stored, so all share the same bytes. */
+static void plan_call(Instance *instance, const PtxStatement *statement, gboolean *inlined)
+{
+    g_auto(Call) call;
+    if (!read_call(statement, &call))
+        return;
+    gboolean is_builtin = call.callee != NULL && call.callee->body == NULL;
+    *inlined = !is_builtin && can_inline(instance, call.callee);
+    if (*inlined)
+        ptx_function_parse_body(instance->linker->program->module, call.callee);
+    for (guint i = 0; i < call.arguments->len; i++) {
+        const PtxSymbol *argument = call.arguments->pdata[i];
+        Binding *binding = &instance->bindings[argument->index];
+        if (!argument->needs_memory &&
+            (is_builtin || (*inlined && !call.callee->parameters[i]->needs_memory))) {
+            *binding = (Binding){.value = linker_register(instance->linker, type_width(argument->type))};
+        } else {
+            gsize offset = instance_reserve(instance, argument->bytes, ARGUMENT_ALIGNMENT);
+            *binding = (Binding){.base = instance->graph->routine.frame, .offset = local_address(0) + offset};
+        }
+    }
+}
+
+static void place_local(const PtxStatement *statement G_GNUC_UNUSED, PtxSymbol *symbol, void *data)
+{
+    Instance *instance = data;
+    if (symbol->kind == SYMBOL_LOCAL && instance->bindings[symbol->index].base == NO_VALUE)
+        instance_place_local(instance, symbol);
+}
+
+/* Gives, for each statement, whether it is a call to inline. */
+static gboolean *plan_frame(Instance *instance)
+{
+    PtxFunction *function = instance->function;
+    ptx_function_visit_symbols(instance->linker->program->module, function, place_local, instance);
+    gboolean *inlined = g_new0(gboolean, function->n_statements + 1);
+    gsize arguments_start = instance->frame_top, top = instance->frame_top;
+    for (guint i = 0; i < function->n_statements; i++) {
+        const PtxStatement *statement = &function->statements[i];
+        if (statement->label != NULL || statement->form->opcode != OP_CALL)
+            continue;
+        instance->frame_top = arguments_start;
+        plan_call(instance, statement, &inlined[i]);
+        top = MAX(top, instance->frame_top);
+    }
+    instance->frame_top = top;
+    return inlined;
+}
+
+/* One more than the symbols, for the carry flag. */
+static Binding *new_bindings(const PtxFunction *function)
+{
+    return g_new0(Binding, function->n_symbols + 1);
+}
+
+static gboolean inline_call(Instance *instance, const Call *call, GError **error)
+{
+    g_autofree Binding *bindings = new_bindings(call->callee);
+    for (guint i = 0; i < call->arguments->len; i++)
+        bindings[i] = instance->bindings[((PtxSymbol *)call->arguments->pdata[i])->index];
+    Instance callee = *instance;
+    callee.function = call->callee;
+    callee.caller = instance;
+    callee.bindings = bindings;
+    callee.return_to = graph_new_block(instance->graph);
+    callee.call_place = instance->place;
+    instance->block = callee.return_to;
+    return lower_body(&callee, error);
+}
+
+static gboolean lower_builtin_call(Instance *instance, const Call *call)
+{
+    Form form;
+    g_autofree char *mnemonic = g_strconcat(call->callee->name, "()", NULL);
+    if (!form_decode(mnemonic, &form) || strlen(opcode_operands(form.opcode)) != call->arguments->len ||
+        call->n_results != (guint)g_ascii_isupper(opcode_operands(form.opcode)[0])) {
+        g_autofree char *name = source_name(call->callee->name);
+        g_autofree char *refusal = g_strconcat("the function ", name, NULL);
+        instance->refusal = g_intern_string(refusal);
+        return FALSE;
+    }
+    Instruction *instruction = linker_instruction(instance->linker, form.opcode, TYPE_NONE,
+                                                  call->n_results, call->arguments->len - call->n_results);
+    for (guint i = 0; i < call->arguments->len; i++) {
+        ValueId value = instance->bindings[((PtxSymbol *)call->arguments->pdata[i])->index].value;
+        if (value == NO_VALUE)
+            return FALSE;
+        *(i < call->n_results ? &instruction->results[i] : &instruction->sources[i - call->n_results]) = value;
+    }
+    instance->linker->program->uses_heap |= form.opcode >= OP_MALLOC;
+    instance_emit(instance, instruction)->is_written = TRUE;
+    return TRUE;
+}
+
+static gboolean lower_real_call(Instance *instance, const Call *call)
+{
+    Linker *linker = instance->linker;
+    Instruction *instruction = linker_instruction(linker, OP_CALL, TYPE_NONE, 0, 2);
+    guint64 arguments = call->arguments->len > 0
+                            ? instance->bindings[((PtxSymbol *)call->arguments->pdata[0])->index].offset
+                            : 0;
+    instruction->sources[0] = instance_source(instance, call->target, TYPE_U64);
+    instruction->sources[1] = instance_add(instance, instance->graph->routine.frame, arguments);
+    if (call->callee != NULL)
+        linker_require(linker, call->callee, instance->place);
+    else
+        linker->has_indirect_call = TRUE;
+    instance_emit(instance, instruction)->is_written = TRUE;
+    return instruction->sources[0] != NO_VALUE;
+}
+
+static gboolean lower_call(Instance *instance, const PtxStatement *statement, gboolean inlined,
+                           GError **error)
+{
+    g_auto(Call) call;
+    if (!read_call(statement, &call))
+        return FALSE;
+    if (inlined)
+        return inline_call(instance, &call, error);
+    if (call.callee != NULL && call.callee->body == NULL)
+        return lower_builtin_call(instance, &call);
+    return lower_real_call(instance, &call);
+}
+
+static BasicBlock *block_of_label(Instance *instance, const PtxSymbol *label)
+{
+    if (label == NULL || !label->is_placed)
+        return NULL;
+    Binding *binding = &instance->bindings[label->index];
+    if (binding->block == NULL)
+        binding->block = graph_new_block(instance->graph);
+    return binding->block;
+}
+
+/* Ends the current block with `instruction`. What follows cannot run unless a label leads to it. */
+static void end_block(Instance *instance, Instruction *instruction, gboolean is_written)
+{
+    instance_emit(instance, instruction)->is_written = is_written;
+    instance->block = graph_new_block(instance->graph);
+}
+
+static void lower_return(Instance *instance, Opcode opcode, gboolean is_written)
+{
+    if (opcode == OP_RET && instance->return_to != NULL) {
+        g_ptr_array_add(instance->block->successors, instance->return_to);
+        opcode = OP_BRA;
+    } else if (instance->function->is_kernel) {
+        opcode = OP_EXIT;
+    }
+    end_block(instance, linker_instruction(instance->linker, opcode, TYPE_NONE, 0, 0), is_written);
+}
+
+/* Ends the block with a jump to `target` where the guard holds, and gives where the rest go. */
+static BasicBlock *branch_on_guard(Instance *instance, const PtxStatement *statement, BasicBlock *target)
+{
+    PtxOperand guard = statement->guard;
+    guard.negated = FALSE;
+    Instruction *branch = linker_instruction(instance->linker, OP_BRA, TYPE_NONE, 0, 1);
+    branch->sources[0] = instance_source(instance, &guard, TYPE_PRED);
+    GPtrArray *successors = instance->block->successors;
+    end_block(instance, branch, statement->form->opcode == OP_BRA);
+    g_ptr_array_add(successors, statement->guard.negated ? instance->block : target);
+    g_ptr_array_add(successors, statement->guard.negated ? target : instance->block);
+    return branch->sources[0] != NO_VALUE ? instance->block : NULL;
+}
+
+static gboolean lower_branch(Instance *instance, const PtxStatement *statement)
+{
+    BasicBlock *target =
+        statement->n_operands == 1 ? block_of_label(instance, statement->operands[0].symbol) : NULL;
+    if (target == NULL)
+        return FALSE;
+    if (statement->guard.symbol != NULL)
+        return branch_on_guard(instance, statement, target) != NULL;
+    g_ptr_array_add(instance->block->successors, target);
+    end_block(instance, linker_instruction(instance->linker, OP_BRA, TYPE_NONE, 0, 0), TRUE);
+    return TRUE;
+}
+
+static gboolean lower_branch_table(Instance *instance, const PtxStatement *statement)
+{
+    const PtxSymbol *table = statement->n_operands == 2 ? statement->operands[1].symbol : NULL;
+    if (table == NULL || table->targets.n_items == 0)
+        return FALSE;
+    Instruction *branch = linker_instruction(instance->linker, OP_BRX, TYPE_NONE, 0, 1);
+    branch->sources[0] = instance_source(instance, &statement->operands[0], TYPE_U32);
+    for (guint i = 0; i < table->targets.n_items; i++) {
+        BasicBlock *target = block_of_label(instance, table->targets.items[i].symbol);
+        if (target == NULL)
+            return FALSE;
+        g_ptr_array_add(instance->block->successors, target);
+    }
+    end_block(instance, branch, TRUE);
+    return branch->sources[0] != NO_VALUE;
+}
+
+static gboolean lower_unguarded(Instance *instance, const PtxStatement *statement, gboolean inlined,
+                                GError **error)
+{
+    switch (statement->form->opcode) {
+    case OP_BRX:
+        return lower_branch_table(instance, statement);
+    case OP_CALL:
+        return lower_call(instance, statement, inlined, error);
+    case OP_RET:
+    case OP_EXIT:
+        lower_return(instance, statement->form->opcode, TRUE);
+        return TRUE;
+    default:
+        return instance_lower_operation(instance, statement);
+    }
+}
+
+static void continue_in(Instance *instance, BasicBlock *block)
+{
+    graph_jump(instance->linker, instance->block, block, instance->place);
+    instance->block = block;
+}
+
+static gboolean lower_statement(Instance *instance, const PtxStatement *statement, gboolean inlined,
+                                GError **error)
+{
+    if (statement->form->opcode == OP_BRA)
+        return lower_branch(instance, statement);
+    if (statement->guard.symbol == NULL)
+        return lower_unguarded(instance, statement, inlined, error);
+
+    BasicBlock *guarded = graph_new_block(instance->graph);
+    BasicBlock *after = branch_on_guard(instance, statement, guarded);
+    instance->block = guarded;
+    if (after == NULL || !lower_unguarded(instance, statement, inlined, error))
+        return FALSE;
+    continue_in(instance, after);
+    return TRUE;
+}
+
+/* The innermost place that is in the file that was loaded, or in the one that holds the kernel. */
+static Place place_of(const Instance *instance, const PtxStatement *statement)
+{
+    if (statement->in_main_file.file != NULL)
+        return statement->in_main_file;
+    if (statement->outermost.file != NULL &&
+        (instance->function->is_kernel || statement->outermost.file == instance->linker->program->place.file))
+        return statement->outermost;
+    return instance->call_place;
+}
+
+static gboolean lower_body(Instance *instance, GError **error)
+{
+    const PtxFunction *function = instance->function;
+    g_autofree gboolean *inlined = plan_frame(instance);
+    for (guint i = 0; i < function->n_statements; i++) {
+        const PtxStatement *statement = &function->statements[i];
+        if (statement->label != NULL) {
+            continue_in(instance, block_of_label(instance, statement->label));
+            continue;
+        }
+        instance->place = place_of(instance, statement);
+        if (lower_statement(instance, statement, inlined[i], error))
+            continue;
+        if (*error != NULL)
+            return FALSE;
+        if (instance->refusal != NULL)
+            return fail_at(error, ERROR_UNSUPPORTED, instance->place, "the simulator lacks %s",
+                           instance->refusal);
+        return fail_at(error, ERROR_UNSUPPORTED, instance->place,
+                       statement->form->opcode == OP_UNKNOWN
+                           ? "the simulator lacks the instruction `%s`"
+                           : "the simulator lacks the instruction `%s` with these operands",
+                       statement->mnemonic);
+    }
+    lower_return(instance, OP_RET, FALSE);
+    return TRUE;
+}
+
+static void bind_own_parameters(Instance *instance)
+{
+    const PtxFunction *function = instance->function;
+    ValueId base = function->is_kernel
+                       ? linker_fixed(instance->linker, (Value){VALUE_ADDRESS, .width = WIDTH_64})
+                       : instance->graph->routine.arguments;
+    gsize offset = 0;
+    for (guint i = 0; i < function->n_parameters; i++) {
+        const PtxSymbol *parameter = function->parameters[i];
+        offset = round_up(offset, function->is_kernel ? parameter->alignment : ARGUMENT_ALIGNMENT);
+        instance->bindings[i] = (Binding){.base = base, .offset = offset};
+        offset += parameter->bytes;
+    }
+}
+
+gboolean graph_lower(Linker *linker, Graph *graph, GError **error)
+{
+    ptx_function_parse_body(linker->program->module, graph->function);
+    g_autofree Binding *bindings = new_bindings(graph->function);
+    Instance instance = {.linker = linker,
+                         .graph = graph,
+                         .function = graph->function,
+                         .bindings = bindings,
+                         .block = graph_new_block(graph),
+                         .call_place = graph->place,
+                         .place = graph->place};
+    g_ptr_array_add(graph->blocks, instance.block);
+    bind_own_parameters(&instance);
+
+    GError *failure = NULL;
+    if (!lower_body(&instance, &failure)) {
+        g_propagate_error(error, failure);
+        return FALSE;
+    }
+    if (linker->program->frame_bytes > MAX_LOCAL_BYTES)
+        return fail_at(error, ERROR_INPUT, graph->place,
+                       "a thread may have at most %d KiB of local memory, and this kernel needs more",
+                       MAX_LOCAL_BYTES / 1024);
+    return TRUE;
+}

@@ -1,0 +1,240 @@
+/* Drives the linker's stages, and keeps the tables that they share. */
+#include <string.h>
+
+#include "base/error.h"
+#include "ptx/debug.h"
+#include "ptx/graph.h"
+
+static ValueId add_value(Linker *linker, Value value)
+{
+    g_array_append_val(linker->program->values, value);
+    return linker->program->values->len - 1;
+}
+
+ValueId linker_register(Linker *linker, Width width)
+{
+    return add_value(linker, (Value){.kind = VALUE_REGISTER, .width = width});
+}
+
+static guint hash_value(gconstpointer pointer)
+{
+    const Value *value = pointer;
+    return (guint)((value->bits * 0x9e3779b97f4a7c15u) >> 32) ^ g_direct_hash(value->symbol);
+}
+
+static gboolean same_value(gconstpointer first, gconstpointer second)
+{
+    const Value *a = first, *b = second;
+    return a->kind == b->kind && a->width == b->width && a->type == b->type && a->bits == b->bits &&
+           a->symbol == b->symbol;
+}
+
+ValueId linker_fixed(Linker *linker, Value value)
+{
+    ValueId id = GPOINTER_TO_UINT(g_hash_table_lookup(linker->fixed_values, &value));
+    if (id != NO_VALUE)
+        return id;
+    value.is_uniform = value.kind != VALUE_SPECIAL || value.bits >= FIRST_UNIFORM_SPECIAL;
+    id = add_value(linker, value);
+    g_hash_table_insert(linker->fixed_values, g_memdup2(&value, sizeof value), GUINT_TO_POINTER(id));
+    return id;
+}
+
+ValueId linker_constant(Linker *linker, Width width, guint64 bits)
+{
+    bits = width == WIDTH_64 ? bits : width == WIDTH_32 ? (guint32)bits : bits != 0;
+    return linker_fixed(linker, (Value){.kind = VALUE_CONSTANT, .width = width, .bits = bits});
+}
+
+Instruction *linker_instruction(Linker *linker, Opcode opcode, PtxType type, guint n_results,
+                                guint n_sources)
+{
+    Arena *arena = &linker->program->arena;
+    Instruction *instruction = arena_new(arena, Instruction, 1);
+    *instruction = (Instruction){.form = {.opcode = opcode, .types = {type}},
+                                 .results = arena_new(arena, ValueId, n_results),
+                                 .sources = arena_new(arena, ValueId, n_sources),
+                                 .n_results = n_results,
+                                 .n_sources = n_sources};
+    linker->n_instructions++;
+    return instruction;
+}
+
+static void block_free(BasicBlock *block)
+{
+    g_ptr_array_unref(block->instructions);
+    g_ptr_array_unref(block->successors);
+    g_ptr_array_unref(block->predecessors);
+    g_free(block);
+}
+
+BasicBlock *graph_new_block(Graph *graph)
+{
+    BasicBlock *block = g_new(BasicBlock, 1);
+    *block = (BasicBlock){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), 0, 0};
+    g_ptr_array_add(graph->owned, block);
+    return block;
+}
+
+Instruction *graph_jump(Linker *linker, BasicBlock *block, BasicBlock *target, Place place)
+{
+    Instruction *jump = linker_instruction(linker, OP_BRA, TYPE_NONE, 0, 0);
+    jump->place = place;
+    g_ptr_array_add(block->instructions, jump);
+    g_ptr_array_add(block->successors, target);
+    return jump;
+}
+
+static void graph_free(Graph *graph)
+{
+    g_ptr_array_unref(graph->blocks);
+    g_ptr_array_unref(graph->owned);
+    g_free(graph);
+}
+
+Graph *linker_require(Linker *linker, PtxFunction *function, Place place)
+{
+    for (guint i = 0; i < linker->graphs->len; i++)
+        if (((Graph *)linker->graphs->pdata[i])->function == function)
+            return linker->graphs->pdata[i];
+    Graph *graph = g_new(Graph, 1);
+    *graph = (Graph){function, place, {.address = function_address(function->name)},
+                     g_ptr_array_new(), g_ptr_array_new_with_free_func((GDestroyNotify)block_free)};
+    if (function->is_kernel) {
+        graph->routine.frame = linker_constant(linker, WIDTH_64, 0);
+    } else {
+        Value argument = {.kind = VALUE_ARGUMENT, .width = WIDTH_64};
+        graph->routine.arguments = add_value(linker, argument);
+        graph->routine.frame = add_value(linker, argument);
+    }
+    g_ptr_array_add(linker->graphs, graph);
+    return graph;
+}
+
+static void require_if_function(Linker *linker, const PtxSymbol *symbol)
+{
+    if (symbol != NULL && symbol->function != NULL && symbol->function->body != NULL &&
+        !symbol->function->is_kernel)
+        linker_require(linker, symbol->function, linker->program->place);
+}
+
+static void require_if_address_taken(const PtxStatement *statement, PtxSymbol *symbol, void *linker)
+{
+    if (statement->form->opcode != OP_CALL)
+        require_if_function(linker, symbol);
+}
+
+/* A function pointer may have been made by any kernel of the module. */
+static void require_pointed_to_functions(Linker *linker)
+{
+    PtxModule *module = linker->program->module;
+    for (guint i = 0; i < module->functions->len; i++)
+        ptx_function_visit_symbols(module, module->functions->pdata[i], require_if_address_taken,
+                                   linker);
+    for (guint i = 0; i < module->variables->len; i++) {
+        const PtxSymbol *variable = module->variables->pdata[i];
+        for (guint k = 0; k < variable->n_relocations; k++)
+            require_if_function(linker,
+                                g_hash_table_lookup(module->symbols, variable->relocations[k].target));
+    }
+}
+
+static void append_routine(Program *program, Graph *graph)
+{
+    guint32 start = graph->routine.entry = program->instructions->len;
+    for (guint i = 0; i < graph->blocks->len; i++) {
+        BasicBlock *block = graph->blocks->pdata[i];
+        block->start = start;
+        start += block->instructions->len;
+    }
+    for (guint i = 0; i < graph->blocks->len; i++) {
+        const BasicBlock *block = graph->blocks->pdata[i];
+        Instruction *last = block_last(block);
+        last->n_targets = block->successors->len;
+        last->targets = arena_new(&program->arena, guint32, last->n_targets);
+        for (guint k = 0; k < last->n_targets; k++)
+            last->targets[k] = ((BasicBlock *)block->successors->pdata[k])->start;
+        for (guint k = 0; k < block->instructions->len; k++)
+            g_array_append_vals(program->instructions, block->instructions->pdata[k], 1);
+    }
+    graph->routine.saved = g_array_new(FALSE, FALSE, sizeof(ValueId));
+    g_array_append_val(program->routines, graph->routine);
+}
+
+static gboolean link_routines(Linker *linker, LinkStyle style, GError **error)
+{
+    gboolean has_all_targets = FALSE;
+    for (guint i = 0; i < linker->graphs->len; i++) {
+        Graph *graph = linker->graphs->pdata[i];
+        if (!graph_lower(linker, graph, error))
+            return FALSE;
+        graph_order(linker, graph, style);
+        g_autofree guint8 *stable = graph_find_stable_values(linker, graph);
+        if (style == LINK_TIDY)
+            graph_simplify(linker, graph, stable);
+        append_routine(linker->program, graph);
+        if (linker->has_indirect_call && !has_all_targets)
+            require_pointed_to_functions(linker);
+        has_all_targets = linker->has_indirect_call;
+    }
+    return TRUE;
+}
+
+static void routine_clear(gpointer routine)
+{
+    g_array_unref(((Routine *)routine)->saved);
+}
+
+static Program *program_new(PtxModule *module, const char *kernel)
+{
+    Program *program = g_new(Program, 1);
+    *program = (Program){.module = ptx_module_ref(module),
+                         .place = debug_function_place(module, kernel),
+                         .values = g_array_new(FALSE, TRUE, sizeof(Value)),
+                         .prologue = g_array_new(FALSE, FALSE, sizeof(Instruction)),
+                         .instructions = g_array_new(FALSE, FALSE, sizeof(Instruction)),
+                         .routines = g_array_new(FALSE, FALSE, sizeof(Routine)),
+                         .shared = g_array_new(FALSE, FALSE, sizeof(Variable)),
+                         .locals = g_array_new(FALSE, TRUE, sizeof(Variable))};
+    if (program->place.file == NULL)
+        program->place.file = module->main_file;
+    g_array_set_clear_func(program->routines, routine_clear);
+    g_array_set_size(program->values, NO_VALUE + 1);
+    g_array_set_size(program->locals, 1);
+    return program;
+}
+
+Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GError **error)
+{
+    PtxFunction *function = ptx_module_find_kernel(module, kernel);
+    if (function == NULL) {
+        fail(error, ERROR_INPUT, "%s has no kernel %s", module->main_file, kernel);
+        return NULL;
+    }
+    g_autoptr(Program) program = program_new(module, kernel);
+    g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
+    g_autoptr(GHashTable) fixed_values = g_hash_table_new_full(hash_value, same_value, g_free, NULL);
+    g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
+    Linker linker = {program, graphs, fixed_values, shared, 0, FALSE};
+
+    linker_require(&linker, function, program->place);
+    if (!link_routines(&linker, style, error))
+        return NULL;
+    g_array_index(program->locals, Variable, 0).bytes = program->frame_bytes;
+    program_allocate_registers(program);
+    program_find_intent(program);
+    return g_steal_pointer(&program);
+}
+
+void program_free(Program *program)
+{
+    g_array_unref(program->values);
+    g_array_unref(program->prologue);
+    g_array_unref(program->instructions);
+    g_array_unref(program->routines);
+    g_array_unref(program->shared);
+    g_array_unref(program->locals);
+    ptx_module_unref(program->module);
+    arena_clear(&program->arena);
+    g_free(program);
+}

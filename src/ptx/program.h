@@ -1,0 +1,149 @@
+/* A kernel, linked and ready to run.
+ *
+ * Calls are inlined, but for recursion and function pointers. No instruction has a guard, and each
+ * operand has exactly the width that its instruction expects. Blocks stand in an order in which
+ * every loop is contiguous and ends in its one backward jump, and all other jumps go forward. So
+ * a warp that always runs the lanes that are furthest behind joins them at the first chance. */
+#pragma once
+
+#include "ptx/address.h"
+#include "ptx/syntax.h"
+
+enum { WARP_SIZE = 32, REGISTER_BYTES = WARP_SIZE * 4 };
+
+typedef guint32 ValueId;
+enum { NO_VALUE = 0 };
+
+/* Narrower values are held in 32 bits, whose upper bits mean nothing. */
+typedef enum { WIDTH_PREDICATE, WIDTH_32, WIDTH_64 } Width;
+
+#define SPECIALS(X) \
+    X(TID_X, "%tid.x") X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") X(LANE, "%laneid") X(WARP, "%warpid") \
+    X(LANES_EQ, "%lanemask_eq") X(LANES_LT, "%lanemask_lt") X(LANES_LE, "%lanemask_le") \
+    X(LANES_GT, "%lanemask_gt") X(LANES_GE, "%lanemask_ge") \
+    X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
+    X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") \
+    X(NSMID, "%nsmid") X(NWARPID, "%nwarpid") \
+    X(DYNAMIC_SHARED, "%dynamic_smem_size") X(TOTAL_SHARED, "%total_smem_size") \
+    X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") X(SMID, "%smid")
+
+typedef enum {
+#define X(id, name) SPECIAL_##id,
+    SPECIALS(X)
+#undef X
+    SPECIAL_COUNT,
+    FIRST_UNIFORM_SPECIAL = SPECIAL_NTID_X,
+    FIRST_BLOCK_SPECIAL = SPECIAL_CTAID_X,
+} Special;
+
+typedef enum {
+    VALUE_REGISTER,
+    VALUE_ARGUMENT, /* set by the call that enters a routine */
+    VALUE_BLOCK,    /* a Special that is set for each block */
+    /* The rest are set once, when a warp's registers are made. */
+    VALUE_SPECIAL,   /* `bits` is the Special */
+    VALUE_CONSTANT,  /* `bits` */
+    VALUE_PARAMETER, /* the `type` at offset `bits` of the launch's arguments */
+    VALUE_ADDRESS,   /* of the variable `symbol`, or of the launch's arguments if that is NULL */
+    VALUE_DERIVED,   /* computed from these by the prologue */
+} ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    Width width;
+    PtxType type;
+    guint64 bits;
+    const PtxSymbol *symbol;
+    guint32 offset;      /* in a warp's registers */
+    gboolean is_used;
+    gboolean is_uniform; /* the same in every lane */
+    gboolean is_scratch; /* dead before other lanes run, so any lane of it may be overwritten */
+    gboolean is_stored_through; /* a guess: the kernel writes where it points */
+} Value;
+
+/* Two accesses whose strengths add up to SYNCHRONISED or more are meant to meet. */
+typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC, STRENGTH_SYNCHRONISED } Strength;
+
+/* A load, store or atomic has the sources base, index, data..., and its address is
+ * base + (index << shift) + offset. Its index may be NO_VALUE. Any other address is one source. */
+enum { SOURCE_BASE, SOURCE_INDEX, SOURCE_DATA };
+
+typedef struct {
+    Form form;
+    ValueId *results, *sources;
+    guint8 n_results, n_sources;
+    guint8 shift;
+    gboolean signed_index;
+    gint64 offset;
+    Strength strength;
+    guint32 *targets; /* instructions; a conditional branch has the taken one first */
+    guint32 n_targets;
+    gboolean polls;      /* it jumps back in a loop that may be waiting for another thread */
+    gboolean is_written; /* it stands in the PTX; the linker adds others */
+    Place place;         /* in the learner's file */
+} Instruction;
+
+/* The kernel, or a function that is really called. A call's sources are the function's address
+ * and that of its results and parameters, which stay in the caller's local memory. */
+typedef struct {
+    guint64 address;
+    guint32 entry;
+    ValueId arguments, frame;
+    GArray *saved; /* a ValueId for each of its registers that a nested call must preserve */
+    guint32 registers_start, registers_end;
+} Routine;
+
+/* A shared or local variable. */
+typedef struct {
+    const char *name;  /* NULL for memory that the source does not name */
+    const CType *type; /* may be NULL */
+    guint32 offset, bytes, alignment;
+    gboolean is_dynamic; /* extern __shared__: the launch gives its size */
+} Variable;
+
+typedef struct {
+    Arena arena;
+    PtxModule *module;
+    Place place;
+    GArray *values;       /* Value */
+    GArray *prologue;     /* Instruction */
+    GArray *instructions; /* Instruction */
+    GArray *routines;     /* Routine; the kernel is first */
+    GArray *shared;       /* Variable */
+    GArray *locals;       /* Variable; the first is a whole frame */
+    guint32 shared_bytes; /* static */
+    guint32 frame_bytes;  /* each thread's local memory, for each call that is under way */
+    guint32 register_bytes;
+    guint32 state_start, state_end; /* the registers that are neither fixed nor scratch */
+    gboolean uses_heap;
+} Program;
+
+typedef enum {
+    LINK_TIDY,  /* copies, dead code and address arithmetic are folded away */
+    LINK_PLAIN, /* every instruction stays, so that it can be counted */
+} LinkStyle;
+
+/* ERROR_UNSUPPORTED, at the learner's line, for an instruction or function that is lacking. */
+Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GError **error);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+static inline Value *program_value(const Program *program, ValueId id)
+{
+    return &g_array_index(program->values, Value, id);
+}
+
+static inline Instruction *program_instruction(const Program *program, guint index)
+{
+    return &g_array_index(program->instructions, Instruction, index);
+}
+
+static inline Width type_width(PtxType type)
+{
+    return type == TYPE_PRED ? WIDTH_PREDICATE : type_bits(type) == 64 ? WIDTH_64 : WIDTH_32;
+}
+
+static inline gboolean opcode_is_access(Opcode opcode)
+{
+    return opcode >= OP_LD && opcode <= OP_RED;
+}

@@ -1,0 +1,269 @@
+/* Lowers one statement, by the operand letters of its row in opcodes.def. */
+#include <string.h>
+
+#include "ptx/instance.h"
+
+enum { MAX_OPERANDS = 48 };
+
+typedef struct {
+    ValueId values[MAX_OPERANDS];
+    guint count;
+} ValueList;
+
+static gboolean push(ValueList *list, ValueId value)
+{
+    if (value == NO_VALUE || list->count == MAX_OPERANDS)
+        return FALSE;
+    list->values[list->count++] = value;
+    return TRUE;
+}
+
+static PtxType natural_type(const PtxOperand *operand)
+{
+    static const PtxType types[] = {TYPE_PRED, TYPE_B32, TYPE_B64};
+    return types[instance_natural_width(operand)];
+}
+
+static PtxType role_type(char role, const Form *form, const PtxOperand *operand)
+{
+    switch (role) {
+    case 'b':
+        return form->types[1];
+    case 'D':
+    case 'A':
+        return form->types[0] + 1;
+    case 'U':
+    case 'u':
+        return TYPE_U32;
+    case 'L':
+    case 'l':
+        return TYPE_U64;
+    case 'p':
+    case 'q':
+        return TYPE_PRED;
+    case '*':
+    case 'F':
+    case 'f':
+        return natural_type(operand);
+    default:
+        return form->types[0];
+    }
+}
+
+static gboolean is_result(char role)
+{
+    return strchr("dDULpVF", role) != NULL;
+}
+
+static gboolean lower_operand(Instance *instance, const Form *form, char role,
+                              const PtxOperand *operand, ValueList *list)
+{
+    gboolean is_vector = g_ascii_tolower(role) == 'v';
+    gboolean has_items = operand->kind == OPERAND_LIST && (is_vector || g_ascii_tolower(role) == 'f');
+    gboolean is_pair = operand->kind == OPERAND_PAIR && is_result(role) &&
+                       (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH);
+    const PtxOperand *items = has_items || is_pair ? operand->items : operand;
+    guint n_items = has_items || is_pair ? operand->n_items : 1;
+    if (n_items == 0 || (is_vector && n_items != form_vector_length(form)))
+        return FALSE;
+    for (guint i = 0; i < n_items; i++) {
+        PtxType type = is_pair && i == 1 ? TYPE_PRED : role_type(role, form, &items[i]);
+        if (!push(list, is_result(role) ? instance_result(instance, &items[i], type)
+                                        : instance_source(instance, &items[i], type)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean lower_address(Instance *instance, Instruction *instruction, guint position,
+                              const PtxOperand *operand, ValueList *sources)
+{
+    const Form *form = &instruction->form;
+    if (opcode_is_access(form->opcode)) {
+        instruction->sources = sources->values;
+        sources->count = SOURCE_DATA;
+        return instance_access(instance, operand, instruction);
+    }
+    /* A copy names two spaces: it goes to shared memory, from the global address that is second. */
+    gboolean is_shared = form_has(form, MOD_SHARED) && !(form_has(form, MOD_GLOBAL) && position == 1);
+    return push(sources, instance_address(instance, operand, is_shared));
+}
+
+/* Lowers either the results or the sources. */
+static gboolean lower_operands(Instance *instance, const PtxStatement *statement,
+                               Instruction *instruction, gboolean results, ValueList *list)
+{
+    const char *roles = opcode_operands(instruction->form.opcode);
+    for (guint i = 0; i < statement->n_operands; i++, roles++) {
+        roles += *roles == '?';
+        if (*roles == '\0')
+            return FALSE;
+        if (*roles == 'x' || is_result(*roles) != results)
+            continue;
+        const PtxOperand *operand = &statement->operands[i];
+        if (*roles == 'm' ? !lower_address(instance, instruction, i, operand, list)
+                          : !lower_operand(instance, &instruction->form, *roles, operand, list))
+            return FALSE;
+    }
+    return statement->n_operands >= strcspn(opcode_operands(instruction->form.opcode), "?");
+}
+
+static ValueId carry_flag(Instance *instance)
+{
+    Binding *binding = &instance->bindings[instance->function->n_symbols];
+    if (binding->value == NO_VALUE)
+        binding->value = linker_register(instance->linker, WIDTH_PREDICATE);
+    return binding->value;
+}
+
+static gboolean lower_by_roles(Instance *instance, const PtxStatement *statement, Form form)
+{
+    Arena *arena = &instance->linker->program->arena;
+    Instruction *instruction = linker_instruction(instance->linker, form.opcode, TYPE_NONE, 0, 0);
+    instruction->form = form;
+    instruction->is_written = TRUE;
+
+    ValueList sources = {0}, results = {0};
+    gboolean lowered = lower_operands(instance, statement, instruction, FALSE, &sources);
+    if (form.opcode == OP_ADDC || form.opcode == OP_SUBC || form.opcode == OP_MADC)
+        push(&sources, carry_flag(instance));
+    instruction->sources = arena_copy(arena, sources.values, sources.count * sizeof(ValueId));
+    instruction->n_sources = sources.count;
+    instance_emit(instance, instruction);
+
+    lowered = lowered && lower_operands(instance, statement, instruction, TRUE, &results);
+    if (form_has(&form, MOD_CC))
+        push(&results, carry_flag(instance));
+    instruction->results = arena_copy(arena, results.values, results.count * sizeof(ValueId));
+    instruction->n_results = results.count;
+    return lowered;
+}
+
+static gboolean lower_copy(Instance *instance, const PtxOperand *to, PtxType type, ValueId from)
+{
+    Instruction *copy = linker_instruction(instance->linker, OP_MOV, type, 1, 1);
+    copy->is_written = TRUE;
+    copy->sources[0] = from;
+    instance_emit(instance, copy);
+    copy->results[0] = instance_result(instance, to, type);
+    return copy->results[0] != NO_VALUE;
+}
+
+/* A kernel's parameters are the same for the whole launch. */
+static gboolean lower_kernel_parameter(Instance *instance, const PtxStatement *statement)
+{
+    const PtxOperand *to = &statement->operands[0], *address = &statement->operands[1];
+    PtxType type = statement->form->types[0];
+    guint n_items = form_vector_length(statement->form), size = type_bits(type) / 8;
+    if ((to->kind == OPERAND_LIST ? to->n_items : 1) != n_items ||
+        address->bits > address->symbol->bytes ||
+        address->bits + (guint64)n_items * size > address->symbol->bytes)
+        return FALSE;
+    guint64 offset = instance->bindings[address->symbol->index].offset + address->bits;
+    for (guint i = 0; i < n_items; i++, offset += size) {
+        Value parameter = {VALUE_PARAMETER, type_width(type), type, .bits = offset};
+        if (!lower_copy(instance, to->kind == OPERAND_LIST ? &to->items[i] : to, type,
+                        linker_fixed(instance->linker, parameter)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean lower_parameter_in_register(Instance *instance, const PtxStatement *statement,
+                                            ValueId parameter)
+{
+    PtxType type = statement->form->types[0];
+    if (statement->form->opcode == OP_LD) {
+        ValueId loaded = linker_register(instance->linker, type_width(type));
+        instance_convert(instance, loaded, parameter, type);
+        return lower_copy(instance, &statement->operands[0], type, loaded);
+    }
+    ValueId stored = instance_source(instance, &statement->operands[1], type);
+    if (stored != NO_VALUE)
+        instance_convert(instance, parameter, stored, type)->is_written = TRUE;
+    return stored != NO_VALUE;
+}
+
+static gboolean lower_load_or_store(Instance *instance, const PtxStatement *statement)
+{
+    gboolean is_load = statement->form->opcode == OP_LD;
+    const PtxOperand *address = statement->n_operands >= 2 ? &statement->operands[is_load] : NULL;
+    const PtxSymbol *symbol = address != NULL && address->kind == OPERAND_ADDRESS ? address->symbol : NULL;
+    if (symbol != NULL && symbol->kind == SYMBOL_PARAMETER) {
+        ValueId in_register = instance->bindings[symbol->index].value;
+        if (in_register != NO_VALUE)
+            return lower_parameter_in_register(instance, statement, in_register);
+        if (is_load && instance->function->is_kernel && symbol->index < instance->function->n_parameters)
+            return lower_kernel_parameter(instance, statement);
+    }
+    return lower_by_roles(instance, statement, *statement->form);
+}
+
+static const PtxSymbol *depot_in(const Instance *instance, const PtxOperand *operand)
+{
+    if (operand->kind != OPERAND_SYMBOL || operand->bits != 0)
+        return NULL;
+    if (operand->symbol->kind == SYMBOL_REGISTER)
+        return instance->bindings[operand->symbol->index].depot;
+    return operand->symbol->kind == SYMBOL_LOCAL ? operand->symbol : NULL;
+}
+
+/* The compiler keeps the address of a function's locals in %SPL and %SP, and reaches each variable
+ * by a constant from there. That constant is the only sign of which variable a pointer is into. */
+static void note_stack_pointer(Instance *instance, const PtxStatement *statement)
+{
+    const PtxSymbol *target = statement->n_operands == 2 ? statement->operands[0].symbol : NULL;
+    if (target != NULL && target->kind == SYMBOL_REGISTER &&
+        (strcmp(target->name, "%SP") == 0 || strcmp(target->name, "%SPL") == 0))
+        instance->bindings[target->index].depot = depot_in(instance, &statement->operands[1]);
+}
+
+static gboolean lower_add(Instance *instance, const PtxStatement *statement)
+{
+    const PtxOperand *operands = statement->operands;
+    const PtxSymbol *depot = statement->n_operands == 3 && operands[2].kind == OPERAND_INTEGER
+                                 ? depot_in(instance, &operands[1])
+                                 : NULL;
+    if (depot == NULL)
+        return lower_by_roles(instance, statement, *statement->form);
+    guint64 address = instance_local_address(instance, depot, operands[2].bits);
+    return lower_copy(instance, &operands[0], TYPE_U64,
+                      instance_add(instance, instance->graph->routine.frame, address));
+}
+
+static gboolean lower_move(Instance *instance, const PtxStatement *statement)
+{
+    Form form = *statement->form;
+    for (guint i = 0; statement->n_operands == 2 && i < 2; i++) {
+        const PtxOperand *operand = &statement->operands[i];
+        if (operand->kind != OPERAND_LIST)
+            continue;
+        if (operand->n_items != 1 && operand->n_items != 2 && operand->n_items != 4)
+            return FALSE;
+        form.opcode = i == 0 ? OP_UNPACK : OP_PACK;
+        form.n = operand->n_items;
+    }
+    /* Only a shared address differs from its generic one. */
+    if (form.opcode == OP_CVTA && !form_has(&form, MOD_SHARED))
+        form = (Form){.opcode = OP_MOV, .types = {TYPE_U64}};
+    note_stack_pointer(instance, statement);
+    return lower_by_roles(instance, statement, form);
+}
+
+gboolean instance_lower_operation(Instance *instance, const PtxStatement *statement)
+{
+    switch (statement->form->opcode) {
+    case OP_UNKNOWN:
+        return FALSE;
+    case OP_LD:
+    case OP_ST:
+        return lower_load_or_store(instance, statement);
+    case OP_MOV:
+    case OP_CVTA:
+        return lower_move(instance, statement);
+    case OP_ADD:
+        return lower_add(instance, statement);
+    default:
+        return lower_by_roles(instance, statement, *statement->form);
+    }
+}

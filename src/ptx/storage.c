@@ -1,0 +1,90 @@
+/* Gives shared and local variables their places and their windows of addresses. */
+#include <string.h>
+
+#include "ptx/debug.h"
+#include "ptx/instance.h"
+#include "ptx/names.h"
+
+/* Past any limit of the device, and small enough that sums of sizes cannot overflow. */
+enum { HUGE_BYTES = 1 << 22 };
+
+gsize instance_reserve(Instance *instance, gsize bytes, gsize alignment)
+{
+    Program *program = instance->linker->program;
+    gsize offset = round_up(instance->frame_top, alignment);
+    instance->frame_top = MIN(offset + bytes, HUGE_BYTES);
+    program->frame_bytes = MAX(program->frame_bytes, round_up(instance->frame_top, 16));
+    return offset;
+}
+
+void instance_place_local(Instance *instance, const PtxSymbol *depot)
+{
+    Program *program = instance->linker->program;
+    Binding *binding = &instance->bindings[depot->index];
+    gsize start = instance_reserve(instance, depot->bytes, depot->alignment);
+    *binding = (Binding){.base = instance->graph->routine.frame,
+                         .offset = local_address(0) + start,
+                         .first_local = program->locals->len};
+
+    const GArray *named = debug_locals(program->module, depot->name);
+    for (guint i = 0; named != NULL && i < named->len; i++) {
+        const CField *field = &g_array_index(named, CField, i);
+        if (program->locals->len == MAX_LOCAL_VARIABLES || field->offset > depot->bytes ||
+            field->type->size > depot->bytes - field->offset)
+            continue;
+        Variable local = {field->name, field->type, start + field->offset, field->type->size, 1, FALSE};
+        g_array_append_val(program->locals, local);
+        binding->n_locals++;
+    }
+}
+
+guint64 instance_local_address(const Instance *instance, const PtxSymbol *depot, guint64 offset)
+{
+    const Binding *binding = &instance->bindings[depot->index];
+    guint64 in_frame = binding->offset - local_address(0) + offset;
+    for (guint i = binding->first_local; i < binding->first_local + binding->n_locals; i++) {
+        const Variable *local = &g_array_index(instance->linker->program->locals, Variable, i);
+        if (in_frame - local->offset < local->bytes)
+            return local_address(i) + in_frame - local->offset;
+    }
+    return binding->offset + offset;
+}
+
+static guint find_dynamic(const Program *program)
+{
+    guint index = 0;
+    while (index < program->shared->len && !g_array_index(program->shared, Variable, index).is_dynamic)
+        index++;
+    return index;
+}
+
+static void add_shared(Program *program, const PtxSymbol *symbol)
+{
+    g_autofree char *name = source_name(symbol->name);
+    Variable variable = {arena_string(&program->arena, name, strlen(name)),
+                         debug_variable_type(program->module, symbol->name),
+                         round_up(program->shared_bytes, symbol->alignment),
+                         MIN(symbol->bytes, HUGE_BYTES),
+                         symbol->alignment,
+                         symbol->is_extern};
+    if (!variable.is_dynamic)
+        program->shared_bytes = variable.offset + variable.bytes;
+    g_array_append_val(program->shared, variable);
+}
+
+guint32 linker_shared_address(Linker *linker, const PtxSymbol *variable)
+{
+    Program *program = linker->program;
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(linker->shared, variable));
+    if (number != 0)
+        return shared_address(number - 1);
+
+    /* Every extern __shared__ array starts at the same byte. */
+    guint index = variable->is_extern ? find_dynamic(program) : program->shared->len;
+    if (index == MAX_SHARED_VARIABLES)
+        return 0;
+    if (index == program->shared->len)
+        add_shared(program, variable);
+    g_hash_table_insert(linker->shared, (gpointer)variable, GUINT_TO_POINTER(index + 1));
+    return shared_address(index);
+}
