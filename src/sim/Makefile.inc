@@ -1,0 +1,39 @@
+libcudalearn_a_SOURCES += \
+	src/sim/async.c \
+	src/sim/atomic.c \
+	src/sim/barrier.c \
+	src/sim/bind.c \
+	src/sim/block.c \
+	src/sim/call.c \
+	src/sim/collective.c \
+	src/sim/eval-bits.c \
+	src/sim/eval-float.c \
+	src/sim/eval-format.c \
+	src/sim/eval-integer.c \
+	src/sim/eval.h \
+	src/sim/heap.c \
+	src/sim/lanes.c \
+	src/sim/machine.h \
+	src/sim/matrix.c \
+	src/sim/memory.c src/sim/memory.h \
+	src/sim/observer.h \
+	src/sim/printf.c \
+	src/sim/registers.c \
+	src/sim/run.c src/sim/run.h \
+	src/sim/vector-types.h src/sim/vector.h \
+	src/sim/warp.c \
+	src/sim/worker.c src/sim/worker.h \
+	$(vector_sources)
+
+# The vector handlers are compiled again for each wider instruction set; bind.c picks one.
+vector_sources = src/sim/vector-arithmetic.c src/sim/vector-memory.c
+
+if X86_64
+noinst_LIBRARIES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(vector_sources)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_SET=avx2 -mavx2 -mfma -mbmi -mbmi2
+libavx512_a_SOURCES = $(vector_sources)
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_SET=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw \
+	-mfma -mbmi -mbmi2
+libcudalearn_a_LIBADD += $(libavx2_a_OBJECTS) $(libavx512_a_OBJECTS)
+endif

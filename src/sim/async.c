@@ -1,0 +1,209 @@
+/* Asynchronous copies, and the barriers in shared memory that wait for them. A copy is made only
+ * when its thread waits for it, so a kernel that forgets to wait reads what was there before. */
+#include <string.h>
+
+#include "sim/memory.h"
+
+enum { MAX_PENDING_COPIES = 4096 };
+
+typedef struct {
+    const Op *op;
+    guint32 lanes, size;
+    guint64 to[WARP_SIZE], from[WARP_SIZE];
+    guint32 n_read[WARP_SIZE]; /* the rest is filled with zeros */
+    guint32 group[WARP_SIZE];
+} Copy;
+
+struct AsyncCopies {
+    GQueue pending;
+    guint32 n_groups[WARP_SIZE]; /* that each lane has committed */
+};
+
+void async_copies_free(AsyncCopies *copies)
+{
+    g_queue_clear_full(&copies->pending, g_free);
+    g_free(copies);
+}
+
+static AsyncCopies *copies_of(Warp *warp)
+{
+    if (warp->copies == NULL)
+        warp->copies = g_new0(AsyncCopies, 1);
+    return warp->copies;
+}
+
+static void make_copy(Warp *warp, const Copy *copy, guint32 lanes)
+{
+    guint8 bytes[WARP_SIZE][16] = {0};
+    guint32 whole = 0;
+    FOR_LANES_IN(lane, lanes) {
+        whole |= (guint32)(copy->n_read[lane] == copy->size) << lane;
+        for (guint i = 0; copy->n_read[lane] < copy->size && i < copy->n_read[lane]; i++) {
+            const guint8 *byte = memory_access_lane(warp, copy->op, lane, ACCESS_READ, copy->from[lane] + i, 1);
+            bytes[lane][i] = byte != NULL ? *byte : 0;
+        }
+    }
+    Request request;
+    request_init(&request, warp, copy->op, ACCESS_READ, copy->size, whole);
+    memcpy(request.addresses, copy->from, sizeof copy->from);
+    while (request_next(&request))
+        FOR_LANES_IN(lane, request.access.lanes)
+            memcpy(bytes[lane], access_bytes(&request.access, lane), copy->size);
+
+    request_init(&request, warp, copy->op, ACCESS_WRITE, copy->size, lanes);
+    memcpy(request.addresses, copy->to, sizeof copy->to);
+    while (request_next(&request))
+        FOR_LANES_IN(lane, request.access.lanes)
+            memcpy(access_bytes(&request.access, lane), bytes[lane], copy->size);
+}
+
+/* Makes the active lanes' copies, but for the last `kept` groups and, unless `all`, the open one. */
+static void finish_copies(Warp *warp, guint32 kept, gboolean all)
+{
+    AsyncCopies *copies = copies_of(warp);
+    for (GList *link = copies->pending.head, *next; link != NULL; link = next) {
+        Copy *copy = link->data;
+        guint32 due = 0;
+        FOR_LANES_IN(lane, copy->lanes & warp->mask)
+            due |= (guint32)(all || copies->n_groups[lane] - copy->group[lane] > kept) << lane;
+        make_copy(warp, copy, due);
+        copy->lanes &= ~due;
+        next = link->next;
+        if (copy->lanes == 0) {
+            g_free(copy);
+            g_queue_delete_link(&copies->pending, link);
+        }
+    }
+}
+
+/* cp.async [to], [from], size [, bytes to read | whether to read none] */
+HANDLER(run_copy_async)
+{
+    const Instruction *instruction = op->instruction;
+    AsyncCopies *copies = copies_of(warp);
+    if (copies->pending.length >= MAX_PENDING_COPIES)
+        finish_copies(warp, 0, TRUE);
+    guint64 size = source_get(warp, op, 2, first_lane(warp->mask));
+    Width limit = instruction->n_sources > 3 ? program_value(warp->run->program, instruction->sources[3])->width : WIDTH_64;
+    Copy *copy = g_new0(Copy, 1);
+    copy->op = op;
+    copy->lanes = warp->mask;
+    copy->size = size <= 4 ? 4 : size <= 8 ? 8 : 16;
+    FOR_LANES_IN(lane, warp->mask) {
+        guint64 fourth = limit != WIDTH_64 ? source_get(warp, op, 3, lane) : copy->size;
+        copy->to[lane] = source_get(warp, op, 0, lane);
+        copy->from[lane] = source_get(warp, op, 1, lane);
+        copy->n_read[lane] = limit == WIDTH_PREDICATE ? (fourth ? 0 : copy->size) : MIN(fourth, copy->size);
+        copy->group[lane] = copies->n_groups[lane];
+    }
+    g_queue_push_tail(&copies->pending, copy);
+    return warp_after_observers(warp, op);
+}
+
+HANDLER(run_copy_commit)
+{
+    FOR_LANES_IN(lane, warp->mask)
+        copies_of(warp)->n_groups[lane]++;
+    return op + 1;
+}
+
+HANDLER(run_copy_wait)
+{
+    gboolean all = op->instruction->n_sources == 0;
+    finish_copies(warp, all ? 0 : (guint32)source_get(warp, op, 0, first_lane(warp->mask)), all);
+    return warp_after_observers(warp, op);
+}
+
+/* The 8 bytes of an mbarrier, whose layout is opaque to kernels. */
+typedef struct {
+    gint64 pending : 21, expected : 21, bytes : 21;
+    guint64 phase : 1;
+} SharedBarrier;
+
+G_STATIC_ASSERT(sizeof(SharedBarrier) == 8);
+
+static SharedBarrier *barrier_at(Warp *warp, const Op *op, guint source, guint lane, AccessKind kind)
+{
+    warp->changes += kind != ACCESS_READ;
+    return (SharedBarrier *)memory_access_lane(warp, op, lane, kind, source_get(warp, op, source, lane),
+                                               sizeof(SharedBarrier));
+}
+
+static void count_down(SharedBarrier *barrier, gint64 arrivals, gint64 bytes)
+{
+    barrier->pending -= arrivals;
+    barrier->bytes -= bytes;
+    if (barrier->pending == 0 && barrier->bytes == 0) {
+        barrier->pending = barrier->expected;
+        barrier->phase ^= 1;
+    }
+}
+
+HANDLER(run_copy_arrive)
+{
+    finish_copies(warp, 0, TRUE);
+    FOR_LANES_IN(lane, warp->mask) {
+        SharedBarrier *barrier = barrier_at(warp, op, 0, lane, ACCESS_ATOMIC);
+        if (barrier != NULL && form_has(&op->instruction->form, MOD_NOINC))
+            count_down(barrier, 1, 0);
+    }
+    return warp_after_observers(warp, op);
+}
+
+/* cp.async.bulk [to], [from], size, [barrier] */
+HANDLER(run_copy_bulk)
+{
+    enum { PIECE = 16 };
+    FOR_LANES_IN(lane, warp->mask) {
+        guint64 to = source_get(warp, op, 0, lane), from = source_get(warp, op, 1, lane);
+        guint32 size = (guint32)source_get(warp, op, 2, lane);
+        for (guint32 done = 0; done < size; done += PIECE) {
+            const guint8 *source = memory_access_lane(warp, op, lane, ACCESS_READ, from + done, PIECE);
+            guint8 *target = memory_access_lane(warp, op, lane, ACCESS_WRITE, to + done, PIECE);
+            if (source == NULL || target == NULL)
+                break;
+            memmove(target, source, PIECE);
+        }
+        SharedBarrier *barrier = barrier_at(warp, op, 3, lane, ACCESS_ATOMIC);
+        if (barrier != NULL)
+            count_down(barrier, 0, size);
+    }
+    return warp_after_observers(warp, op);
+}
+
+/* An arrival gives the phase that it arrived in; a wait is over once the phase is another. */
+static guint64 apply(const Form *form, SharedBarrier *barrier, gint64 operand)
+{
+    guint64 phase = barrier->phase;
+    gboolean expects_bytes = form_has(form, MOD_EXPECT_TX);
+    switch (form->opcode) {
+    case OP_MBARRIER_INIT:
+        *barrier = (SharedBarrier){operand, operand, 0, 0};
+        return 0;
+    case OP_MBARRIER_EXPECT:
+        count_down(barrier, 0, -operand);
+        return 0;
+    case OP_MBARRIER_TEST:
+        return phase != (guint64)(operand & 1);
+    default:
+        if (form->opcode == OP_MBARRIER_DROP)
+            barrier->expected -= expects_bytes ? 1 : operand;
+        count_down(barrier, expects_bytes ? 1 : operand, expects_bytes ? -operand : 0);
+        return phase;
+    }
+}
+
+HANDLER(run_mbarrier)
+{
+    const Instruction *instruction = op->instruction;
+    Opcode opcode = instruction->form.opcode;
+    AccessKind kind = opcode == OP_MBARRIER_INIT ? ACCESS_WRITE : opcode == OP_MBARRIER_TEST ? ACCESS_READ : ACCESS_ATOMIC;
+    FOR_LANES_IN(lane, warp->mask) {
+        SharedBarrier *barrier = barrier_at(warp, op, 0, lane, kind);
+        guint32 operand = instruction->n_sources > 1 ? (guint32)source_get(warp, op, 1, lane) : 1;
+        guint64 result = barrier != NULL ? apply(&instruction->form, barrier, operand) : 1;
+        if (instruction->n_results > 0)
+            lane_set(warp, instruction->results[0], lane, result);
+    }
+    return warp_after_observers(warp, op);
+}

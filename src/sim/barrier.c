@@ -1,0 +1,139 @@
+/* Barriers of the block. A warp arrives once all of its live lanes wait at one. */
+#include "sim/observer.h"
+
+static guint barrier_id(const Warp *warp, const Op *op, guint32 lanes)
+{
+    return source_get(warp, op, 0, first_lane(lanes)) % BLOCK_BARRIERS;
+}
+
+static guint32 threads_expected(const Warp *warp, const Op *op, guint32 lanes)
+{
+    guint n_operands = op->instruction->n_sources - (op->instruction->form.opcode == OP_BAR_RED);
+    return n_operands > 1 ? (guint32)source_get(warp, op, 1, first_lane(lanes)) : 0;
+}
+
+#define FOR_WAITING_PATHS(warp, path, block, set) \
+    FOR_LANES_IN(w, set) \
+        for (Warp *warp = &(block)->warps[w]; warp != NULL; warp = NULL) \
+            for (Path *path = warp->at_barrier.paths; path < warp->at_barrier.paths + warp->at_barrier.count; path++)
+
+/* __syncthreads_count, _and and _or */
+static void reduce(Block *block, guint32 warps)
+{
+    guint32 n_true = 0, n_threads = 0;
+    FOR_WAITING_PATHS(warp, path, block, warps) {
+        const Instruction *instruction = path->op->instruction;
+        FOR_LANES_IN(lane, instruction->n_results > 0 ? path->lanes : 0) {
+            n_true += source_get(warp, path->op, instruction->n_sources - 1, lane) != 0;
+            n_threads++;
+        }
+    }
+    FOR_WAITING_PATHS(warp, path, block, warps) {
+        const Instruction *instruction = path->op->instruction;
+        Modifier operation = form_pick(&instruction->form, MOD_AND, MOD_POPC);
+        guint32 result = operation == MOD_POPC ? n_true : operation == MOD_AND ? n_true == n_threads : n_true > 0;
+        FOR_LANES_IN(lane, instruction->n_results > 0 ? path->lanes : 0)
+            lane_set(warp, instruction->results[0], lane, result);
+    }
+}
+
+typedef struct {
+    const Op *first, *last; /* in the program */
+    guint32 last_thread;
+} Spread;
+
+static Spread find_spread(Block *block, guint32 warps)
+{
+    Spread spread = {0};
+    FOR_WAITING_PATHS(warp, path, block, warps) {
+        if (spread.first == NULL || path->op < spread.first)
+            spread.first = path->op;
+        if (spread.last == NULL || path->op > spread.last) {
+            spread.last = path->op;
+            spread.last_thread = warp_thread(warp, first_lane(path->lanes));
+        }
+    }
+    return spread;
+}
+
+static void report(Block *block, guint32 warps, Spread spread)
+{
+    FaultKind kind = spread.first != spread.last ? FAULT_DIFFERENT_BARRIERS : FAULT_BARRIER_NEVER_FILLS;
+    FOR_WAITING_PATHS(warp, path, block, warps)
+        if (path->op == spread.first)
+            warp_fault(warp, (Fault){kind, path->op, path->lanes, .other = spread.last,
+                                     .other_thread = spread.last_thread});
+}
+
+static void release(Block *block, guint32 warps, Spread spread)
+{
+    if (spread.first != NULL && (spread.first != spread.last || spread.first->instruction->n_results > 0))
+        reduce(block, warps);
+    FOR_LANES_IN(w, warps)
+        if (block->warps[w].at_barrier.count > 0)
+            warp_release(&block->warps[w], &block->warps[w].at_barrier, ALL_LANES);
+}
+
+static void release_if_complete(Block *block, guint id)
+{
+    guint32 arrived = block->arrived[id], expected = block->expected[id];
+    if (expected != 0 ? (guint32)__builtin_popcount(arrived) * WARP_SIZE < expected
+                      : (block->live_warps & ~arrived) != 0)
+        return;
+    /* Warps that only arrived may since have reached another barrier. */
+    guint32 waiting = arrived & ~block->passing[id];
+    block->arrived[id] = block->passing[id] = 0;
+    Spread spread = find_spread(block, waiting);
+    /* Only a barrier with a count of threads may be met from different places. */
+    if (expected == 0 && spread.first != spread.last)
+        report(block, waiting, spread);
+    ANNOUNCE(block->worker, barrier, block, expected == 0 ? ALL_LANES : arrived);
+    release(block, waiting, spread);
+}
+
+static void arrive(Warp *warp, const Op *op, guint32 lanes)
+{
+    Block *block = warp->block;
+    guint id = barrier_id(warp, op, lanes);
+    block->arrived[id] |= 1u << warp->index;
+    if (op->instruction->form.opcode == OP_BAR_ARRIVE)
+        block->passing[id] |= 1u << warp->index;
+    block->expected[id] = threads_expected(warp, op, lanes);
+    release_if_complete(block, id);
+}
+
+void warp_reach_barrier(Warp *warp)
+{
+    arrive(warp, warp->at_barrier.paths[0].op, warp->at_barrier.paths[0].lanes);
+}
+
+void block_release_complete_barriers(Block *block)
+{
+    for (guint id = 0; id < BLOCK_BARRIERS; id++)
+        if (block->arrived[id] != 0)
+            release_if_complete(block, id);
+}
+
+void block_break_barrier_deadlock(Block *block)
+{
+    Spread spread = find_spread(block, block->live_warps);
+    report(block, block->live_warps, spread);
+    for (guint id = 0; id < BLOCK_BARRIERS; id++)
+        block->arrived[id] = block->passing[id] = 0;
+    ANNOUNCE(block->worker, barrier, block, ALL_LANES);
+    release(block, block->live_warps, spread);
+}
+
+HANDLER(run_barrier)
+{
+    if (op->instruction->form.opcode == OP_BAR_ARRIVE) {
+        arrive(warp, op, warp->mask);
+        return op + 1;
+    }
+    path_set_add(&warp->at_barrier, (Path){op, warp->mask, warp->depth});
+    if (warp->at_barrier.lanes != warp->live)
+        return warp_resume(warp);
+    warp_reach_barrier(warp);
+    /* The last warp to arrive gives way too, so that warps leave a barrier in order. */
+    return NULL;
+}

@@ -1,0 +1,187 @@
+/* Runs a block in rounds: each warp in turn goes on until it waits, ends or uses up its time slice. */
+#include "base/interrupt.h"
+#include "sim/observer.h"
+
+enum {
+    TIME_SLICE = 1 << 16,       /* instructions */
+    LONGEST_SHUFFLED_TURN = 8,  /* ops */
+    PATIENCE = 4096,            /* rounds of polling before the block gives way */
+    GRACE = 1 << 21,            /* instructions for which a hung block is watched */
+};
+
+/* Gives the op at which a shuffled schedule cut in. */
+static const Op *step_through(Warp *warp, const Op *op)
+{
+    Worker *worker = warp->block->worker;
+    guint64 turn = warp->run->settings.schedule != 0 ? worker_random(worker) % LONGEST_SHUFFLED_TURN + 1
+                                                     : G_MAXUINT64;
+    for (; op != NULL && turn > 0; turn--) {
+        ANNOUNCE(worker, step, warp, op);
+        op = op->run(op, warp, warp->registers);
+        if (op == NULL)
+            op = g_steal_pointer(&warp->detour);
+    }
+    return op;
+}
+
+static void wake(Warp *warp)
+{
+    for (guint i = 0; i < warp->sleeping.count; i++)
+        path_set_add(&warp->ready, warp->sleeping.paths[i]);
+    warp->sleeping.count = warp->sleeping.lanes = 0;
+}
+
+/* Whether it gave way in a loop. */
+static gboolean run_warp(Warp *warp, gint64 fuel)
+{
+    Block *block = warp->block;
+    guint8 *registers = warp->registers;
+    const Op *op = g_steal_pointer(&warp->detour);
+    warp->fuel = fuel;
+    warp->yields = FALSE;
+    if (op == NULL) {
+        wake(warp);
+        op = warp_resume(warp);
+    }
+    while (op != NULL && !block->is_stepped) {
+        do
+            op = op->run(op, warp, registers);
+        while (op != NULL);
+        op = g_steal_pointer(&warp->detour);
+    }
+    if (op != NULL)
+        warp->detour = step_through(warp, op);
+
+    block->spent += (guint64)(fuel - warp->fuel);
+    block->worker->changes += warp->changes;
+    warp->changes = 0;
+    if (warp->ready.count == 0 && warp->sleeping.count == 0 && warp->detour == NULL)
+        block->ready_warps &= ~(1u << warp->index);
+    return warp->yields || warp->sleeping.count > 0;
+}
+
+/* Lanes wait for each other in a ring. The fault is reported, and they are let go. */
+static void break_deadlock(Block *block)
+{
+    FOR_LANES_IN(w, block->live_warps) {
+        if (block->warps[w].meeting.count > 0) {
+            warp_break_meeting_deadlock(&block->warps[w]);
+            return;
+        }
+    }
+    block_break_barrier_deadlock(block);
+}
+
+static gboolean run_round(Block *block, gint64 fuel)
+{
+    const Run *run = block->worker->run;
+    guint first = run->settings.schedule != 0 ? (guint)(worker_random(block->worker) % run->n_warps) : 0;
+    guint32 later = ALL_LANES << first;
+    guint32 turns[] = {block->ready_warps & later, block->ready_warps & ~later};
+    gboolean looped = FALSE;
+    for (int half = 0; half < 2; half++)
+        FOR_LANES_IN(w, turns[half])
+            looped |= run_warp(&block->warps[w], fuel);
+    if (block->ready_warps == 0 && block->live_warps != 0 && !run_is_stopped(run))
+        break_deadlock(block);
+    return looped;
+}
+
+static guint64 hash_words(guint64 hash, const void *bytes, gsize size)
+{
+    const guint64 *words = bytes;
+    for (gsize i = 0; i < size / sizeof *words; i++) {
+        hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+static guint64 hash_state(const Block *block)
+{
+    const Program *program = block->worker->run->program;
+    guint64 hash = block->live_warps;
+    FOR_LANES_IN(w, block->live_warps) {
+        const Warp *warp = &block->warps[w];
+        const PathSet *sets[] = {&warp->ready, &warp->sleeping, &warp->at_barrier, &warp->meeting};
+        for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
+            hash = hash_words(hash + i, sets[i]->paths, sets[i]->count * sizeof(Path));
+        hash = hash_words(hash + (guintptr)warp->detour, warp->registers + program->state_start,
+                          program->state_end - program->state_start);
+        for (guint depth = 0; depth < warp->levels->len; depth++) {
+            const CallLevel *level = warp->levels->pdata[depth];
+            hash = hash_words(hash, level->local, (gsize)WARP_SIZE * program->frame_bytes);
+            hash = hash_words(hash, level->calls, sizeof level->calls);
+            hash = hash_words(hash, level->saved_registers,
+                              depth > 0 ? program->state_end - program->state_start : 0);
+        }
+    }
+    return hash;
+}
+
+/* After a round in which a warp gave way in a loop. */
+static BlockState judge_progress(Block *block)
+{
+    if (block->changes_seen != block->worker->changes) {
+        block->changes_seen = block->worker->changes;
+        block->state_hash = block->idle_rounds = 0;
+        return BLOCK_RUNNING;
+    }
+    gboolean polls = FALSE;
+    FOR_LANES_IN(w, block->live_warps)
+        polls |= block->warps[w].sleeping.count > 0;
+    if (polls && ++block->idle_rounds % PATIENCE == 0)
+        return BLOCK_WAITING;
+    /* Under a shuffled schedule, a state that comes again need not come for ever. */
+    if (block->worker->run->settings.schedule != 0)
+        return BLOCK_RUNNING;
+    guint64 before = block->state_hash;
+    block->state_hash = hash_state(block);
+    return block->state_hash == before ? BLOCK_STUCK : BLOCK_RUNNING;
+}
+
+void block_run(Block *block)
+{
+    Run *run = block->worker->run;
+    guint64 pause_at = block->spent + (guint64)16 * TIME_SLICE;
+    do {
+        gboolean looped = run_round(block, TIME_SLICE);
+        block->state = block->live_warps == 0                 ? BLOCK_DONE
+                       : block->spent > run->settings.budget ? BLOCK_OVERDUE
+                       : looped                              ? judge_progress(block)
+                                                             : BLOCK_RUNNING;
+    } while (block->state == BLOCK_RUNNING && block->spent < pause_at && run->settings.schedule == 0 &&
+             !run_is_stopped(run) && !interrupt_pending());
+}
+
+/* The test that would end the loop, since that is on the line of its `while` or `for`. */
+static const Op *loop_test(const Op *jump)
+{
+    const Op *header = MIN(jump->taken, jump->other);
+    for (const Op *op = header; op < jump; op++)
+        if (op->taken != NULL && MAX(op->taken, op->other) > jump)
+            return op;
+    return jump;
+}
+
+void block_report_hang(Block *block)
+{
+    const Run *run = block->worker->run;
+    FaultKind kind = block->state == BLOCK_STUCK ? FAULT_ENDLESS_LOOP : FAULT_OVER_BUDGET;
+    guint64 end = block->spent + (kind == FAULT_ENDLESS_LOOP ? GRACE / 16 : GRACE);
+
+    /* With no fuel every backward jump gives way, and the widest one is the loop that does not end. */
+    block->state = BLOCK_OVERDUE;
+    while (block->spent < end && block->live_warps != 0 && !run_is_stopped(run))
+        run_round(block, 0);
+    gboolean named = FALSE;
+    for (guint w = 0; w < run->n_warps; w++) {
+        Warp *warp = &block->warps[w];
+        if (warp->loop == NULL)
+            continue;
+        named = TRUE;
+        warp_fault(warp, (Fault){kind, loop_test(warp->loop), warp->loop_lanes});
+    }
+    if (!named)
+        warp_fault(block->warps, (Fault){kind, run->ops, 1});
+}

@@ -1,0 +1,194 @@
+/* Warp primitives: __syncwarp, shuffles, votes, matches and reductions. Each names the lanes that
+ * take part, and waits until those of them that are alive make the same kind of call. */
+#include "sim/eval.h"
+#include "sim/observer.h"
+
+static void join(Meeting *meeting, const Warp *warp, const Op *op, guint32 lanes)
+{
+    FOR_LANES_IN(lane, lanes) {
+        meeting->ops[lane] = op;
+        meeting->masks[lane] = (guint32)source_get(warp, op, op->instruction->n_sources - 1, lane);
+    }
+    meeting->lanes |= lanes;
+}
+
+static void set_results(Warp *warp, const Op *op, guint lane, guint64 first, gboolean second)
+{
+    lane_set(warp, op->instruction->results[0], lane, first);
+    if (op->instruction->n_results > 1)
+        lane_set(warp, op->instruction->results[1], lane, (guint64)second);
+}
+
+/* The lane to read from; FALSE if that is out of range, so that the lane keeps its own value. */
+static gboolean shuffle_source(const Warp *warp, const Op *op, int lane, guint8 *from)
+{
+    int distance = (int)(source_get(warp, op, 1, lane) & 31);
+    guint64 packed = source_get(warp, op, 2, lane);
+    int segment = (int)(packed >> 8 & 31), first = lane & segment;
+    int bound = first | (int)(packed & 31 & ~segment);
+    Modifier mode = form_pick(&op->instruction->form, MOD_UP, MOD_IDX);
+    int source = mode == MOD_UP     ? lane - distance
+                 : mode == MOD_DOWN ? lane + distance
+                 : mode == MOD_BFLY ? lane ^ distance
+                                    : first | (distance & ~segment);
+    gboolean in_range = mode == MOD_UP ? source >= bound : source <= bound;
+    *from = (guint8)(in_range ? source : lane);
+    return in_range;
+}
+
+static void shuffle(Warp *warp, Meeting *meeting, const guint64 *values)
+{
+    FOR_LANES_IN(lane, meeting->lanes) {
+        gboolean in_range = shuffle_source(warp, meeting->ops[lane], (int)lane, &meeting->from[lane]);
+        guint from = meeting->from[lane];
+        gboolean is_present = from == lane || ((meeting->lanes & meeting->masks[lane]) >> from & 1);
+        meeting->strays |= (guint32)!is_present << lane;
+        set_results(warp, meeting->ops[lane], lane, is_present ? values[from] : 0, in_range);
+    }
+}
+
+static guint32 lanes_holding(const guint64 *values, guint32 lanes, guint64 wanted)
+{
+    guint32 holding = 0;
+    FOR_LANES_IN(lane, lanes)
+        holding |= (guint32)(values[lane] == wanted) << lane;
+    return holding;
+}
+
+static guint64 vote(const Form *form, const guint64 *values, guint32 members)
+{
+    guint32 ayes = lanes_holding(values, members, 1);
+    switch (form_pick(form, MOD_ALL, MOD_BALLOT)) {
+    case MOD_ALL:
+        return ayes == members;
+    case MOD_ANY:
+        return ayes != 0;
+    case MOD_UNI:
+        return ayes == 0 || ayes == members;
+    default:
+        return ayes;
+    }
+}
+
+static guint64 reduce(const Form *form, const guint64 *values, guint32 members)
+{
+    guint64 total = values[first_lane(members)];
+    FOR_LANES_IN(lane, members & (members - 1))
+        total = combine_integers(form_pick(form, MOD_AND, MOD_MAX), form->types[0], total, values[lane]);
+    return total;
+}
+
+/* All but a match give every member the same answer, so it is worked out once. */
+static void answer(Warp *warp, const Meeting *meeting, const guint64 *values)
+{
+    guint32 last_members = 0;
+    guint64 result = 0;
+    FOR_LANES_IN(lane, meeting->lanes) {
+        const Op *op = meeting->ops[lane];
+        const Form *form = &op->instruction->form;
+        guint32 members = (meeting->masks[lane] & meeting->lanes) | 1u << lane;
+        if (meeting->opcode == OP_MATCH) {
+            result = lanes_holding(values, members, values[lane]);
+            if (form_has(form, MOD_ALL))
+                result = result == members ? members : 0;
+        } else if (members != last_members) {
+            result = meeting->opcode == OP_VOTE ? vote(form, values, members) : reduce(form, values, members);
+        }
+        last_members = members;
+        set_results(warp, op, lane, result, result != 0);
+    }
+}
+
+static void complete(Warp *warp, Meeting *meeting)
+{
+    guint64 values[WARP_SIZE] = {0};
+    meeting->strays = 0;
+    if (meeting->opcode != OP_SYNCWARP) {
+        FOR_LANES_IN(lane, meeting->lanes)
+            values[lane] = source_get(warp, meeting->ops[lane], 0, lane);
+        if (meeting->opcode == OP_SHFL)
+            shuffle(warp, meeting, values);
+        else
+            answer(warp, meeting, values);
+    }
+    ANNOUNCE(warp->block->worker, meeting, warp, meeting);
+}
+
+/* Those that wait at the same kind of op as `like`. */
+static void gather(const Warp *warp, const Op *like, Meeting *meeting)
+{
+    meeting->opcode = like->instruction->form.opcode;
+    meeting->lanes = 0;
+    for (guint i = 0; i < warp->meeting.count; i++) {
+        const Path *path = &warp->meeting.paths[i];
+        if (path->op->instruction->form.opcode == meeting->opcode)
+            join(meeting, warp, path->op, path->lanes);
+    }
+}
+
+/* Lanes at one op always go together. At different ops they must have given the same mask. */
+static guint32 missing_lanes(const Warp *warp, const Meeting *meeting, guint lane)
+{
+    guint32 missing = meeting->masks[lane] & warp->live;
+    FOR_LANES_IN(other, missing & meeting->lanes)
+        if (meeting->ops[other] == meeting->ops[lane] || meeting->masks[other] == meeting->masks[lane])
+            missing &= ~(1u << other);
+    return missing;
+}
+
+static void complete_and_release(Warp *warp, Meeting *meeting)
+{
+    complete(warp, meeting);
+    warp_release(warp, &warp->meeting, meeting->lanes);
+}
+
+void warp_complete_meetings(Warp *warp)
+{
+    for (guint i = 0; i < warp->meeting.count;) {
+        Meeting meeting;
+        gather(warp, warp->meeting.paths[i].op, &meeting);
+        guint32 complete_lanes = 0;
+        FOR_LANES_IN(lane, meeting.lanes)
+            complete_lanes |= (guint32)(missing_lanes(warp, &meeting, lane) == 0) << lane;
+        meeting.lanes = complete_lanes;
+        if (complete_lanes != 0)
+            complete_and_release(warp, &meeting);
+        i = complete_lanes != 0 ? 0 : i + 1;
+    }
+}
+
+void warp_break_meeting_deadlock(Warp *warp)
+{
+    Path path = warp->meeting.paths[warp->meeting.count - 1];
+    guint lane = first_lane(path.lanes);
+    Meeting meeting;
+    gather(warp, path.op, &meeting);
+    warp_fault(warp, (Fault){FAULT_MASK_NEVER_ARRIVES, path.op, path.lanes, .mask = meeting.masks[lane],
+                             .missing = missing_lanes(warp, &meeting, lane)});
+    meeting.lanes = path.lanes;
+    complete_and_release(warp, &meeting);
+}
+
+HANDLER(run_collective)
+{
+    Meeting meeting;
+    meeting.opcode = op->instruction->form.opcode;
+    meeting.lanes = 0;
+    join(&meeting, warp, op, warp->mask);
+    guint32 outsiders = 0, awaited = 0;
+    FOR_LANES_IN(lane, warp->mask) {
+        outsiders |= ~meeting.masks[lane] & 1u << lane;
+        awaited |= meeting.masks[lane];
+    }
+    if (outsiders != 0)
+        warp_fault(warp, (Fault){FAULT_NOT_IN_OWN_MASK, op, outsiders,
+                                 .mask = meeting.masks[first_lane(outsiders)]});
+    if ((awaited & warp->live & ~warp->mask) == 0) {
+        complete(warp, &meeting);
+        return warp_after_observers(warp, op);
+    }
+    path_set_add(&warp->meeting, (Path){op, warp->mask, warp->depth});
+    warp_complete_meetings(warp);
+    warp->detour = warp_resume(warp);
+    return NULL;
+}

@@ -1,0 +1,167 @@
+/* Integer arithmetic. Where an opcode also takes floats, they are handed to eval_float(). */
+#include "sim/eval.h"
+
+__extension__ typedef unsigned __int128 Wide;
+
+static gint64 saturate_32(gint64 value)
+{
+    return CLAMP(value, G_MININT32, G_MAXINT32);
+}
+
+static gboolean is_less(guint64 a, guint64 b, PtxType type)
+{
+    a = extend(a, type);
+    b = extend(b, type);
+    return type_is_signed(type) ? (gint64)a < (gint64)b : a < b;
+}
+
+guint64 combine_integers(Modifier operation, PtxType type, guint64 a, guint64 b)
+{
+    switch (operation) {
+    case MOD_AND:
+        return a & b;
+    case MOD_OR:
+        return a | b;
+    case MOD_XOR:
+        return a ^ b;
+    case MOD_INC:
+        return is_less(a, b, type) ? a + 1 : 0;
+    case MOD_DEC:
+        return a == 0 || is_less(b, a, type) ? b : a - 1;
+    case MOD_MIN:
+        return is_less(a, b, type) ? a : b;
+    case MOD_MAX:
+        return is_less(a, b, type) ? b : a;
+    default:
+        return a + b;
+    }
+}
+
+/* Adds, or takes the least or greatest, of a value or of each half of a pair. */
+static guint64 combine_halves(const Form *form, Modifier operation, const guint64 *in)
+{
+    PtxType half = type_of_half(form->types[0]);
+    guint64 result = 0;
+    for (guint shift = 0; shift < type_bits(form->types[0]); shift += type_bits(half)) {
+        guint64 part = combine_integers(operation, half, in[0] >> shift, in[1] >> shift);
+        if (!form_has(form, MOD_RELU) || (gint64)extend(part, half) > 0)
+            result |= (part & type_mask(half)) << shift;
+    }
+    return result;
+}
+
+/* out[1] is the carry, or for a subtraction the borrow. */
+static void add_with_carry(PtxType type, guint64 a, guint64 b, guint64 carry, gboolean subtracts,
+                           guint64 *out)
+{
+    Wide first = a & type_mask(type), second = (Wide)(b & type_mask(type)) + carry;
+    Wide sum = subtracts ? first - second : first + second;
+    out[0] = (guint64)sum;
+    out[1] = (guint64)(sum >> type_bits(type)) & 1;
+}
+
+EVAL(eval_add)
+{
+    PtxType type = form->types[0];
+    gboolean subtracts = form->opcode == OP_SUB || form->opcode == OP_SUBC;
+    if (type_is_float(type)) {
+        eval_float(form, in, out);
+    } else if (type_of_half(type) != type) {
+        out[0] = combine_halves(form, MOD_ADD, in);
+    } else if (form_has(form, MOD_SAT)) {
+        gint64 a = (gint32)in[0], b = (gint32)in[1];
+        out[0] = (guint64)saturate_32(subtracts ? a - b : a + b);
+    } else {
+        add_with_carry(type, in[0], in[1], in[2], subtracts, out);
+    }
+}
+
+static Wide widen(guint64 bits, PtxType type)
+{
+    return type_is_signed(type) ? (Wide)(gint64)extend(bits, type) : extend(bits, type);
+}
+
+static void accumulate(const Form *form, guint64 product, const guint64 *in, guint64 *out)
+{
+    if (form_has(form, MOD_SAT))
+        out[0] = (guint64)saturate_32((gint64)(gint32)product + (gint32)in[2]);
+    else
+        add_with_carry(form->types[0], product, in[2], in[3], FALSE, out);
+}
+
+EVAL(eval_multiply)
+{
+    PtxType type = form->types[0];
+    if (type_is_float(type)) {
+        eval_float(form, in, out);
+        return;
+    }
+    Wide product = widen(in[0], type) * widen(in[1], type);
+    accumulate(form, (guint64)(product >> (form_has(form, MOD_HI) ? type_bits(type) : 0)), in, out);
+}
+
+EVAL(eval_multiply_wide)
+{
+    out[0] = extend(in[0], form->types[0]) * extend(in[1], form->types[0]) + in[2];
+}
+
+static guint64 extend_field(guint64 bits, guint width, PtxType type)
+{
+    return type_is_signed(type) ? sign_extend(bits, width) : bits & low_bits(width);
+}
+
+EVAL(eval_multiply_24)
+{
+    guint64 product = extend_field(in[0], 24, form->types[0]) * extend_field(in[1], 24, form->types[0]);
+    accumulate(form, product >> (form_has(form, MOD_HI) ? 16 : 0), in, out);
+}
+
+/* Division by zero gives all ones, as the hardware's routine does. */
+EVAL(eval_divide)
+{
+    PtxType type = form->types[0];
+    guint64 a = extend(in[0], type), b = extend(in[1], type);
+    gboolean wants_rest = form->opcode == OP_REM;
+    if (type_is_float(type))
+        eval_float(form, in, out);
+    else if (b == 0)
+        out[0] = G_MAXUINT64;
+    else if (!type_is_signed(type))
+        out[0] = wants_rest ? a % b : a / b;
+    else if ((gint64)b == -1)
+        out[0] = wants_rest ? 0 : 0 - a;
+    else
+        out[0] = (guint64)(wants_rest ? (gint64)a % (gint64)b : (gint64)a / (gint64)b);
+}
+
+EVAL(eval_sign)
+{
+    guint64 a = extend(in[0], form->types[0]);
+    if (type_is_float(form->types[0]))
+        eval_float(form, in, out);
+    else
+        out[0] = form->opcode == OP_NEG || (gint64)a < 0 ? 0 - a : a;
+}
+
+EVAL(eval_extreme)
+{
+    if (type_is_float(form->types[0]))
+        eval_float(form, in, out);
+    else
+        out[0] = combine_halves(form, form->opcode == OP_MIN ? MOD_MIN : MOD_MAX, in);
+}
+
+EVAL(eval_sad)
+{
+    out[0] = in[2] + (is_less(in[0], in[1], form->types[0]) ? in[1] - in[0] : in[0] - in[1]);
+}
+
+EVAL(eval_dot_product)
+{
+    guint n_terms = form->opcode == OP_DP4A ? 4 : 2, width = 32 / n_terms;
+    guint64 bytes = in[1] >> (form_has(form, MOD_HI) ? 16 : 0);
+    out[0] = in[2];
+    for (guint i = 0; i < n_terms; i++)
+        out[0] += extend_field(in[0] >> i * width, width, form->types[0]) *
+                  extend_field(bytes >> i * 8, 8, form->types[1]);
+}

@@ -1,0 +1,226 @@
+/* The state of a running launch. A worker is a host thread; it runs whole blocks, a warp at a time.
+ * A register is 32 lanes side by side, and an op does one instruction for all the active ones. */
+#pragma once
+
+#include "sim/run.h"
+
+typedef struct Warp Warp;
+typedef struct Block Block;
+typedef struct Worker Worker;
+typedef struct Route Route;
+typedef struct AsyncCopies AsyncCopies;
+
+#define ALL_LANES G_MAXUINT32
+
+/* Runs the statement once for each lane of `lanes`, from the lowest up. */
+#define FOR_LANES_IN(lane, lanes) \
+    for (guint32 lane##_left = (lanes), lane; \
+         lane##_left != 0 && (lane = (guint32)__builtin_ctz(lane##_left), 1); \
+         lane##_left &= lane##_left - 1)
+#define FOR_LANES(lane) for (guint32 lane = 0; lane < WARP_SIZE; lane++)
+
+static inline guint first_lane(guint32 lanes)
+{
+    return (guint)__builtin_ctz(lanes);
+}
+
+/* Gives the op to run next, or NULL when the warp must give way. */
+typedef const Op *(*Handler)(const Op *op, Warp *warp, guint8 *registers);
+
+struct Op {
+    Handler run;
+    guint32 d, a, b, c;    /* where its first result and sources are among the registers */
+    guint32 spares_lanes;  /* all ones unless inactive lanes of the result may be overwritten */
+    guint32 detail;        /* the handler's own */
+    const Op *taken, *other;
+    const Instruction *instruction;
+    guint32 cost; /* of the basic block that it ends */
+    gboolean polls;
+};
+
+/* Lanes of a warp that are at the same op. */
+typedef struct {
+    const Op *op;
+    guint32 lanes;
+    guint32 depth; /* of real calls */
+} Path;
+
+typedef struct {
+    Path paths[WARP_SIZE];
+    guint count;
+    guint32 lanes;
+} PathSet;
+
+/* What a warp keeps for each depth of calls. */
+typedef struct {
+    guint8 *local; /* a frame for each lane */
+    guint8 *saved_registers;
+    const Op *calls[WARP_SIZE];
+    const Routine *routines[WARP_SIZE];
+} CallLevel;
+
+struct Warp {
+    guint32 mask;     /* the active lanes */
+    guint32 inactive; /* live lanes that are not active */
+    gint64 fuel;      /* instructions until it gives way */
+    const Op *meet;   /* the next ready path is here; a jump this far must let it run */
+    guint8 *registers;
+    Route *routes;
+    Block *block;
+    Run *run;
+    guint64 changes; /* a count of writes that other threads could see */
+    guint32 depth, live, index;
+    guint spins;       /* rounds of a polling loop that changed nothing */
+    gboolean yields;   /* its time slice is over */
+    const Op *detour;  /* where to go on, after leaving the loop of ops only to enter it anew */
+    const Op *loop;    /* the widest backward jump, once the block is overdue */
+    guint32 loop_lanes;
+    GPtrArray *levels; /* CallLevel */
+    AsyncCopies *copies;
+
+    PathSet ready;      /* the one furthest behind is last */
+    PathSet sleeping;   /* polling: these run again once every other lane and warp has had a turn */
+    PathSet at_barrier; /* at a barrier of the block */
+    PathSet meeting;    /* at a warp primitive, until the rest of its mask arrives */
+};
+
+enum { BLOCK_BARRIERS = 16 };
+
+typedef enum {
+    BLOCK_RUNNING,
+    BLOCK_WAITING, /* it has long polled, and changed nothing */
+    BLOCK_STUCK,   /* it repeats one state exactly, and will until memory changes */
+    BLOCK_OVERDUE, /* it has used up its budget */
+    BLOCK_DONE,
+} BlockState;
+
+struct Block {
+    Worker *worker;
+    guint slot;     /* a worker uses a Block again and again; this tells its few Blocks apart */
+    guint64 index;  /* flat, in the grid */
+    guint64 rank;   /* in the schedule */
+    guint8 *shared;
+    Warp *warps;
+    guint32 live_warps, ready_warps;
+    guint32 arrived[BLOCK_BARRIERS];  /* warps */
+    guint32 passing[BLOCK_BARRIERS];  /* those of them that do not wait */
+    guint32 expected[BLOCK_BARRIERS]; /* threads; 0 for all */
+    gboolean is_stepped;              /* observers are told of each op; an observer may set it */
+
+    BlockState state;
+    guint64 spent, ticks;
+    guint64 changes_seen, state_hash; /* after its last round */
+    guint idle_rounds;
+};
+
+struct Worker {
+    Run *run;
+    GPtrArray *observers;
+    GPtrArray *resident, *spare; /* Block */
+    GArray *block_values;        /* the ValueIds that are set for each block */
+    guint64 next_rank, end_rank; /* the blocks that it has claimed */
+    guint64 changes;
+    guint64 random;
+    GString *output;
+    GArray *output_pieces; /* OutputPiece */
+    gboolean trapped;
+};
+
+/* What one block printed, up to `end` in its worker's output. */
+typedef struct {
+    guint64 rank;
+    gsize end;
+} OutputPiece;
+
+/* Registers, for handlers that take operands of any width. */
+
+static inline guint64 lane_get(const Warp *warp, ValueId id, guint lane)
+{
+    const Value *value = program_value(warp->run->program, id);
+    const guint8 *at = warp->registers + value->offset;
+    if (value->width == WIDTH_PREDICATE)
+        return *(const guint32 *)at >> lane & 1;
+    return value->width == WIDTH_64 ? ((const guint64 *)at)[lane] : ((const guint32 *)at)[lane];
+}
+
+static inline void lane_set(Warp *warp, ValueId id, guint lane, guint64 bits)
+{
+    const Value *value = program_value(warp->run->program, id);
+    guint32 *at = (guint32 *)(warp->registers + value->offset);
+    if (value->width == WIDTH_PREDICATE)
+        *at = (*at & ~(1u << lane)) | (guint32)(bits & 1) << lane;
+    else if (value->width == WIDTH_64)
+        ((guint64 *)at)[lane] = bits;
+    else
+        at[lane] = (guint32)bits;
+}
+
+static inline guint64 source_get(const Warp *warp, const Op *op, guint source, guint lane)
+{
+    return lane_get(warp, op->instruction->sources[source], lane);
+}
+
+static inline guint32 warp_thread(const Warp *warp, guint lane)
+{
+    return warp->index * WARP_SIZE + lane;
+}
+
+/* bind.c: chooses a handler for each instruction. */
+void run_bind(Run *run);
+
+/* worker.c */
+guint64 worker_random(Worker *worker);
+
+/* registers.c: a Block's memory, and the values that are set before a warp starts. */
+Block *block_new(Worker *worker);
+void block_free(Block *block);
+void block_start(Block *block, guint64 index, guint64 rank);
+
+/* NULL, with the run stopped, when there is no memory for it. */
+CallLevel *warp_level(Warp *warp, guint depth);
+
+/* block.c: runs until the block's state changes, or for a moment under a shuffled schedule. */
+void block_run(Block *block);
+void block_report_hang(Block *block);
+
+/* warp.c */
+void path_set_add(PathSet *set, Path path);
+
+/* Takes `lanes` out of the set. They go on after the op that they were at. */
+void warp_release(Warp *warp, PathSet *set, guint32 lanes);
+
+/* Picks the lanes to run next, once the active ones have been put in a set or have exited. */
+const Op *warp_resume(Warp *warp);
+
+/* Sends the active lanes to the op's targets: `taken` to the first, and the rest to the second. */
+const Op *warp_branch(Warp *warp, const Op *op, guint32 taken);
+void warp_exit_lanes(Warp *warp, guint32 lanes);
+
+/* What a handler returns once observers have run: they may have stopped the run, or begun stepping. */
+const Op *warp_after_observers(Warp *warp, const Op *op);
+
+/* barrier.c */
+void warp_reach_barrier(Warp *warp);
+void block_release_complete_barriers(Block *block);
+void block_break_barrier_deadlock(Block *block);
+
+/* collective.c */
+void warp_complete_meetings(Warp *warp);
+void warp_break_meeting_deadlock(Warp *warp);
+
+/* matrix.c */
+gboolean matrix_is_supported(const Instruction *instruction);
+
+/* async.c */
+void async_copies_free(AsyncCopies *copies);
+
+#define LANE_OP(...)
+#define WARP_OP(id, mnemonic, operands, types, modifiers, effect, handler) \
+    const Op *handler(const Op *op, Warp *warp, guint8 *registers);
+#include "ptx/opcodes.def"
+
+const Op *run_lanes(const Op *op, Warp *warp, guint8 *registers);
+
+/* Declares a handler, which need not use all of its parameters. */
+#define HANDLER(name) \
+    const Op *name(const Op *op G_GNUC_UNUSED, Warp *warp G_GNUC_UNUSED, guint8 *registers G_GNUC_UNUSED)

@@ -1,0 +1,88 @@
+/* From addresses to bytes. No address that a kernel can compute reaches the host's memory. */
+#pragma once
+
+#include "sim/observer.h"
+
+/* For a function that reads the kernel's memory. A GPU's loads are not ordered against other
+ * blocks' stores either, and whole vectors are read even where some lanes are inactive. */
+#define READS_DEVICE_MEMORY __attribute__((no_sanitize("thread")))
+
+/* Where an address points. */
+typedef struct {
+    Region *region; /* NULL when it points nowhere */
+    guint8 *data;
+    guint32 stride;
+    guint64 start; /* the region's own address */
+} Target;
+
+Target memory_target_in_frame(Warp *warp, guint64 address);
+
+static inline Target memory_target(Warp *warp, guint64 address)
+{
+    const Run *run = warp->run;
+    guint64 variable = shared_variable_at(address);
+    if (variable < run->program->shared->len) {
+        Region *region = run->regions->pdata[variable];
+        return (Target){region, warp->block->shared + region->offset, 0,
+                        SHARED_BASE + shared_address((guint)variable)};
+    }
+    Region *region = run_find_array(run, address);
+    if (region != NULL)
+        return (Target){region, region->array->data, 0, region->array->address};
+    return memory_target_in_frame(warp, address);
+}
+
+/* The accesses of one op, a region at a time. */
+typedef struct {
+    Warp *warp;
+    guint32 pending; /* lanes */
+    guint64 addresses[WARP_SIZE];
+    Access access;
+} Request;
+
+/* The caller fills in the addresses of `lanes`. */
+void request_init(Request *request, Warp *warp, const Op *op, AccessKind kind, guint32 size,
+                  guint32 lanes);
+
+/* The same for a load, store or atomic, with its addresses filled in. */
+void request_init_for_op(Request *request, Warp *warp, const Op *op, AccessKind kind);
+
+/* Moves `access` on to the next region, and tells the observers. Lanes with a bad address are
+ * reported and left out. FALSE when no lane is left. */
+gboolean request_next(Request *request);
+
+/* One lane's access of up to 16 bytes; NULL after a fault. */
+guint8 *memory_access_lane(Warp *warp, const Op *op, guint lane, AccessKind kind, guint64 address,
+                           guint32 size);
+
+/* The string at `address`, which the caller frees; NULL after a fault. */
+char *memory_read_string(Warp *warp, const Op *op, guint lane, guint64 address);
+
+/* The lanes in the order in which their stores and atomics take effect; returns how many. */
+guint memory_lane_order(Warp *warp, guint32 lanes, guint8 *order);
+
+/* Atomics on one line of global memory take turns through these, so a warp needs one lock where it
+ * would need 32 atomic instructions. */
+typedef struct AtomicLocks {
+    struct {
+        _Alignas(64) atomic_bool is_held;
+    } stripes[256];
+} AtomicLocks;
+
+enum { ATOMIC_LINE_BITS = 7 };
+
+static inline atomic_bool *atomic_lock_for(const Run *run, const Access *access, guint lane)
+{
+    if (run->n_workers == 1 || access->region->space != SPACE_GLOBAL)
+        return NULL;
+    guint line = (access->offsets[lane] >> ATOMIC_LINE_BITS) + 37 * access->region->index;
+    return &run->locks->stripes[line % G_N_ELEMENTS(run->locks->stripes)].is_held;
+}
+
+/* What a warp remembers of an op whose addresses are the same in every block. */
+struct Route {
+    guint32 valid; /* the lanes whose addresses are good; 0 until it is first used */
+    guint32 unobserved; /* the same, unless its region is watched */
+    enum { ROUTE_SCATTERED, ROUTE_RUNS, ROUTE_REPEATS } pattern; /* in each group of 8 lanes */
+    Access access;
+};

@@ -1,0 +1,102 @@
+/* What the simulator announces. An observer sets the callbacks that it wants and leaves the rest
+ * NULL. Each worker has observers of its own, and calls them on its own thread. */
+#pragma once
+
+#include "sim/machine.h"
+
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } AccessKind;
+
+/* The lanes of one op that reach one region, within its bounds. */
+typedef struct {
+    const Op *op;
+    Region *region;
+    guint8 *data;   /* the region's first byte, for this block and for lane 0 */
+    guint32 stride; /* from one lane's copy of the region to the next: local memory alone has one */
+    guint32 lanes, size;
+    AccessKind kind;
+    _Alignas(64) guint32 offsets[WARP_SIZE];
+} Access;
+
+static inline guint8 *access_bytes(const Access *access, guint lane)
+{
+    return access->data + (gsize)lane * access->stride + access->offsets[lane];
+}
+
+enum { ACCESS_MAX_SIZE = 64 };
+
+/* Puts what a lane is about to store in `bytes`; FALSE unless the op is a plain store. */
+gboolean access_stored_bytes(const Warp *warp, const Access *access, guint lane, guint8 *bytes);
+
+/* Lanes that complete a warp primitive together, perhaps at different ops. */
+typedef struct {
+    Opcode opcode;
+    guint32 lanes;
+    const Op *ops[WARP_SIZE];
+    guint32 masks[WARP_SIZE]; /* as each lane gave it */
+    guint8 from[WARP_SIZE];   /* a shuffle: the lane that each one reads */
+    guint32 strays;           /* a shuffle: those whose lane takes no part, so that they get no value */
+} Meeting;
+
+typedef enum {
+    FAULT_OUT_OF_BOUNDS,
+    FAULT_MISALIGNED,
+    FAULT_NO_SUCH_ADDRESS,
+    FAULT_FREED,
+    FAULT_READ_ONLY,
+    FAULT_BAD_FREE,
+    FAULT_BAD_CALL,
+    FAULT_STACK_OVERFLOW,
+    FAULT_ASSERT,
+    FAULT_TRAP,
+    FAULT_DIVIDE_BY_ZERO,
+    FAULT_DIFFERENT_BARRIERS,
+    FAULT_BARRIER_NEVER_FILLS,
+    FAULT_NOT_IN_OWN_MASK,
+    FAULT_MASK_NEVER_ARRIVES,
+    FAULT_PARTIAL_WARP,
+    FAULT_ENDLESS_LOOP,
+    FAULT_OVER_BUDGET,
+} FaultKind;
+
+/* Something that the simulator itself must notice in order to go on. The details are those of the
+ * first of its lanes. */
+typedef struct {
+    FaultKind kind;
+    const Op *op;
+    guint32 lanes;
+    AccessKind access;
+    guint32 size;
+    const Region *region;
+    gint64 offset; /* from the start of the region */
+    guint64 address;
+    guint32 mask, missing; /* a warp primitive's mask, and the lanes of it that do not come */
+    const Op *other;       /* another barrier, and a thread that waits there */
+    guint32 other_thread;
+    const char *text; /* an assertion */
+} Fault;
+
+struct Observer {
+    void (*block_started)(Observer *observer, Block *block);
+    void (*block_finished)(Observer *observer, Block *block);
+
+    /* Before each op, while the block is stepped. */
+    void (*step)(Observer *observer, Warp *warp, const Op *op);
+
+    /* Before the bytes move, for a region that is watched or in a block that is stepped. */
+    void (*access)(Observer *observer, Warp *warp, const Access *access);
+
+    void (*fence)(Observer *observer, Warp *warp, const Op *op);
+    void (*meeting)(Observer *observer, Warp *warp, const Meeting *meeting);
+    void (*barrier)(Observer *observer, Block *block, guint32 warps);
+    void (*fault)(Observer *observer, Warp *warp, const Fault *fault);
+    void (*free)(Observer *observer);
+};
+
+#define ANNOUNCE(worker, event, ...) \
+    for (guint each = 0; each < (worker)->observers->len; each++) { \
+        Observer *observer = (worker)->observers->pdata[each]; \
+        if (observer->event != NULL) \
+            observer->event(observer, __VA_ARGS__); \
+    }
+
+void warp_fault(Warp *warp, Fault fault);

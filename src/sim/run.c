@@ -1,0 +1,230 @@
+/* Sets up a run's memory, spreads its blocks over the workers, and gathers what they printed. */
+#include <string.h>
+
+#include "base/pages.h"
+#include "sim/eval.h"
+#include "sim/memory.h"
+#include "sim/worker.h"
+
+const DeviceProperties *simulated_device(void)
+{
+    static const DeviceProperties h100 = {
+        .name = "cudalearn simulator",
+        .simulated = TRUE,
+        .major = 9,
+        .minor = 0,
+        .memory_bytes = 85017493504,
+        .multiprocessors = 132,
+        .warp_size = WARP_SIZE,
+        .threads_per_block = 1024,
+        .threads_per_multiprocessor = 2048,
+        .blocks_per_multiprocessor = 32,
+        .max_block = {1024, 1024, 64},
+        .max_grid = {2147483647, 65535, 65535},
+        .shared_bytes_per_block = 49152,
+        .shared_bytes_per_block_opt_in = 232448,
+        .shared_bytes_per_multiprocessor = 233472,
+        .constant_bytes = 65536,
+        .registers_per_block = 65536,
+        .registers_per_multiprocessor = 65536,
+    };
+    return &h100;
+}
+
+static Region *add_region(Run *run, Region region)
+{
+    region.index = run->regions->len;
+    g_ptr_array_add(run->regions, g_memdup2(&region, sizeof region));
+    return run->regions->pdata[region.index];
+}
+
+static void region_free(Region *region)
+{
+    g_clear_pointer(&region->array, array_unref);
+    g_free(region);
+}
+
+static void add_variables(Run *run, const GArray *variables, MemorySpace space)
+{
+    for (guint i = 0; i < variables->len; i++) {
+        const Variable *variable = &g_array_index(variables, Variable, i);
+        add_region(run, (Region){.space = space,
+                                 .name = variable->name,
+                                 .bytes = variable->is_dynamic ? run->launch->shared_bytes : variable->bytes,
+                                 .variable = variable,
+                                 .offset = variable->is_dynamic ? run->shared_bytes - run->launch->shared_bytes
+                                                                : variable->offset,
+                                 .is_writable = TRUE});
+    }
+}
+
+static void enter_window(Run *run, Region *region)
+{
+    guint64 slot = region->array->address >> ARRAY_WINDOW_BITS;
+    while (run->windows[slot & run->window_mask] != NULL)
+        slot++;
+    run->windows[slot & run->window_mask] = region;
+}
+
+static void grow_windows(Run *run)
+{
+    guint old_size = run->window_mask + 1;
+    g_autofree Region **old = run->windows;
+    run->window_mask = 4 * old_size - 1;
+    run->windows = g_new0(Region *, run->window_mask + 1);
+    for (guint i = 0; i < old_size; i++)
+        if (old[i] != NULL)
+            enter_window(run, old[i]);
+}
+
+Region *run_add_array(Run *run, Array *array, MemorySpace space)
+{
+    Region *region = run_find_array(run, array->address);
+    if (region != NULL)
+        return region;
+    if (2 * run->regions->len > run->window_mask)
+        grow_windows(run);
+    region = add_region(run, (Region){.space = space,
+                                      .name = array->name,
+                                      .bytes = (guint32)array->bytes,
+                                      .array = array_ref(array)});
+    enter_window(run, region);
+    if (array->symbol != NULL)
+        g_hash_table_insert(run->variables, array->symbol, array);
+    return region;
+}
+
+static void observer_free(Observer *observer)
+{
+    observer->free(observer);
+}
+
+/* Such a kernel passes data between blocks, or takes memory in an order that shows. */
+static gboolean needs_one_thread(const Program *program)
+{
+    for (guint i = 0; i < program->instructions->len; i++) {
+        const Form *form = &program_instruction(program, i)->form;
+        gboolean orders = form->opcode == OP_FENCE || form_pick(form, MOD_ACQUIRE, MOD_SC) != MOD_NONE;
+        if (orders && form_has(form, MOD_GPU))
+            return TRUE;
+    }
+    return program->uses_heap;
+}
+
+Run *run_new(const Program *program, const Launch *launch, RunSettings settings)
+{
+    Run *run = g_new0(Run, 1);
+    run->program = program;
+    run->launch = launch;
+    run->settings = settings;
+    run->regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
+    run->shared_bytes = round_up(program->shared_bytes, 16) + launch->shared_bytes;
+    run->n_threads = (guint32)dim3_volume(launch->block);
+    run->n_warps = (run->n_threads + WARP_SIZE - 1) / WARP_SIZE;
+    run->n_blocks = dim3_volume(launch->grid);
+    run->n_workers = settings.schedule != 0 || needs_one_thread(program)
+                         ? 1
+                         : (guint)MIN(settings.threads, run->n_blocks);
+    run->observers = g_new(GPtrArray *, run->n_workers);
+    for (guint i = 0; i < run->n_workers; i++)
+        run->observers[i] = g_ptr_array_new_with_free_func((GDestroyNotify)observer_free);
+    run->output = g_string_new(NULL);
+    run->window_mask = 63;
+    run->windows = g_new0(Region *, run->window_mask + 1);
+    run->variables = g_hash_table_new(g_str_hash, g_str_equal);
+
+    add_variables(run, program->shared, SPACE_SHARED);
+    add_variables(run, program->locals, SPACE_LOCAL);
+    run_add_array(run, (Array *)launch->parameters, SPACE_CONSTANT);
+    return run;
+}
+
+void run_free(Run *run)
+{
+    for (guint i = 0; i < run->n_workers; i++)
+        g_ptr_array_unref(run->observers[i]);
+    g_free(run->observers);
+    g_ptr_array_unref(run->regions);
+    g_string_free(run->output, TRUE);
+    g_free(run->windows);
+    g_hash_table_unref(run->variables);
+    g_free(run->prologue);
+    g_free(run->ops);
+    pages_free(run->locks, sizeof *run->locks);
+    g_free(run);
+}
+
+guint64 run_fixed_bits(const Run *run, const Value *value)
+{
+    const Array *parameters = run->launch->parameters;
+    if (value->kind == VALUE_ADDRESS) {
+        const Array *array =
+            value->symbol != NULL ? g_hash_table_lookup(run->variables, value->symbol->name) : parameters;
+        return array != NULL ? array->address : 0;
+    }
+    if (value->kind != VALUE_PARAMETER)
+        return value->bits;
+    guint64 bits = 0;
+    if (value->bits + type_bits(value->type) / 8 <= parameters->bytes)
+        memcpy(&bits, parameters->data + value->bits, type_bits(value->type) / 8);
+    return extend(bits, value->type);
+}
+
+void run_stop(Run *run, RunOutcome reason)
+{
+    RunOutcome none = RUN_FINISHED;
+    atomic_compare_exchange_strong(&run->outcome, &none, reason);
+}
+
+/* Merges the workers' output by the rank of the blocks, as one worker would have printed it. */
+static void gather_output(Run *run, Worker **workers)
+{
+    g_autofree guint *taken = g_new0(guint, run->n_workers);
+    while (run->output->len <= RUN_MAX_OUTPUT) {
+        const OutputPiece *best = NULL;
+        guint owner = 0;
+        for (guint i = 0; i < run->n_workers; i++) {
+            const GArray *pieces = workers[i]->output_pieces;
+            if (taken[i] < pieces->len &&
+                (best == NULL || g_array_index(pieces, OutputPiece, taken[i]).rank < best->rank)) {
+                best = &g_array_index(pieces, OutputPiece, taken[i]);
+                owner = i;
+            }
+        }
+        if (best == NULL)
+            return;
+        gsize start = taken[owner]++ > 0 ? best[-1].end : 0;
+        g_string_append_len(run->output, workers[owner]->output->str + start, (gssize)(best->end - start));
+    }
+    g_string_truncate(run->output, RUN_MAX_OUTPUT);
+    run->output_was_cut = TRUE;
+}
+
+RunOutcome run_execute(Run *run)
+{
+    run->locks = pages_new(sizeof *run->locks);
+    if (run->locks == NULL)
+        return RUN_OUT_OF_MEMORY;
+    run_bind(run);
+    for (guint i = 0; i < run->observers[0]->len; i++)
+        run->hears_meetings |= ((Observer *)run->observers[0]->pdata[i])->meeting != NULL;
+
+    g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func((GDestroyNotify)worker_free);
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    for (guint i = 0; i < run->n_workers; i++)
+        g_ptr_array_add(workers, worker_new(run, i));
+    for (guint i = 1; i < run->n_workers; i++) {
+        /* Blocks go to whichever worker asks, so one that cannot be started is not missed. */
+        GThread *thread = g_thread_try_new("simulator", worker_run, workers->pdata[i], NULL);
+        if (thread != NULL)
+            g_ptr_array_add(threads, thread);
+    }
+    worker_run(workers->pdata[0]);
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+
+    for (guint i = 0; i < run->n_workers; i++)
+        run->trapped |= ((Worker *)workers->pdata[i])->trapped;
+    gather_output(run, (Worker **)workers->pdata);
+    return run->outcome;
+}

@@ -1,0 +1,114 @@
+/* One attempt at a launch on the simulator. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/launch.h"
+#include "base/properties.h"
+#include "ptx/program.h"
+
+typedef struct Op Op;
+typedef struct Observer Observer;
+
+/* An array or a variable, as addresses see it. */
+typedef struct {
+    MemorySpace space;
+    const char *name; /* NULL for memory that the source does not name */
+    guint32 bytes;
+    Array *array;             /* global and constant memory */
+    const Variable *variable; /* shared and local memory */
+    guint32 offset;           /* in its block's shared memory, or its thread's frame */
+    guint index;              /* among the run's regions */
+    gboolean is_writable;     /* the caller has kept a copy of the array, or it needs none */
+    gboolean is_watched;      /* observers are told of accesses to it */
+    gboolean is_heap, is_freed;
+} Region;
+
+typedef enum {
+    RUN_FINISHED,
+    RUN_INTERRUPTED,
+    RUN_OVER_LIMIT,
+    RUN_OUT_OF_MEMORY,
+    /* After these, undo the attempt and make another. */
+    RUN_NEEDS_ORDER,  /* the order of blocks matters: run them on one thread */
+    RUN_NEEDS_WRITE,  /* it writes `unexpected`, which is not writable */
+    RUN_NEEDS_REPEAT, /* an observer has learnt what it needed */
+    RUN_HUNG,         /* it ended early, with a fault to say why */
+} RunOutcome;
+
+typedef struct {
+    guint threads;
+    guint64 schedule, budget, limit; /* see SimulationOptions */
+} RunSettings;
+
+enum { RUN_MAX_OUTPUT = 1 << 20 };
+
+typedef struct {
+    const Program *program;
+    const Launch *launch;
+    RunSettings settings;
+    GPtrArray *regions; /* the shared variables, then the local ones, then the arrays */
+    guint32 shared_bytes;
+    guint32 n_threads, n_warps; /* of a block */
+    guint64 n_blocks;
+    guint n_workers;
+    GPtrArray **observers; /* for each worker, the Observers that it calls; the run frees them */
+
+    _Atomic RunOutcome outcome;
+    Region *_Atomic unexpected;
+    GString *output;
+    gboolean output_was_cut;
+    gboolean trapped;
+
+    /* The simulator's own. */
+    Op *prologue, *ops;
+    guint n_routes;
+    gboolean hears_meetings; /* some observer does */
+    Region **windows; /* a hash table, by the window of the address */
+    guint window_mask;
+    GHashTable *variables; /* symbol -> Array */
+    gsize heap_bytes;
+    atomic_uint_fast64_t next_block, spent;
+    struct AtomicLocks *locks;
+} Run;
+
+/* The device that it stands for. */
+const DeviceProperties *simulated_device(void);
+
+/* The vector instructions in use: the widest that the processor has, unless CUDALEARN_VECTORS names
+ * a narrower set out of "avx512", "avx2", "baseline" and "none". */
+const char *simulated_vectors(void);
+
+/* Fails, at its line, for an instruction whose shape the simulator lacks. */
+gboolean run_accepts(const Program *program, GError **error);
+
+Run *run_new(const Program *program, const Launch *launch, RunSettings settings);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+/* Makes an array reachable. Every variable that the program names must be added. */
+Region *run_add_array(Run *run, Array *array, MemorySpace space);
+Region *run_add_heap_block(Run *run, Array *array);
+
+/* The region of the array whose window holds `address`, or NULL. */
+static inline Region *run_find_array(const Run *run, guint64 address)
+{
+    for (guint64 slot = address >> ARRAY_WINDOW_BITS;; slot++) {
+        Region *region = run->windows[slot & run->window_mask];
+        if (region == NULL || array_owns_address(region->array, address))
+            return region;
+    }
+}
+
+/* The bits of a VALUE_CONSTANT, VALUE_PARAMETER or VALUE_ADDRESS. */
+guint64 run_fixed_bits(const Run *run, const Value *value);
+
+RunOutcome run_execute(Run *run);
+
+/* Asks every worker to stop. The first reason given stands. */
+void run_stop(Run *run, RunOutcome reason);
+
+static inline gboolean run_is_stopped(const Run *run)
+{
+    return atomic_load_explicit(&run->outcome, memory_order_relaxed) != RUN_FINISHED;
+}

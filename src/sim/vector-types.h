@@ -1,0 +1,175 @@
+/* The processor's vectors. A register of 32 lanes is a few of them in a row. */
+#pragma once
+
+#include <math.h>
+
+#include "sim/vector.h"
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#ifndef VECTOR_SET
+#define VECTOR_SET baseline
+#endif
+#define IN_VECTOR_SET(name) G_PASTE(name##_, VECTOR_SET)
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#define VECTOR(Element, bytes) Element __attribute__((vector_size(bytes), may_alias))
+typedef VECTOR(guint32, VECTOR_BYTES) U32;
+typedef VECTOR(gint32, VECTOR_BYTES) S32;
+typedef VECTOR(float, VECTOR_BYTES) F32;
+typedef VECTOR(guint64, VECTOR_BYTES) U64;
+typedef VECTOR(gint64, VECTOR_BYTES) S64;
+typedef VECTOR(double, VECTOR_BYTES) F64;
+
+/* As many 32-bit lanes as the types above have 64-bit ones. */
+typedef VECTOR(guint32, VECTOR_BYTES / 2) HalfU32;
+typedef VECTOR(gint32, VECTOR_BYTES / 2) HalfS32;
+typedef VECTOR(float, VECTOR_BYTES / 2) HalfF32;
+
+#define INLINE static inline __attribute__((always_inline))
+#define LANES_IN(Type) (sizeof(Type) / sizeof(((Type){0})[0]))
+#define FOR_VECTORS(i, Type) _Pragma("GCC unroll 16") for (guint i = 0; i < WARP_SIZE / LANES_IN(Type); i++)
+#define REGISTER(Type, offset) ((Type *)(registers + (offset)))
+#define CONVERT(value, Type) __builtin_convertvector(value, Type)
+
+/* `a` where `mask` is all ones, and `b` where it is zero. */
+#define PICK(Type, mask, a, b) (((Type)(mask) & (Type)(a)) | (~(Type)(mask) & (Type)(b)))
+
+#define EACH_LANE(X) \
+    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) \
+    X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
+#define LANE_BIT(lane) 1u << (lane),
+#define LANE_NUMBER(lane) (lane),
+static const _Alignas(64) guint32 lane_bits_32[] = {EACH_LANE(LANE_BIT)};
+static const _Alignas(64) guint64 lane_bits_64[] = {EACH_LANE(LANE_BIT)};
+static const _Alignas(64) guint32 lane_numbers[] = {EACH_LANE(LANE_NUMBER)};
+
+/* Vector `i` of a mask that has a bit for each lane, with all ones or zero in each lane. */
+#define spread_U32(lanes, i) ((((const U32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const U32 *)lane_bits_32)[i])
+#define spread_HalfU32(lanes, i) ((((const HalfU32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const HalfU32 *)lane_bits_32)[i])
+#define spread_U64(lanes, i) ((((const U64 *)lane_bits_64)[i] & (guint64)(lanes)) == ((const U64 *)lane_bits_64)[i])
+
+/* The reverse: a bit for each lane of a comparison. */
+INLINE guint32 gather_32(S32 truths)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)truths);
+#elif defined(__AVX2__)
+    return (guint32)_mm256_movemask_ps((__m256)truths);
+#elif defined(__x86_64__)
+    return (guint32)_mm_movemask_ps((__m128)truths);
+#else
+    U32 bits = (U32)truths & *(const U32 *)lane_bits_32;
+    return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
+INLINE guint32 gather_64(S64 truths)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)truths);
+#elif defined(__AVX2__)
+    return (guint32)_mm256_movemask_pd((__m256d)truths);
+#else
+    return (guint32)((truths[0] & 1) | (truths[1] & 2));
+#endif
+}
+
+#if defined(__AVX512F__)
+#define NATIVE(name) _mm512_##name
+#elif defined(__AVX2__)
+#define NATIVE(name) _mm256_##name
+#endif
+
+/* A function that C has only for one lane: an instruction where there is one, and else a loop. */
+#ifdef NATIVE
+#define LIBRARY_FUNCTION(Type, name, native, call, ...) \
+    INLINE Type name(Type a, Type b G_GNUC_UNUSED, Type c G_GNUC_UNUSED) \
+    { \
+        return NATIVE(native)(__VA_ARGS__); \
+    }
+#else
+#define LIBRARY_FUNCTION(Type, name, native, call, ...) \
+    INLINE Type name(Type a, Type b G_GNUC_UNUSED, Type c G_GNUC_UNUSED) \
+    { \
+        for (guint k = 0; k < LANES_IN(Type); k++) \
+            a[k] = call; \
+        return a; \
+    }
+#endif
+
+LIBRARY_FUNCTION(F32, fused_32, fmadd_ps, fmaf(a[k], b[k], c[k]), a, b, c)
+LIBRARY_FUNCTION(F64, fused_64, fmadd_pd, fma(a[k], b[k], c[k]), a, b, c)
+LIBRARY_FUNCTION(F32, root_32, sqrt_ps, sqrtf(a[k]), a)
+LIBRARY_FUNCTION(F64, root_64, sqrt_pd, sqrt(a[k]), a)
+
+/* Compilers widen a vector in two halves unless they are told. */
+INLINE U64 widen_signed(HalfU32 a)
+{
+#if defined(__AVX512F__)
+    return (U64)_mm512_cvtepi32_epi64((__m256i)a);
+#elif defined(__AVX2__)
+    return (U64)_mm256_cvtepi32_epi64((__m128i)a);
+#else
+    return (U64)CONVERT((HalfS32)a, S64);
+#endif
+}
+
+INLINE U64 widen_unsigned(HalfU32 a)
+{
+#if defined(__AVX512F__)
+    return (U64)_mm512_cvtepu32_epi64((__m256i)a);
+#elif defined(__AVX2__)
+    return (U64)_mm256_cvtepu32_epi64((__m128i)a);
+#else
+    return CONVERT(a, U64);
+#endif
+}
+
+INLINE U64 product_signed(HalfU32 a, HalfU32 b)
+{
+#ifdef NATIVE
+    return (U64)NATIVE(mul_epi32)((__typeof__(NATIVE(set1_epi32)(0)))widen_signed(a),
+                                  (__typeof__(NATIVE(set1_epi32)(0)))widen_signed(b));
+#else
+    return widen_signed(a) * widen_signed(b);
+#endif
+}
+
+INLINE U64 product_unsigned(HalfU32 a, HalfU32 b)
+{
+#ifdef NATIVE
+    return (U64)NATIVE(mul_epu32)((__typeof__(NATIVE(set1_epi32)(0)))widen_unsigned(a),
+                                  (__typeof__(NATIVE(set1_epi32)(0)))widen_unsigned(b));
+#else
+    return widen_unsigned(a) * widen_unsigned(b);
+#endif
+}
+
+/* Whether the op must leave some lanes of its result as they are. */
+INLINE gboolean must_merge(const Op *op, const Warp *warp)
+{
+    return (warp->inactive & op->spares_lanes) != 0;
+}
+
+/* Stores `value`, an expression of the vector's number `i`, in the active lanes at `offset`. */
+#define STORE_RESULT(Type, offset, value) \
+    do { \
+        Type *result = REGISTER(Type, offset); \
+        guint32 active = warp->mask; \
+        if (G_LIKELY(!must_merge(op, warp))) \
+            FOR_VECTORS(i, Type) \
+                result[i] = (Type)(value); \
+        else \
+            FOR_VECTORS(i, Type) \
+                result[i] = PICK(Type, spread_##Type(active, i), value, result[i]); \
+    } while (0)

@@ -1,0 +1,178 @@
+/* Divergence. A warp's lanes are in paths, and the path that is furthest behind runs; paths that
+ * reach the same op join. See program.h for why that joins them as early as can be. */
+#include "sim/observer.h"
+
+/* Rounds of a polling loop, after which the lanes that it may be waiting for get a turn. */
+enum { SPINS_BEFORE_SLEEP = 4 };
+
+/* A call that is under way comes before its caller. */
+static gboolean is_behind(Path a, Path b)
+{
+    return a.depth != b.depth ? a.depth > b.depth : a.op < b.op;
+}
+
+void path_set_add(PathSet *set, Path path)
+{
+    guint at = set->count;
+    set->lanes |= path.lanes;
+    while (at > 0 && is_behind(set->paths[at - 1], path))
+        at--;
+    if (at > 0 && !is_behind(path, set->paths[at - 1])) {
+        set->paths[at - 1].lanes |= path.lanes;
+        return;
+    }
+    for (guint i = set->count++; i > at; i--)
+        set->paths[i] = set->paths[i - 1];
+    set->paths[at] = path;
+}
+
+void warp_release(Warp *warp, PathSet *set, guint32 lanes)
+{
+    guint kept = 0;
+    for (guint i = 0; i < set->count; i++) {
+        Path path = set->paths[i];
+        if (path.lanes & lanes)
+            path_set_add(&warp->ready, (Path){path.op + 1, path.lanes & lanes, path.depth});
+        path.lanes &= ~lanes;
+        if (path.lanes != 0)
+            set->paths[kept++] = path;
+    }
+    set->count = kept;
+    set->lanes &= ~lanes;
+    warp->block->ready_warps |= 1u << warp->index;
+}
+
+const Op *warp_resume(Warp *warp)
+{
+    PathSet *ready = &warp->ready;
+    if (ready->count == 0 || warp->yields)
+        return NULL;
+    Path path = ready->paths[--ready->count];
+    ready->lanes &= ~path.lanes;
+    warp->mask = path.lanes;
+    warp->inactive = warp->live & ~path.lanes;
+    warp->depth = path.depth;
+    gboolean has_rival = ready->count > 0 && ready->paths[ready->count - 1].depth == path.depth;
+    warp->meet = has_rival ? ready->paths[ready->count - 1].op
+                           : warp->run->ops + warp->run->program->instructions->len;
+    return path.op;
+}
+
+static gssize span(const Op *jump)
+{
+    return jump - MIN(jump->taken, jump->other);
+}
+
+static void send(Warp *warp, const Op *op, const Op *target, guint32 lanes)
+{
+    PathSet *set = &warp->ready;
+    if (lanes == 0)
+        return;
+    if (target <= op) {
+        warp->yields = warp->fuel <= 0;
+        if (op->polls && ++warp->spins >= SPINS_BEFORE_SLEEP) {
+            warp->spins = 0;
+            set = &warp->sleeping;
+        }
+        if (warp->block->state == BLOCK_OVERDUE && (warp->loop == NULL || span(op) >= span(warp->loop))) {
+            warp->loop = op;
+            warp->loop_lanes = lanes;
+        }
+    }
+    path_set_add(set, (Path){target, lanes, warp->depth});
+}
+
+const Op *warp_branch(Warp *warp, const Op *op, guint32 taken)
+{
+    send(warp, op, op->taken, taken);
+    send(warp, op, op->other, warp->mask & ~taken);
+    return warp_resume(warp);
+}
+
+HANDLER(run_branch)
+{
+    guint32 taken = op->detail ? *(const guint32 *)(registers + op->a) & warp->mask : warp->mask;
+    warp->fuel -= op->cost;
+    if (G_UNLIKELY(warp->fuel <= 0 || op->polls))
+        return warp_branch(warp, op, taken);
+    /* Two tests, so that the processor predicts the way instead of waiting for the predicate. */
+    if (taken == warp->mask && op->taken < warp->meet)
+        return op->taken;
+    if (taken == 0 && op->other < warp->meet)
+        return op->other;
+    return warp_branch(warp, op, taken);
+}
+
+HANDLER(run_branch_table)
+{
+    const Instruction *instruction = op->instruction;
+    warp->fuel -= op->cost;
+    FOR_LANES_IN(lane, warp->mask) {
+        guint64 choice = MIN(source_get(warp, op, 0, lane), instruction->n_targets - 1);
+        send(warp, op, warp->run->ops + instruction->targets[choice], 1u << lane);
+    }
+    return warp_resume(warp);
+}
+
+/* A thread that has exited counts as arrived, wherever the others wait for it. */
+void warp_exit_lanes(Warp *warp, guint32 lanes)
+{
+    Block *block = warp->block;
+    warp->live &= ~lanes;
+    warp->mask &= ~lanes;
+    if (warp->live == 0) {
+        block->live_warps &= ~(1u << warp->index);
+        if (block->live_warps & ~block->ready_warps)
+            block_release_complete_barriers(block);
+        return;
+    }
+    if (warp->meeting.count > 0)
+        warp_complete_meetings(warp);
+    if (warp->at_barrier.lanes == warp->live)
+        warp_reach_barrier(warp);
+}
+
+HANDLER(run_exit)
+{
+    warp->fuel -= op->cost;
+    warp_exit_lanes(warp, warp->mask);
+    return warp_resume(warp);
+}
+
+HANDLER(run_nothing)
+{
+    return op + 1;
+}
+
+HANDLER(run_active_mask)
+{
+    FOR_LANES_IN(lane, warp->mask)
+        lane_set(warp, op->instruction->results[0], lane, warp->mask);
+    return op + 1;
+}
+
+/* Time is made from the instructions that the block has run, so that every run reads the same. */
+HANDLER(run_clock)
+{
+    enum { TICKS_PER_READING = 64 };
+    warp->block->ticks += TICKS_PER_READING;
+    warp->changes++;
+    FOR_LANES_IN(lane, warp->mask)
+        lane_set(warp, op->instruction->results[0], lane, warp->block->spent + warp->block->ticks);
+    return op + 1;
+}
+
+const Op *warp_after_observers(Warp *warp, const Op *op)
+{
+    if (run_is_stopped(warp->run))
+        return NULL;
+    if (!warp->block->is_stepped)
+        return op + 1;
+    warp->detour = op + 1;
+    return NULL;
+}
+
+void warp_fault(Warp *warp, Fault fault)
+{
+    ANNOUNCE(warp->block->worker, fault, warp, &fault);
+}

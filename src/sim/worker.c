@@ -1,0 +1,171 @@
+/* Blocks run one after another. A block that waits for one that has not started gives way: it stays
+ * resident while the next one starts, up to the number that the real device holds at once. */
+#include "sim/worker.h"
+
+#include "base/interrupt.h"
+#include "sim/observer.h"
+
+/* Under a shuffled schedule this many blocks take turns, so that races between them show. */
+enum { SHUFFLED_RESIDENTS = 4 };
+
+static guint64 scramble(guint64 bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
+    return bits ^ bits >> 31;
+}
+
+guint64 worker_random(Worker *worker)
+{
+    return scramble(worker->random += 0x9e3779b97f4a7c15u);
+}
+
+Worker *worker_new(Run *run, guint index)
+{
+    /* The padding keeps one worker's counters off the cache line of the next one's. */
+    Worker *worker = g_malloc(sizeof(Worker) + 128);
+    *worker = (Worker){.run = run,
+                       .observers = run->observers[index],
+                       .resident = g_ptr_array_new(),
+                       .spare = g_ptr_array_new(),
+                       .block_values = g_array_new(FALSE, FALSE, sizeof(ValueId)),
+                       .random = run->settings.schedule,
+                       .output = g_string_new(NULL),
+                       .output_pieces = g_array_new(FALSE, FALSE, sizeof(OutputPiece))};
+    for (ValueId id = 1; id < run->program->values->len; id++)
+        if (program_value(run->program, id)->kind == VALUE_BLOCK && program_value(run->program, id)->is_used)
+            g_array_append_val(worker->block_values, id);
+    return worker;
+}
+
+void worker_free(Worker *worker)
+{
+    g_ptr_array_extend_and_steal(worker->spare, worker->resident);
+    for (guint i = 0; i < worker->spare->len; i++)
+        block_free(worker->spare->pdata[i]);
+    g_ptr_array_unref(worker->spare);
+    g_array_unref(worker->block_values);
+    g_string_free(worker->output, TRUE);
+    g_array_unref(worker->output_pieces);
+    g_free(worker);
+}
+
+static guint64 resident_limit(const Run *run)
+{
+    const DeviceProperties *device = simulated_device();
+    guint32 each = MIN(device->blocks_per_multiprocessor,
+                       device->threads_per_multiprocessor / (run->n_warps * WARP_SIZE));
+    each = MIN(each, device->shared_bytes_per_multiprocessor / MAX(run->shared_bytes, 1));
+    return (guint64)device->multiprocessors * MAX(each, 1);
+}
+
+/* Shuffles each run of 64 blocks. Like a GPU's order, it never strays far from the grid's. */
+static guint64 scheduled_index(const Run *run, guint64 rank)
+{
+    if (run->settings.schedule == 0)
+        return rank;
+    guint64 start = rank / 64 * 64, count = MIN(64, run->n_blocks - start);
+    guint64 seed = scramble(scramble(run->settings.schedule) + start);
+    static const guint64 primes[] = {67, 71, 73, 79, 83, 89, 97, 101};
+    return start + ((rank - start) * primes[seed % G_N_ELEMENTS(primes)] + (seed >> 8)) % count;
+}
+
+/* Large claims keep workers apart in memory; they shrink so that all workers end together. */
+static gboolean claim_blocks(Worker *worker)
+{
+    Run *run = worker->run;
+    guint64 claimed = MIN(atomic_load(&run->next_block), run->n_blocks);
+    guint64 count = MAX((run->n_blocks - claimed) / ((guint64)run->n_workers * 8), 1);
+    worker->next_rank = MIN(atomic_fetch_add(&run->next_block, count), run->n_blocks);
+    worker->end_rank = MIN(worker->next_rank + count, run->n_blocks);
+    return worker->next_rank < worker->end_rank;
+}
+
+static gboolean start_block(Worker *worker)
+{
+    if (worker->next_rank == worker->end_rank && !claim_blocks(worker))
+        return FALSE;
+    Block *block = worker->spare->len > 0 ? g_ptr_array_steal_index(worker->spare, worker->spare->len - 1)
+                                          : block_new(worker);
+    if (block == NULL) {
+        run_stop(worker->run, RUN_OUT_OF_MEMORY);
+        return FALSE;
+    }
+    g_ptr_array_add(worker->resident, block);
+    guint64 rank = worker->next_rank++;
+    block_start(block, scheduled_index(worker->run, rank), rank);
+    ANNOUNCE(worker, block_started, block);
+    return TRUE;
+}
+
+static void hang(Worker *worker, Block *block)
+{
+    if (worker->run->n_workers > 1) {
+        run_stop(worker->run, RUN_NEEDS_ORDER);
+        return;
+    }
+    block_report_hang(block);
+    run_stop(worker->run, RUN_HUNG);
+}
+
+typedef struct {
+    gboolean moved; /* some block may go on without help */
+    gboolean all_stuck;
+    guint64 spent;
+} Pass;
+
+static Pass run_residents(Worker *worker)
+{
+    Pass pass = {FALSE, TRUE, 0};
+    guint64 changes = worker->changes;
+    for (guint i = 0; i < worker->resident->len && !run_is_stopped(worker->run);) {
+        Block *block = worker->resident->pdata[i];
+        guint64 spent = block->spent;
+        if (block->state != BLOCK_STUCK || block->changes_seen != worker->changes)
+            block_run(block);
+        pass.spent += block->spent - spent;
+        pass.moved |= block->state == BLOCK_RUNNING || block->state == BLOCK_DONE;
+        pass.all_stuck &= block->state == BLOCK_STUCK;
+        if (block->state == BLOCK_OVERDUE)
+            hang(worker, block);
+        if (block->state != BLOCK_DONE) {
+            i++;
+            continue;
+        }
+        ANNOUNCE(worker, block_finished, block);
+        g_ptr_array_add(worker->spare, g_ptr_array_steal_index(worker->resident, i));
+    }
+    pass.moved |= worker->changes != changes;
+    return pass;
+}
+
+gpointer worker_run(gpointer data)
+{
+    Worker *worker = data;
+    Run *run = worker->run;
+    guint wanted = run->settings.schedule != 0 ? SHUFFLED_RESIDENTS : 1;
+    guint64 spent_waiting = 0;
+    while (!run_is_stopped(run)) {
+        while (worker->resident->len < wanted && start_block(worker)) {
+        }
+        if (worker->resident->len == 0)
+            break;
+        Pass pass = run_residents(worker);
+        if (interrupt_pending())
+            run_stop(run, RUN_INTERRUPTED);
+        if (run->settings.limit != 0 &&
+            atomic_fetch_add(&run->spent, pass.spent) + pass.spent > run->settings.limit)
+            run_stop(run, RUN_OVER_LIMIT);
+
+        spent_waiting = pass.moved ? 0 : spent_waiting + pass.spent;
+        if (pass.moved || run_is_stopped(run))
+            continue;
+        if (run->n_workers > 1)
+            run_stop(run, RUN_NEEDS_ORDER);
+        else if (worker->resident->len < resident_limit(run) && start_block(worker))
+            continue;
+        else if (pass.all_stuck || spent_waiting > run->settings.budget)
+            hang(worker, worker->resident->pdata[0]);
+    }
+    return NULL;
+}

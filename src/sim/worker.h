@@ -1,0 +1,8 @@
+/* A host thread that takes blocks from a run until none is left. */
+#pragma once
+
+#include "sim/machine.h"
+
+Worker *worker_new(Run *run, guint index);
+void worker_free(Worker *worker);
+gpointer worker_run(gpointer worker);
