@@ -18,7 +18,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS) \
 	-DDATA_FROM_BINDIR='"$(call from_bindir,$(pkgdatadir))"' \
 	-DHELPERS_FROM_BINDIR='"$(call from_bindir,$(pkglibexecdir))"'
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral $(WERROR)
+	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
 LDADD = libcudalearn.a $(DEPS_LIBS) -lm -lpthread
 
 include src/base/Makefile.inc

@@ -126,6 +126,17 @@ void array_define_all(Array *array)
     g_clear_pointer(&array->defined, g_free);
 }
 
+void array_settle_defined(Array *array)
+{
+    if (array->defined == NULL)
+        return;
+    guint8 all = array->defined[array->bytes / 8] | (guint8)(0xff << array->bytes % 8);
+    for (gsize i = 0; i < array->bytes / 8; i++)
+        all &= array->defined[i];
+    if (all == 0xff)
+        array_define_all(array);
+}
+
 void array_infer_defined(Array *array)
 {
     if (array->defined == NULL)

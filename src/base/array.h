@@ -44,6 +44,9 @@ void array_poison(Array *array);
 gboolean array_element_defined(const Array *array, gsize index);
 void array_define_all(Array *array);
 
+/* Drops `defined` if every byte has been written. */
+void array_settle_defined(Array *array);
+
 /* For after code ran that does not keep `defined`: an element counts as written once it has lost
  * the pattern. Elements under 4 bytes could hold it by chance, so they all count as written. */
 void array_infer_defined(Array *array);

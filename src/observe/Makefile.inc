@@ -1,0 +1,26 @@
+libcudalearn_a_SOURCES += \
+	src/observe/faults.c \
+	src/observe/knowledge.c \
+	src/observe/knowledge.h \
+	src/observe/naming.c \
+	src/observe/naming.h \
+	src/observe/observers.h \
+	src/observe/ordering.c \
+	src/observe/ordering.h \
+	src/observe/profile.c \
+	src/observe/race-words.c \
+	src/observe/races.c \
+	src/observe/races.h \
+	src/observe/report.c \
+	src/observe/report.h \
+	src/observe/residence.c \
+	src/observe/residence.h \
+	src/observe/shadow.c \
+	src/observe/shadow.h \
+	src/observe/shape.c \
+	src/observe/shape.h \
+	src/observe/simulation.c \
+	src/observe/simulation.h \
+	src/observe/taint.c \
+	src/observe/taint.h \
+	src/observe/undefined.c

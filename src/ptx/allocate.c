@@ -1,8 +1,8 @@
 /* Packs values into few registers, so that a block's warps fit in the processor's cache.
  *
- * A stretch is a run of instructions during which no other lanes of the warp run. A value that lives
- * within one stretch is scratch: all stretches share those registers, and they are written without
- * regard to the mask. The rest are given out by a linear scan over each routine. */
+ * A stretch is a run of instructions during which no other lanes of the warp run. A value that
+ * lives within one stretch is scratch: all stretches share those registers, and they are written
+ * without regard to the mask. The rest are given out by a linear scan over each routine. */
 #include "ptx/graph.h"
 
 typedef struct {
@@ -37,9 +37,11 @@ static void find_lifetimes(Program *program, const GArray *instructions, Lifetim
         Opcode opcode = instruction->form.opcode;
         gboolean waits = opcode_effect(opcode) == EFFECT_WAITS;
         for (guint k = 0; k < instruction->n_sources; k++)
-            mention(program, lifetimes, instruction->sources[k], at, waits ? SEVERAL : stretch, FALSE);
+            mention(program, lifetimes, instruction->sources[k], at, waits ? SEVERAL : stretch,
+                    FALSE);
         for (guint k = 0; k < instruction->n_results; k++)
-            mention(program, lifetimes, instruction->results[k], at, waits ? SEVERAL : stretch, TRUE);
+            mention(program, lifetimes, instruction->results[k], at, waits ? SEVERAL : stretch,
+                    TRUE);
         stretch += waits || instruction->n_targets > 0 || opcode == OP_RET || opcode == OP_EXIT;
     }
 }
@@ -92,7 +94,8 @@ static gint compare_ends(gconstpointer a, gconstpointer b, gpointer lifetimes)
 }
 
 /* Gives `ids` offsets from `start` on, and returns the end. `owners` gets one value of each. */
-static guint32 scan(Program *program, Lifetime *lifetimes, GArray *ids, guint32 start, GArray *owners)
+static guint32 scan(Program *program, Lifetime *lifetimes, GArray *ids, guint32 start,
+                    GArray *owners)
 {
     g_autoptr(GArray) narrow = g_array_new(FALSE, FALSE, sizeof(guint32));
     g_autoptr(GArray) wide = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -105,7 +108,8 @@ static guint32 scan(Program *program, Lifetime *lifetimes, GArray *ids, guint32 
     guint n_ended = 0;
     for (guint i = 0; i < ids->len; i++) {
         ValueId id = g_array_index(ids, ValueId, i);
-        for (; lifetimes[g_array_index(by_end, ValueId, n_ended)].last < lifetimes[id].first; n_ended++) {
+        for (; lifetimes[g_array_index(by_end, ValueId, n_ended)].last < lifetimes[id].first;
+             n_ended++) {
             const Value *ended = program_value(program, g_array_index(by_end, ValueId, n_ended));
             g_array_append_val(free_offsets[ended->width], ended->offset);
         }
@@ -147,7 +151,8 @@ static void allocate_routine(Program *program, Lifetime *lifetimes, Routine *rou
             lifetimes[id].first >= routine->entry && lifetimes[id].first < end)
             g_array_append_val(ids, id);
     }
-    program->register_bytes = scan(program, lifetimes, ids, program->register_bytes, routine->saved);
+    program->register_bytes =
+        scan(program, lifetimes, ids, program->register_bytes, routine->saved);
     routine->registers_end = program->register_bytes;
 }
 

@@ -124,7 +124,8 @@ static guint *find_loops(const Graph *graph)
     for (guint header = graph->blocks->len - 1; header > 0; header--) {
         g_autoptr(GPtrArray) pending = jumps_back_to(block_at(graph->blocks, header));
         while (pending->len > 0) {
-            guint member = ((BasicBlock *)g_ptr_array_steal_index(pending, pending->len - 1))->order;
+            guint member =
+                ((BasicBlock *)g_ptr_array_steal_index(pending, pending->len - 1))->order;
             while (member > header && enclosing[member] != 0)
                 member = enclosing[member];
             if (member <= header)

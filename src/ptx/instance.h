@@ -24,7 +24,7 @@ struct Instance {
     BasicBlock *block;     /* being filled */
     BasicBlock *return_to; /* NULL unless it is inlined */
     Place call_place, place;
-    gsize frame_top; /* local memory below this is taken */
+    gsize frame_top;     /* local memory below this is taken */
     const char *refusal; /* why the current statement cannot be lowered, if there is more to say */
 };
 

@@ -55,13 +55,15 @@ static void follow_origins(Flow *flow, const GArray *instructions)
         for (guint r = 0; passes_values_on(instruction) && r < instruction->n_results; r++)
             for (guint k = 0; k < instruction->n_sources; k++)
                 if (program_value(flow->program, instruction->results[r])->width == WIDTH_64)
-                    flow->origins[instruction->results[r]] |= flow->origins[instruction->sources[k]];
+                    flow->origins[instruction->results[r]] |=
+                        flow->origins[instruction->sources[k]];
     }
 }
 
 static gboolean may_be_pointer(const Value *value)
 {
-    return value->width == WIDTH_64 && (value->kind == VALUE_PARAMETER || value->kind == VALUE_ADDRESS);
+    return value->width == WIDTH_64 &&
+           (value->kind == VALUE_PARAMETER || value->kind == VALUE_ADDRESS);
 }
 
 static gboolean writes_memory(const Instruction *instruction)
@@ -121,7 +123,8 @@ static Strength strength_of(const Flow *flow, guint at)
     const Instruction *access = program_instruction(flow->program, at);
     const Form *form = &access->form;
     if (form->opcode == OP_ATOM || form->opcode == OP_RED ||
-        (form->opcode >= OP_CP_ARRIVE && form->opcode <= OP_MBARRIER_TEST && form->opcode != OP_CP_BULK) ||
+        (form->opcode >= OP_CP_ARRIVE && form->opcode <= OP_MBARRIER_TEST &&
+         form->opcode != OP_CP_BULK) ||
         form_pick(form, MOD_RELAXED, MOD_ACQ_REL) != MOD_NONE)
         return STRENGTH_ATOMIC;
     guint8 feeds = form->opcode == OP_LD ? load_feeds(flow, access) : 0;
@@ -137,8 +140,8 @@ static gboolean may_poll(const Instruction *instruction)
 {
     Opcode opcode = instruction->form.opcode;
     return opcode == OP_NANOSLEEP ||
-           (instruction->n_results > 0 &&
-            (instruction->strength == STRENGTH_ATOMIC || form_has(&instruction->form, MOD_VOLATILE)));
+           (instruction->n_results > 0 && (instruction->strength == STRENGTH_ATOMIC ||
+                                           form_has(&instruction->form, MOD_VOLATILE)));
 }
 
 /* In a loop that only waits, a volatile load reads a flag even if the value is used afterwards. */
@@ -149,7 +152,8 @@ static void study_loop(const Flow *flow, guint first, guint last)
     for (guint at = first; at < last; at++) {
         const Instruction *instruction = program_instruction(flow->program, at);
         jump->polls |= may_poll(instruction);
-        only_waits &= !writes_memory(instruction) || address_tag(instruction->offset) == ADDRESS_LOCAL;
+        only_waits &=
+            !writes_memory(instruction) || address_tag(instruction->offset) == ADDRESS_LOCAL;
     }
     for (guint at = first; only_waits && at < last; at++) {
         Instruction *load = program_instruction(flow->program, at);

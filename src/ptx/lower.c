@@ -20,7 +20,7 @@ static gboolean lower_body(Instance *instance, GError **error);
 /* call [(results),] target [, (parameters)] [, prototype] */
 typedef struct {
     const PtxOperand *target;
-    PtxFunction *callee; /* NULL for a call through a pointer */
+    PtxFunction *callee;  /* NULL for a call through a pointer */
     GPtrArray *arguments; /* PtxSymbol: the results, then the parameters */
     guint n_results;
 } Call;
@@ -78,10 +78,12 @@ static void plan_call(Instance *instance, const PtxStatement *statement, gboolea
         Binding *binding = &instance->bindings[argument->index];
         if (!argument->needs_memory &&
             (is_builtin || (*inlined && !call.callee->parameters[i]->needs_memory))) {
-            *binding = (Binding){.value = linker_register(instance->linker, type_width(argument->type))};
+            *binding =
+                (Binding){.value = linker_register(instance->linker, type_width(argument->type))};
         } else {
             gsize offset = instance_reserve(instance, argument->bytes, ARGUMENT_ALIGNMENT);
-            *binding = (Binding){.base = instance->graph->routine.frame, .offset = local_address(0) + offset};
+            *binding = (Binding){.base = instance->graph->routine.frame,
+                                 .offset = local_address(0) + offset};
         }
     }
 }
@@ -137,20 +139,23 @@ static gboolean lower_builtin_call(Instance *instance, const Call *call)
 {
     Form form;
     g_autofree char *mnemonic = g_strconcat(call->callee->name, "()", NULL);
-    if (!form_decode(mnemonic, &form) || strlen(opcode_operands(form.opcode)) != call->arguments->len ||
+    if (!form_decode(mnemonic, &form) ||
+        strlen(opcode_operands(form.opcode)) != call->arguments->len ||
         call->n_results != (guint)g_ascii_isupper(opcode_operands(form.opcode)[0])) {
         g_autofree char *name = source_name(call->callee->name);
         g_autofree char *refusal = g_strconcat("the function ", name, NULL);
         instance->refusal = g_intern_string(refusal);
         return FALSE;
     }
-    Instruction *instruction = linker_instruction(instance->linker, form.opcode, TYPE_NONE,
-                                                  call->n_results, call->arguments->len - call->n_results);
+    Instruction *instruction =
+        linker_instruction(instance->linker, form.opcode, TYPE_NONE, call->n_results,
+                           call->arguments->len - call->n_results);
     for (guint i = 0; i < call->arguments->len; i++) {
         ValueId value = instance->bindings[((PtxSymbol *)call->arguments->pdata[i])->index].value;
         if (value == NO_VALUE)
             return FALSE;
-        *(i < call->n_results ? &instruction->results[i] : &instruction->sources[i - call->n_results]) = value;
+        *(i < call->n_results ? &instruction->results[i]
+                              : &instruction->sources[i - call->n_results]) = value;
     }
     instance->linker->program->uses_heap |= form.opcode >= OP_MALLOC;
     instance_emit(instance, instruction)->is_written = TRUE;
@@ -161,9 +166,10 @@ static gboolean lower_real_call(Instance *instance, const Call *call)
 {
     Linker *linker = instance->linker;
     Instruction *instruction = linker_instruction(linker, OP_CALL, TYPE_NONE, 0, 2);
-    guint64 arguments = call->arguments->len > 0
-                            ? instance->bindings[((PtxSymbol *)call->arguments->pdata[0])->index].offset
-                            : 0;
+    guint64 arguments =
+        call->arguments->len > 0
+            ? instance->bindings[((PtxSymbol *)call->arguments->pdata[0])->index].offset
+            : 0;
     instruction->sources[0] = instance_source(instance, call->target, TYPE_U64);
     instruction->sources[1] = instance_add(instance, instance->graph->routine.frame, arguments);
     if (call->callee != NULL)
@@ -216,7 +222,8 @@ static void lower_return(Instance *instance, Opcode opcode, gboolean is_written)
 }
 
 /* Ends the block with a jump to `target` where the guard holds, and gives where the rest go. */
-static BasicBlock *branch_on_guard(Instance *instance, const PtxStatement *statement, BasicBlock *target)
+static BasicBlock *branch_on_guard(Instance *instance, const PtxStatement *statement,
+                                   BasicBlock *target)
 {
     PtxOperand guard = statement->guard;
     guard.negated = FALSE;
@@ -305,7 +312,8 @@ static Place place_of(const Instance *instance, const PtxStatement *statement)
     if (statement->in_main_file.file != NULL)
         return statement->in_main_file;
     if (statement->outermost.file != NULL &&
-        (instance->function->is_kernel || statement->outermost.file == instance->linker->program->place.file))
+        (instance->function->is_kernel ||
+         statement->outermost.file == instance->linker->program->place.file))
         return statement->outermost;
     return instance->call_place;
 }
@@ -373,8 +381,9 @@ gboolean graph_lower(Linker *linker, Graph *graph, GError **error)
         return FALSE;
     }
     if (linker->program->frame_bytes > MAX_LOCAL_BYTES)
-        return fail_at(error, ERROR_INPUT, graph->place,
-                       "a thread may have at most %d KiB of local memory, and this kernel needs more",
-                       MAX_LOCAL_BYTES / 1024);
+        return fail_at(
+            error, ERROR_INPUT, graph->place,
+            "a thread may have at most %d KiB of local memory, and this kernel needs more",
+            MAX_LOCAL_BYTES / 1024);
     return TRUE;
 }

@@ -16,7 +16,8 @@ static Width width_of(const Instance *instance, ValueId id)
 }
 
 /* `second` may be NO_VALUE. */
-static ValueId compute(Instance *instance, Opcode opcode, PtxType type, ValueId first, ValueId second)
+static ValueId compute(Instance *instance, Opcode opcode, PtxType type, ValueId first,
+                       ValueId second)
 {
     guint n_sources = (first != NO_VALUE) + (second != NO_VALUE);
     Instruction *instruction = linker_instruction(instance->linker, opcode, type, 1, n_sources);
@@ -47,8 +48,9 @@ Instruction *instance_convert(Instance *instance, ValueId result, ValueId source
     guint held_bits = width_of(instance, source) == WIDTH_64 ? 64 : 32;
     guint from_bits = MIN(MAX(type_bits(type), 8), held_bits);
     gboolean is_copy = to_bits == from_bits && to_bits == held_bits;
-    Instruction *instruction = linker_instruction(instance->linker, is_copy ? OP_MOV : OP_CVT,
-                                                  integer_type(to_bits, type_is_signed(type)), 1, 1);
+    Instruction *instruction =
+        linker_instruction(instance->linker, is_copy ? OP_MOV : OP_CVT,
+                           integer_type(to_bits, type_is_signed(type)), 1, 1);
     if (!is_copy) {
         guint read_bits = from_bits == 32 ? held_bits : from_bits;
         instruction->form.types[1] = integer_type(read_bits, type_is_signed(type));
@@ -79,7 +81,8 @@ static ValueId register_value(Instance *instance, const PtxSymbol *symbol)
     return binding->value;
 }
 
-static ValueId shared_value(Instance *instance, const PtxSymbol *variable, guint64 offset, Width width)
+static ValueId shared_value(Instance *instance, const PtxSymbol *variable, guint64 offset,
+                            Width width)
 {
     guint32 address = linker_shared_address(instance->linker, variable);
     if (address == 0)
@@ -171,8 +174,9 @@ ValueId instance_source(Instance *instance, const PtxOperand *operand, PtxType t
     else if (operand->kind == OPERAND_INTEGER)
         value = linker_constant(instance->linker, width, operand->bits);
     else if (operand->kind == OPERAND_FLOAT || operand->kind == OPERAND_DOUBLE)
-        value = linker_constant(instance->linker, width,
-                                ptx_float_literal(operand->bits, operand->kind == OPERAND_DOUBLE, type));
+        value = linker_constant(
+            instance->linker, width,
+            ptx_float_literal(operand->bits, operand->kind == OPERAND_DOUBLE, type));
     value = fit(instance, value, width);
     if (value == NO_VALUE || !operand->negated)
         return value;

@@ -36,7 +36,8 @@ ValueId linker_fixed(Linker *linker, Value value)
         return id;
     value.is_uniform = value.kind != VALUE_SPECIAL || value.bits >= FIRST_UNIFORM_SPECIAL;
     id = add_value(linker, value);
-    g_hash_table_insert(linker->fixed_values, g_memdup2(&value, sizeof value), GUINT_TO_POINTER(id));
+    g_hash_table_insert(linker->fixed_values, g_memdup2(&value, sizeof value),
+                        GUINT_TO_POINTER(id));
     return id;
 }
 
@@ -98,8 +99,11 @@ Graph *linker_require(Linker *linker, PtxFunction *function, Place place)
         if (((Graph *)linker->graphs->pdata[i])->function == function)
             return linker->graphs->pdata[i];
     Graph *graph = g_new(Graph, 1);
-    *graph = (Graph){function, place, {.address = function_address(function->name)},
-                     g_ptr_array_new(), g_ptr_array_new_with_free_func((GDestroyNotify)block_free)};
+    *graph = (Graph){function,
+                     place,
+                     {.address = function_address(function->name)},
+                     g_ptr_array_new(),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)block_free)};
     if (function->is_kernel) {
         graph->routine.frame = linker_constant(linker, WIDTH_64, 0);
     } else {
@@ -134,8 +138,8 @@ static void require_pointed_to_functions(Linker *linker)
     for (guint i = 0; i < module->variables->len; i++) {
         const PtxSymbol *variable = module->variables->pdata[i];
         for (guint k = 0; k < variable->n_relocations; k++)
-            require_if_function(linker,
-                                g_hash_table_lookup(module->symbols, variable->relocations[k].target));
+            require_if_function(
+                linker, g_hash_table_lookup(module->symbols, variable->relocations[k].target));
     }
 }
 
@@ -213,7 +217,8 @@ Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GE
     }
     g_autoptr(Program) program = program_new(module, kernel);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
-    g_autoptr(GHashTable) fixed_values = g_hash_table_new_full(hash_value, same_value, g_free, NULL);
+    g_autoptr(GHashTable) fixed_values =
+        g_hash_table_new_full(hash_value, same_value, g_free, NULL);
     g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
     Linker linker = {program, graphs, fixed_values, shared, 0, FALSE};
 

@@ -103,7 +103,8 @@ static void fold_address(Simplifier *simplifier, Instruction *access)
 
 static void fold_negation(const Simplifier *simplifier, BasicBlock *block, Instruction *branch)
 {
-    for (const Instruction *negation; (negation = made_by(simplifier, branch->sources[0], OP_NOT));) {
+    for (const Instruction *negation;
+         (negation = made_by(simplifier, branch->sources[0], OP_NOT));) {
         branch->sources[0] = negation->sources[0];
         g_ptr_array_add(block->successors, g_ptr_array_steal_index(block->successors, 0));
     }
@@ -233,7 +234,8 @@ void graph_simplify(Linker *linker, Graph *graph, const guint8 *stable)
     guint n_values = linker->program->values->len;
     g_autofree Instruction **definitions = g_new0(Instruction *, n_values);
     g_autofree ValueId *replacements = g_new0(ValueId, n_values);
-    Simplifier simplifier = {linker, linker->program, stable, n_values, definitions, replacements, NULL};
+    Simplifier simplifier = {linker,      linker->program, stable, n_values,
+                             definitions, replacements,    NULL};
     BasicBlock **blocks = (BasicBlock **)graph->blocks->pdata;
     guint n_blocks = graph->blocks->len;
 

@@ -59,9 +59,11 @@ static gboolean lower_operand(Instance *instance, const Form *form, char role,
                               const PtxOperand *operand, ValueList *list)
 {
     gboolean is_vector = g_ascii_tolower(role) == 'v';
-    gboolean has_items = operand->kind == OPERAND_LIST && (is_vector || g_ascii_tolower(role) == 'f');
-    gboolean is_pair = operand->kind == OPERAND_PAIR && is_result(role) &&
-                       (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH);
+    gboolean has_items =
+        operand->kind == OPERAND_LIST && (is_vector || g_ascii_tolower(role) == 'f');
+    gboolean is_pair =
+        operand->kind == OPERAND_PAIR && is_result(role) &&
+        (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH);
     const PtxOperand *items = has_items || is_pair ? operand->items : operand;
     guint n_items = has_items || is_pair ? operand->n_items : 1;
     if (n_items == 0 || (is_vector && n_items != form_vector_length(form)))
@@ -85,7 +87,8 @@ static gboolean lower_address(Instance *instance, Instruction *instruction, guin
         return instance_access(instance, operand, instruction);
     }
     /* A copy names two spaces: it goes to shared memory, from the global address that is second. */
-    gboolean is_shared = form_has(form, MOD_SHARED) && !(form_has(form, MOD_GLOBAL) && position == 1);
+    gboolean is_shared =
+        form_has(form, MOD_SHARED) && !(form_has(form, MOD_GLOBAL) && position == 1);
     return push(sources, instance_address(instance, operand, is_shared));
 }
 
@@ -188,12 +191,14 @@ static gboolean lower_load_or_store(Instance *instance, const PtxStatement *stat
 {
     gboolean is_load = statement->form->opcode == OP_LD;
     const PtxOperand *address = statement->n_operands >= 2 ? &statement->operands[is_load] : NULL;
-    const PtxSymbol *symbol = address != NULL && address->kind == OPERAND_ADDRESS ? address->symbol : NULL;
+    const PtxSymbol *symbol =
+        address != NULL && address->kind == OPERAND_ADDRESS ? address->symbol : NULL;
     if (symbol != NULL && symbol->kind == SYMBOL_PARAMETER) {
         ValueId in_register = instance->bindings[symbol->index].value;
         if (in_register != NO_VALUE)
             return lower_parameter_in_register(instance, statement, in_register);
-        if (is_load && instance->function->is_kernel && symbol->index < instance->function->n_parameters)
+        if (is_load && instance->function->is_kernel &&
+            symbol->index < instance->function->n_parameters)
             return lower_kernel_parameter(instance, statement);
     }
     return lower_by_roles(instance, statement, *statement->form);

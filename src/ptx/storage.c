@@ -32,7 +32,8 @@ void instance_place_local(Instance *instance, const PtxSymbol *depot)
         if (program->locals->len == MAX_LOCAL_VARIABLES || field->offset > depot->bytes ||
             field->type->size > depot->bytes - field->offset)
             continue;
-        Variable local = {field->name, field->type, start + field->offset, field->type->size, 1, FALSE};
+        Variable local = {field->name,       field->type, start + field->offset,
+                          field->type->size, 1,           FALSE};
         g_array_append_val(program->locals, local);
         binding->n_locals++;
     }
@@ -53,7 +54,8 @@ guint64 instance_local_address(const Instance *instance, const PtxSymbol *depot,
 static guint find_dynamic(const Program *program)
 {
     guint index = 0;
-    while (index < program->shared->len && !g_array_index(program->shared, Variable, index).is_dynamic)
+    while (index < program->shared->len &&
+           !g_array_index(program->shared, Variable, index).is_dynamic)
         index++;
     return index;
 }

@@ -36,10 +36,11 @@ static void make_copy(Warp *warp, const Copy *copy, guint32 lanes)
 {
     guint8 bytes[WARP_SIZE][16] = {0};
     guint32 whole = 0;
-    FOR_LANES_IN(lane, lanes) {
+    FOR_LANES_IN (lane, lanes) {
         whole |= (guint32)(copy->n_read[lane] == copy->size) << lane;
         for (guint i = 0; copy->n_read[lane] < copy->size && i < copy->n_read[lane]; i++) {
-            const guint8 *byte = memory_access_lane(warp, copy->op, lane, ACCESS_READ, copy->from[lane] + i, 1);
+            const guint8 *byte =
+                memory_access_lane(warp, copy->op, lane, ACCESS_READ, copy->from[lane] + i, 1);
             bytes[lane][i] = byte != NULL ? *byte : 0;
         }
     }
@@ -47,24 +48,25 @@ static void make_copy(Warp *warp, const Copy *copy, guint32 lanes)
     request_init(&request, warp, copy->op, ACCESS_READ, copy->size, whole);
     memcpy(request.addresses, copy->from, sizeof copy->from);
     while (request_next(&request))
-        FOR_LANES_IN(lane, request.access.lanes)
+        FOR_LANES_IN (lane, request.access.lanes)
             memcpy(bytes[lane], access_bytes(&request.access, lane), copy->size);
 
     request_init(&request, warp, copy->op, ACCESS_WRITE, copy->size, lanes);
     memcpy(request.addresses, copy->to, sizeof copy->to);
     while (request_next(&request))
-        FOR_LANES_IN(lane, request.access.lanes)
+        FOR_LANES_IN (lane, request.access.lanes)
             memcpy(access_bytes(&request.access, lane), bytes[lane], copy->size);
 }
 
-/* Makes the active lanes' copies, but for the last `kept` groups and, unless `all`, the open one. */
+/* Makes the active lanes' copies, but for the last `kept` groups and, unless `all`, the open one.
+ */
 static void finish_copies(Warp *warp, guint32 kept, gboolean all)
 {
     AsyncCopies *copies = copies_of(warp);
     for (GList *link = copies->pending.head, *next; link != NULL; link = next) {
         Copy *copy = link->data;
         guint32 due = 0;
-        FOR_LANES_IN(lane, copy->lanes & warp->mask)
+        FOR_LANES_IN (lane, copy->lanes & warp->mask)
             due |= (guint32)(all || copies->n_groups[lane] - copy->group[lane] > kept) << lane;
         make_copy(warp, copy, due);
         copy->lanes &= ~due;
@@ -84,16 +86,19 @@ HANDLER(run_copy_async)
     if (copies->pending.length >= MAX_PENDING_COPIES)
         finish_copies(warp, 0, TRUE);
     guint64 size = source_get(warp, op, 2, first_lane(warp->mask));
-    Width limit = instruction->n_sources > 3 ? program_value(warp->run->program, instruction->sources[3])->width : WIDTH_64;
+    Width limit = instruction->n_sources > 3
+                      ? program_value(warp->run->program, instruction->sources[3])->width
+                      : WIDTH_64;
     Copy *copy = g_new0(Copy, 1);
     copy->op = op;
     copy->lanes = warp->mask;
     copy->size = size <= 4 ? 4 : size <= 8 ? 8 : 16;
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         guint64 fourth = limit != WIDTH_64 ? source_get(warp, op, 3, lane) : copy->size;
         copy->to[lane] = source_get(warp, op, 0, lane);
         copy->from[lane] = source_get(warp, op, 1, lane);
-        copy->n_read[lane] = limit == WIDTH_PREDICATE ? (fourth ? 0 : copy->size) : MIN(fourth, copy->size);
+        copy->n_read[lane] =
+            limit == WIDTH_PREDICATE ? (fourth ? 0 : copy->size) : MIN(fourth, copy->size);
         copy->group[lane] = copies->n_groups[lane];
     }
     g_queue_push_tail(&copies->pending, copy);
@@ -102,7 +107,7 @@ HANDLER(run_copy_async)
 
 HANDLER(run_copy_commit)
 {
-    FOR_LANES_IN(lane, warp->mask)
+    FOR_LANES_IN (lane, warp->mask)
         copies_of(warp)->n_groups[lane]++;
     return op + 1;
 }
@@ -122,11 +127,12 @@ typedef struct {
 
 G_STATIC_ASSERT(sizeof(SharedBarrier) == 8);
 
-static SharedBarrier *barrier_at(Warp *warp, const Op *op, guint source, guint lane, AccessKind kind)
+static SharedBarrier *barrier_at(Warp *warp, const Op *op, guint source, guint lane,
+                                 AccessKind kind)
 {
     warp->changes += kind != ACCESS_READ;
-    return (SharedBarrier *)memory_access_lane(warp, op, lane, kind, source_get(warp, op, source, lane),
-                                               sizeof(SharedBarrier));
+    return (SharedBarrier *)memory_access_lane(
+        warp, op, lane, kind, source_get(warp, op, source, lane), sizeof(SharedBarrier));
 }
 
 static void count_down(SharedBarrier *barrier, gint64 arrivals, gint64 bytes)
@@ -142,7 +148,7 @@ static void count_down(SharedBarrier *barrier, gint64 arrivals, gint64 bytes)
 HANDLER(run_copy_arrive)
 {
     finish_copies(warp, 0, TRUE);
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         SharedBarrier *barrier = barrier_at(warp, op, 0, lane, ACCESS_ATOMIC);
         if (barrier != NULL && form_has(&op->instruction->form, MOD_NOINC))
             count_down(barrier, 1, 0);
@@ -154,11 +160,12 @@ HANDLER(run_copy_arrive)
 HANDLER(run_copy_bulk)
 {
     enum { PIECE = 16 };
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         guint64 to = source_get(warp, op, 0, lane), from = source_get(warp, op, 1, lane);
         guint32 size = (guint32)source_get(warp, op, 2, lane);
         for (guint32 done = 0; done < size; done += PIECE) {
-            const guint8 *source = memory_access_lane(warp, op, lane, ACCESS_READ, from + done, PIECE);
+            const guint8 *source =
+                memory_access_lane(warp, op, lane, ACCESS_READ, from + done, PIECE);
             guint8 *target = memory_access_lane(warp, op, lane, ACCESS_WRITE, to + done, PIECE);
             if (source == NULL || target == NULL)
                 break;
@@ -197,8 +204,10 @@ HANDLER(run_mbarrier)
 {
     const Instruction *instruction = op->instruction;
     Opcode opcode = instruction->form.opcode;
-    AccessKind kind = opcode == OP_MBARRIER_INIT ? ACCESS_WRITE : opcode == OP_MBARRIER_TEST ? ACCESS_READ : ACCESS_ATOMIC;
-    FOR_LANES_IN(lane, warp->mask) {
+    AccessKind kind = opcode == OP_MBARRIER_INIT   ? ACCESS_WRITE
+                      : opcode == OP_MBARRIER_TEST ? ACCESS_READ
+                                                   : ACCESS_ATOMIC;
+    FOR_LANES_IN (lane, warp->mask) {
         SharedBarrier *barrier = barrier_at(warp, op, 0, lane, kind);
         guint32 operand = instruction->n_sources > 1 ? (guint32)source_get(warp, op, 1, lane) : 1;
         guint64 result = barrier != NULL ? apply(&instruction->form, barrier, operand) : 1;

@@ -5,7 +5,8 @@
 #include "sim/eval.h"
 #include "sim/memory.h"
 
-static guint64 combine(const Form *form, MemorySpace space, guint64 old, guint64 operand, guint64 swap)
+static guint64 combine(const Form *form, MemorySpace space, guint64 old, guint64 operand,
+                       guint64 swap)
 {
     Modifier operation = form_pick(form, MOD_AND, MOD_EXCH);
     PtxType type = form->types[0];
@@ -16,7 +17,9 @@ static guint64 combine(const Form *form, MemorySpace space, guint64 old, guint64
     if (!type_is_float(type))
         return combine_integers(operation, type, old, operand);
 
-    Form arithmetic = {.opcode = operation == MOD_MIN ? OP_MIN : operation == MOD_MAX ? OP_MAX : OP_ADD,
+    Form arithmetic = {.opcode = operation == MOD_MIN   ? OP_MIN
+                                 : operation == MOD_MAX ? OP_MAX
+                                                        : OP_ADD,
                        .types = {type}};
     /* The hardware adds floats in global memory with a unit that has no subnormal numbers. */
     if (type == TYPE_F32 && space == SPACE_GLOBAL)
@@ -64,7 +67,7 @@ HANDLER(run_atomic)
         faulted &= ~request.access.lanes;
     }
     for (guint k = 0; k < op->instruction->n_results; k++)
-        FOR_LANES_IN(lane, faulted)
+        FOR_LANES_IN (lane, faulted)
             lane_set(warp, op->instruction->results[k], lane, 0);
     return warp_after_observers(warp, op);
 }

@@ -12,27 +12,30 @@ static guint32 threads_expected(const Warp *warp, const Op *op, guint32 lanes)
     return n_operands > 1 ? (guint32)source_get(warp, op, 1, first_lane(lanes)) : 0;
 }
 
-#define FOR_WAITING_PATHS(warp, path, block, set) \
-    FOR_LANES_IN(w, set) \
+#define FOR_WAITING_PATHS(warp, path, block, set)                        \
+    FOR_LANES_IN (w, set)                                                \
         for (Warp *warp = &(block)->warps[w]; warp != NULL; warp = NULL) \
-            for (Path *path = warp->at_barrier.paths; path < warp->at_barrier.paths + warp->at_barrier.count; path++)
+            for (Path *path = warp->at_barrier.paths;                    \
+                 path < warp->at_barrier.paths + warp->at_barrier.count; path++)
 
 /* __syncthreads_count, _and and _or */
 static void reduce(Block *block, guint32 warps)
 {
     guint32 n_true = 0, n_threads = 0;
-    FOR_WAITING_PATHS(warp, path, block, warps) {
+    FOR_WAITING_PATHS (warp, path, block, warps) {
         const Instruction *instruction = path->op->instruction;
-        FOR_LANES_IN(lane, instruction->n_results > 0 ? path->lanes : 0) {
+        FOR_LANES_IN (lane, instruction->n_results > 0 ? path->lanes : 0) {
             n_true += source_get(warp, path->op, instruction->n_sources - 1, lane) != 0;
             n_threads++;
         }
     }
-    FOR_WAITING_PATHS(warp, path, block, warps) {
+    FOR_WAITING_PATHS (warp, path, block, warps) {
         const Instruction *instruction = path->op->instruction;
         Modifier operation = form_pick(&instruction->form, MOD_AND, MOD_POPC);
-        guint32 result = operation == MOD_POPC ? n_true : operation == MOD_AND ? n_true == n_threads : n_true > 0;
-        FOR_LANES_IN(lane, instruction->n_results > 0 ? path->lanes : 0)
+        guint32 result = operation == MOD_POPC  ? n_true
+                         : operation == MOD_AND ? n_true == n_threads
+                                                : n_true > 0;
+        FOR_LANES_IN (lane, instruction->n_results > 0 ? path->lanes : 0)
             lane_set(warp, instruction->results[0], lane, result);
     }
 }
@@ -45,7 +48,7 @@ typedef struct {
 static Spread find_spread(Block *block, guint32 warps)
 {
     Spread spread = {0};
-    FOR_WAITING_PATHS(warp, path, block, warps) {
+    FOR_WAITING_PATHS (warp, path, block, warps) {
         if (spread.first == NULL || path->op < spread.first)
             spread.first = path->op;
         if (spread.last == NULL || path->op > spread.last) {
@@ -58,8 +61,9 @@ static Spread find_spread(Block *block, guint32 warps)
 
 static void report(Block *block, guint32 warps, Spread spread)
 {
-    FaultKind kind = spread.first != spread.last ? FAULT_DIFFERENT_BARRIERS : FAULT_BARRIER_NEVER_FILLS;
-    FOR_WAITING_PATHS(warp, path, block, warps)
+    FaultKind kind =
+        spread.first != spread.last ? FAULT_DIFFERENT_BARRIERS : FAULT_BARRIER_NEVER_FILLS;
+    FOR_WAITING_PATHS (warp, path, block, warps)
         if (path->op == spread.first)
             warp_fault(warp, (Fault){kind, path->op, path->lanes, .other = spread.last,
                                      .other_thread = spread.last_thread});
@@ -67,9 +71,10 @@ static void report(Block *block, guint32 warps, Spread spread)
 
 static void release(Block *block, guint32 warps, Spread spread)
 {
-    if (spread.first != NULL && (spread.first != spread.last || spread.first->instruction->n_results > 0))
+    if (spread.first != NULL &&
+        (spread.first != spread.last || spread.first->instruction->n_results > 0))
         reduce(block, warps);
-    FOR_LANES_IN(w, warps)
+    FOR_LANES_IN (w, warps)
         if (block->warps[w].at_barrier.count > 0)
             warp_release(&block->warps[w], &block->warps[w].at_barrier, ALL_LANES);
 }

@@ -33,7 +33,8 @@ static const VectorSet *best_vectors(void)
     };
     gsize best = 0;
 #ifdef __x86_64__
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2"))
         best = 2;
     else if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512dq") ||
              !__builtin_cpu_supports("avx512bw"))
@@ -64,7 +65,8 @@ static void bind_one(Run *run, const VectorSet *vectors, const Instruction *inst
     op->b = offset_of(program, instruction->sources, instruction->n_sources, 1);
     op->c = offset_of(program, instruction->sources, instruction->n_sources, 2);
     for (guint k = 0; k < instruction->n_results; k++)
-        op->spares_lanes |= program_value(program, instruction->results[k])->is_scratch ? 0 : ALL_LANES;
+        op->spares_lanes |=
+            program_value(program, instruction->results[k])->is_scratch ? 0 : ALL_LANES;
     if (instruction->n_targets > 0) {
         op->taken = run->ops + instruction->targets[0];
         op->other = run->ops + instruction->targets[instruction->n_targets - 1];

@@ -1,20 +1,22 @@
-/* Runs a block in rounds: each warp in turn goes on until it waits, ends or uses up its time slice. */
+/* Runs a block in rounds: each warp in turn goes on until it waits, ends or uses up its time slice.
+ */
 #include "base/interrupt.h"
 #include "sim/observer.h"
 
 enum {
-    TIME_SLICE = 1 << 16,       /* instructions */
-    LONGEST_SHUFFLED_TURN = 8,  /* ops */
-    PATIENCE = 4096,            /* rounds of polling before the block gives way */
-    GRACE = 1 << 21,            /* instructions for which a hung block is watched */
+    TIME_SLICE = 1 << 16,      /* instructions */
+    LONGEST_SHUFFLED_TURN = 8, /* ops */
+    PATIENCE = 4096,           /* rounds of polling before the block gives way */
+    GRACE = 1 << 21,           /* instructions for which a hung block is watched */
 };
 
 /* Gives the op at which a shuffled schedule cut in. */
 static const Op *step_through(Warp *warp, const Op *op)
 {
     Worker *worker = warp->block->worker;
-    guint64 turn = warp->run->settings.schedule != 0 ? worker_random(worker) % LONGEST_SHUFFLED_TURN + 1
-                                                     : G_MAXUINT64;
+    guint64 turn = warp->run->settings.schedule != 0
+                       ? worker_random(worker) % LONGEST_SHUFFLED_TURN + 1
+                       : G_MAXUINT64;
     for (; op != NULL && turn > 0; turn--) {
         ANNOUNCE(worker, step, warp, op);
         op = op->run(op, warp, warp->registers);
@@ -63,7 +65,7 @@ static gboolean run_warp(Warp *warp, gint64 fuel)
 /* Lanes wait for each other in a ring. The fault is reported, and they are let go. */
 static void break_deadlock(Block *block)
 {
-    FOR_LANES_IN(w, block->live_warps) {
+    FOR_LANES_IN (w, block->live_warps) {
         if (block->warps[w].meeting.count > 0) {
             warp_break_meeting_deadlock(&block->warps[w]);
             return;
@@ -75,12 +77,13 @@ static void break_deadlock(Block *block)
 static gboolean run_round(Block *block, gint64 fuel)
 {
     const Run *run = block->worker->run;
-    guint first = run->settings.schedule != 0 ? (guint)(worker_random(block->worker) % run->n_warps) : 0;
+    guint first =
+        run->settings.schedule != 0 ? (guint)(worker_random(block->worker) % run->n_warps) : 0;
     guint32 later = ALL_LANES << first;
     guint32 turns[] = {block->ready_warps & later, block->ready_warps & ~later};
     gboolean looped = FALSE;
     for (int half = 0; half < 2; half++)
-        FOR_LANES_IN(w, turns[half])
+        FOR_LANES_IN (w, turns[half])
             looped |= run_warp(&block->warps[w], fuel);
     if (block->ready_warps == 0 && block->live_warps != 0 && !run_is_stopped(run))
         break_deadlock(block);
@@ -101,7 +104,7 @@ static guint64 hash_state(const Block *block)
 {
     const Program *program = block->worker->run->program;
     guint64 hash = block->live_warps;
-    FOR_LANES_IN(w, block->live_warps) {
+    FOR_LANES_IN (w, block->live_warps) {
         const Warp *warp = &block->warps[w];
         const PathSet *sets[] = {&warp->ready, &warp->sleeping, &warp->at_barrier, &warp->meeting};
         for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
@@ -128,7 +131,7 @@ static BlockState judge_progress(Block *block)
         return BLOCK_RUNNING;
     }
     gboolean polls = FALSE;
-    FOR_LANES_IN(w, block->live_warps)
+    FOR_LANES_IN (w, block->live_warps)
         polls |= block->warps[w].sleeping.count > 0;
     if (polls && ++block->idle_rounds % PATIENCE == 0)
         return BLOCK_WAITING;
@@ -146,12 +149,12 @@ void block_run(Block *block)
     guint64 pause_at = block->spent + (guint64)16 * TIME_SLICE;
     do {
         gboolean looped = run_round(block, TIME_SLICE);
-        block->state = block->live_warps == 0                 ? BLOCK_DONE
+        block->state = block->live_warps == 0                ? BLOCK_DONE
                        : block->spent > run->settings.budget ? BLOCK_OVERDUE
                        : looped                              ? judge_progress(block)
                                                              : BLOCK_RUNNING;
-    } while (block->state == BLOCK_RUNNING && block->spent < pause_at && run->settings.schedule == 0 &&
-             !run_is_stopped(run) && !interrupt_pending());
+    } while (block->state == BLOCK_RUNNING && block->spent < pause_at &&
+             run->settings.schedule == 0 && !run_is_stopped(run) && !interrupt_pending());
 }
 
 /* The test that would end the loop, since that is on the line of its `while` or `for`. */
@@ -170,7 +173,8 @@ void block_report_hang(Block *block)
     FaultKind kind = block->state == BLOCK_STUCK ? FAULT_ENDLESS_LOOP : FAULT_OVER_BUDGET;
     guint64 end = block->spent + (kind == FAULT_ENDLESS_LOOP ? GRACE / 16 : GRACE);
 
-    /* With no fuel every backward jump gives way, and the widest one is the loop that does not end. */
+    /* With no fuel every backward jump gives way, and the widest one is the loop that does not end.
+     */
     block->state = BLOCK_OVERDUE;
     while (block->spent < end && block->live_warps != 0 && !run_is_stopped(run))
         run_round(block, 0);
@@ -180,7 +184,8 @@ void block_report_hang(Block *block)
         if (warp->loop == NULL)
             continue;
         named = TRUE;
-        warp_fault(warp, (Fault){kind, loop_test(warp->loop), warp->loop_lanes});
+        warp_fault(warp, (Fault){kind, loop_test(warp->loop), warp->loop_lanes,
+                                 .polls = warp->loop->polls});
     }
     if (!named)
         warp_fault(block->warps, (Fault){kind, run->ops, 1});

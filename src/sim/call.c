@@ -24,7 +24,7 @@ static void copy_lanes(const Program *program, const Routine *routine, guint32 l
             continue;
         }
         gsize n_words = value->width == WIDTH_64 ? 2 : 1;
-        FOR_LANES_IN(lane, lanes)
+        FOR_LANES_IN (lane, lanes)
             memcpy(target + lane * n_words, source + lane * n_words, n_words * sizeof *target);
     }
 }
@@ -32,8 +32,9 @@ static void copy_lanes(const Program *program, const Routine *routine, guint32 l
 static void enter(Warp *warp, const Op *op, const Routine *routine, guint32 lanes, CallLevel *level)
 {
     const Program *program = warp->run->program;
-    copy_lanes(program, routine, lanes, level->saved_registers, warp->registers + program->state_start);
-    FOR_LANES_IN(lane, lanes) {
+    copy_lanes(program, routine, lanes, level->saved_registers,
+               warp->registers + program->state_start);
+    FOR_LANES_IN (lane, lanes) {
         level->calls[lane] = op;
         level->routines[lane] = routine;
         lane_set(warp, routine->arguments, lane, source_get(warp, op, 1, lane));
@@ -56,11 +57,12 @@ HANDLER(run_call)
     for (guint32 pending = warp->mask, lanes; pending != 0; pending &= ~lanes) {
         guint64 address = source_get(warp, op, 0, first_lane(pending));
         lanes = 0;
-        FOR_LANES_IN(lane, pending)
+        FOR_LANES_IN (lane, pending)
             lanes |= (guint32)(source_get(warp, op, 0, lane) == address) << lane;
         const Routine *routine = routine_at(warp->run->program, address);
         if (routine == NULL || warp->depth + 1 == MAX_CALL_DEPTH) {
-            refuse(warp, op, routine == NULL ? FAULT_BAD_CALL : FAULT_STACK_OVERFLOW, lanes, address);
+            refuse(warp, op, routine == NULL ? FAULT_BAD_CALL : FAULT_STACK_OVERFLOW, lanes,
+                   address);
             continue;
         }
         CallLevel *level = warp_level(warp, warp->depth + 1);
@@ -79,7 +81,7 @@ HANDLER(run_return)
     warp->fuel -= op->cost;
     copy_lanes(program, level->routines[first_lane(warp->mask)], warp->mask,
                registers + program->state_start, level->saved_registers);
-    FOR_LANES_IN(lane, warp->mask)
+    FOR_LANES_IN (lane, warp->mask)
         path_set_add(&warp->ready, (Path){level->calls[lane] + 1, 1u << lane, warp->depth - 1});
     return warp_resume(warp);
 }

@@ -5,7 +5,7 @@
 
 static void join(Meeting *meeting, const Warp *warp, const Op *op, guint32 lanes)
 {
-    FOR_LANES_IN(lane, lanes) {
+    FOR_LANES_IN (lane, lanes) {
         meeting->ops[lane] = op;
         meeting->masks[lane] = (guint32)source_get(warp, op, op->instruction->n_sources - 1, lane);
     }
@@ -38,8 +38,9 @@ static gboolean shuffle_source(const Warp *warp, const Op *op, int lane, guint8 
 
 static void shuffle(Warp *warp, Meeting *meeting, const guint64 *values)
 {
-    FOR_LANES_IN(lane, meeting->lanes) {
-        gboolean in_range = shuffle_source(warp, meeting->ops[lane], (int)lane, &meeting->from[lane]);
+    FOR_LANES_IN (lane, meeting->lanes) {
+        gboolean in_range =
+            shuffle_source(warp, meeting->ops[lane], (int)lane, &meeting->from[lane]);
         guint from = meeting->from[lane];
         gboolean is_present = from == lane || ((meeting->lanes & meeting->masks[lane]) >> from & 1);
         meeting->strays |= (guint32)!is_present << lane;
@@ -50,7 +51,7 @@ static void shuffle(Warp *warp, Meeting *meeting, const guint64 *values)
 static guint32 lanes_holding(const guint64 *values, guint32 lanes, guint64 wanted)
 {
     guint32 holding = 0;
-    FOR_LANES_IN(lane, lanes)
+    FOR_LANES_IN (lane, lanes)
         holding |= (guint32)(values[lane] == wanted) << lane;
     return holding;
 }
@@ -73,8 +74,9 @@ static guint64 vote(const Form *form, const guint64 *values, guint32 members)
 static guint64 reduce(const Form *form, const guint64 *values, guint32 members)
 {
     guint64 total = values[first_lane(members)];
-    FOR_LANES_IN(lane, members & (members - 1))
-        total = combine_integers(form_pick(form, MOD_AND, MOD_MAX), form->types[0], total, values[lane]);
+    FOR_LANES_IN (lane, members & (members - 1))
+        total = combine_integers(form_pick(form, MOD_AND, MOD_MAX), form->types[0], total,
+                                 values[lane]);
     return total;
 }
 
@@ -83,7 +85,7 @@ static void answer(Warp *warp, const Meeting *meeting, const guint64 *values)
 {
     guint32 last_members = 0;
     guint64 result = 0;
-    FOR_LANES_IN(lane, meeting->lanes) {
+    FOR_LANES_IN (lane, meeting->lanes) {
         const Op *op = meeting->ops[lane];
         const Form *form = &op->instruction->form;
         guint32 members = (meeting->masks[lane] & meeting->lanes) | 1u << lane;
@@ -92,7 +94,8 @@ static void answer(Warp *warp, const Meeting *meeting, const guint64 *values)
             if (form_has(form, MOD_ALL))
                 result = result == members ? members : 0;
         } else if (members != last_members) {
-            result = meeting->opcode == OP_VOTE ? vote(form, values, members) : reduce(form, values, members);
+            result = meeting->opcode == OP_VOTE ? vote(form, values, members)
+                                                : reduce(form, values, members);
         }
         last_members = members;
         set_results(warp, op, lane, result, result != 0);
@@ -104,7 +107,7 @@ static void complete(Warp *warp, Meeting *meeting)
     guint64 values[WARP_SIZE] = {0};
     meeting->strays = 0;
     if (meeting->opcode != OP_SYNCWARP) {
-        FOR_LANES_IN(lane, meeting->lanes)
+        FOR_LANES_IN (lane, meeting->lanes)
             values[lane] = source_get(warp, meeting->ops[lane], 0, lane);
         if (meeting->opcode == OP_SHFL)
             shuffle(warp, meeting, values);
@@ -130,8 +133,9 @@ static void gather(const Warp *warp, const Op *like, Meeting *meeting)
 static guint32 missing_lanes(const Warp *warp, const Meeting *meeting, guint lane)
 {
     guint32 missing = meeting->masks[lane] & warp->live;
-    FOR_LANES_IN(other, missing & meeting->lanes)
-        if (meeting->ops[other] == meeting->ops[lane] || meeting->masks[other] == meeting->masks[lane])
+    FOR_LANES_IN (other, missing & meeting->lanes)
+        if (meeting->ops[other] == meeting->ops[lane] ||
+            meeting->masks[other] == meeting->masks[lane])
             missing &= ~(1u << other);
     return missing;
 }
@@ -148,7 +152,7 @@ void warp_complete_meetings(Warp *warp)
         Meeting meeting;
         gather(warp, warp->meeting.paths[i].op, &meeting);
         guint32 complete_lanes = 0;
-        FOR_LANES_IN(lane, meeting.lanes)
+        FOR_LANES_IN (lane, meeting.lanes)
             complete_lanes |= (guint32)(missing_lanes(warp, &meeting, lane) == 0) << lane;
         meeting.lanes = complete_lanes;
         if (complete_lanes != 0)
@@ -163,8 +167,9 @@ void warp_break_meeting_deadlock(Warp *warp)
     guint lane = first_lane(path.lanes);
     Meeting meeting;
     gather(warp, path.op, &meeting);
-    warp_fault(warp, (Fault){FAULT_MASK_NEVER_ARRIVES, path.op, path.lanes, .mask = meeting.masks[lane],
-                             .missing = missing_lanes(warp, &meeting, lane)});
+    warp_fault(warp,
+               (Fault){FAULT_MASK_NEVER_ARRIVES, path.op, path.lanes, .mask = meeting.masks[lane],
+                       .missing = missing_lanes(warp, &meeting, lane)});
     meeting.lanes = path.lanes;
     complete_and_release(warp, &meeting);
 }
@@ -176,7 +181,7 @@ HANDLER(run_collective)
     meeting.lanes = 0;
     join(&meeting, warp, op, warp->mask);
     guint32 outsiders = 0, awaited = 0;
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         outsiders |= ~meeting.masks[lane] & 1u << lane;
         awaited |= meeting.masks[lane];
     }

@@ -18,7 +18,8 @@ EVAL(eval_lop3)
     out[0] = 0;
     for (guint i = 0; i < 8; i++)
         if (in[3] >> i & 1)
-            out[0] |= (i & 4 ? in[0] : ~in[0]) & (i & 2 ? in[1] : ~in[1]) & (i & 1 ? in[2] : ~in[2]);
+            out[0] |=
+                (i & 4 ? in[0] : ~in[0]) & (i & 2 ? in[1] : ~in[1]) & (i & 1 ? in[2] : ~in[2]);
 }
 
 /* A count past the width shifts everything out. */
@@ -55,7 +56,8 @@ EVAL(eval_count_bits)
     else if (form->opcode == OP_BFIND && length == 0)
         out[0] = G_MAXUINT32;
     else
-        out[0] = form->opcode == OP_CLZ || form_has(form, MOD_SHIFTAMT) ? type_bits(type) - length : length - 1;
+        out[0] = form->opcode == OP_CLZ || form_has(form, MOD_SHIFTAMT) ? type_bits(type) - length
+                                                                        : length - 1;
 }
 
 EVAL(eval_find_nth)
@@ -82,7 +84,8 @@ EVAL(eval_extract)
     PtxType type = form->types[0];
     guint width = type_bits(type), start = in[1] & 0xff, length = in[2] & 0xff;
     guint inside = start < width ? MIN(length, width - start) : 0;
-    gboolean fills = type_is_signed(type) && length > 0 && (in[0] >> MIN(start + length - 1, width - 1) & 1);
+    gboolean fills =
+        type_is_signed(type) && length > 0 && (in[0] >> MIN(start + length - 1, width - 1) & 1);
     out[0] = (in[0] >> start % 64 & low_bits(inside)) | (fills ? ~low_bits(inside) : 0);
 }
 
@@ -101,7 +104,8 @@ EVAL(eval_bit_mask)
 EVAL(eval_extend)
 {
     guint width = shift_count(form, in[1]);
-    out[0] = width > 0 && type_is_signed(form->types[0]) ? sign_extend(in[0], width) : in[0] & low_bits(width);
+    out[0] = width > 0 && type_is_signed(form->types[0]) ? sign_extend(in[0], width)
+                                                         : in[0] & low_bits(width);
 }
 
 EVAL(eval_permute)

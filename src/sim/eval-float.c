@@ -51,7 +51,9 @@ static double compute(const Form *form, PtxType type, double a, double b, double
         return a * b;
     case OP_MAD:
     case OP_FMA:
-        return type == TYPE_F64 || form_pick(form, MOD_RZ, MOD_RP) != MOD_NONE ? fma(a, b, c) : narrow_fma(a, b, c);
+        return type == TYPE_F64 || form_pick(form, MOD_RZ, MOD_RP) != MOD_NONE
+                   ? fma(a, b, c)
+                   : narrow_fma(a, b, c);
     case OP_DIV:
         return divide(form, a, b);
     case OP_ABS:
@@ -143,7 +145,8 @@ static gboolean compare(const Form *form, PtxType type, guint64 a, guint64 b)
 static guint64 with_third(const Form *form, gboolean outcome, guint64 third)
 {
     Modifier operation = form_pick(form, MOD_AND, MOD_XOR);
-    return operation == MOD_NONE ? (guint64)outcome : combine_integers(operation, TYPE_PRED, outcome, third);
+    return operation == MOD_NONE ? (guint64)outcome
+                                 : combine_integers(operation, TYPE_PRED, outcome, third);
 }
 
 /* The second result is the opposite, or for a pair that of the upper halves. */
@@ -151,7 +154,8 @@ EVAL(eval_setp)
 {
     PtxType type = type_of_half(form->types[0]);
     gboolean first = compare(form, type, in[0], in[1]);
-    gboolean second = type == form->types[0] ? !first : compare(form, type, in[0] >> 16, in[1] >> 16);
+    gboolean second =
+        type == form->types[0] ? !first : compare(form, type, in[0] >> 16, in[1] >> 16);
     out[0] = with_third(form, first, in[2]);
     out[1] = with_third(form, second, in[2]);
 }
@@ -195,6 +199,7 @@ EVAL(eval_classify)
 
 EVAL(eval_select_by_sign)
 {
-    gboolean first = form->types[1] == TYPE_F32 ? float_operand(form, TYPE_F32, in[2]) >= 0 : (gint32)in[2] >= 0;
+    gboolean first =
+        form->types[1] == TYPE_F32 ? float_operand(form, TYPE_F32, in[2]) >= 0 : (gint32)in[2] >= 0;
     out[0] = first ? in[0] : in[1];
 }

@@ -12,8 +12,9 @@ typedef struct {
 
 /* An 8-bit format goes by the name of its pair. */
 static const Format formats[TYPE_COUNT] = {
-    [TYPE_F16] = {5, 10, 0, FALSE},   [TYPE_BF16] = {8, 7, 0, FALSE},   [TYPE_TF32] = {8, 10, 13, FALSE},
-    [TYPE_F32] = {8, 23, 0, FALSE},   [TYPE_E4M3X2] = {4, 3, 0, TRUE},  [TYPE_E5M2X2] = {5, 2, 0, FALSE},
+    [TYPE_F16] = {5, 10, 0, FALSE},   [TYPE_BF16] = {8, 7, 0, FALSE},
+    [TYPE_TF32] = {8, 10, 13, FALSE}, [TYPE_F32] = {8, 23, 0, FALSE},
+    [TYPE_E4M3X2] = {4, 3, 0, TRUE},  [TYPE_E5M2X2] = {5, 2, 0, FALSE},
 };
 
 PtxType type_of_half(PtxType type)
@@ -71,7 +72,8 @@ double float_decode(PtxType type, guint64 bits)
     int width = format->exponent_bits + format->fraction_bits;
     guint64 magnitude = bits >> format->padding & low_bits(width);
     int field = (int)(magnitude >> format->fraction_bits);
-    guint64 significand = (magnitude & low_bits(format->fraction_bits)) | (guint64)(field > 0) << format->fraction_bits;
+    guint64 significand = (magnitude & low_bits(format->fraction_bits)) |
+                          (guint64)(field > 0) << format->fraction_bits;
     double size = (double)(gint64)significand *
                   power_of_two(MAX(field, 1) - 1 + least_exponent(format) - format->fraction_bits);
     if (magnitude > largest(format))
@@ -110,10 +112,13 @@ static guint64 encode(PtxType type, double value, Modifier rounding, gboolean st
     gboolean negative = signbit(value) != 0;
     guint64 magnitude = largest(format) + 1;
     if (!isinf(value)) {
-        int exponent = CLAMP((int)(bits_of(value) >> 52 & 0x7ff) - 1023, least_exponent(format), 1000);
-        double significand = fabs(round_whole(value * power_of_two(format->fraction_bits - exponent), rounding));
+        int exponent =
+            CLAMP((int)(bits_of(value) >> 52 & 0x7ff) - 1023, least_exponent(format), 1000);
+        double significand =
+            fabs(round_whole(value * power_of_two(format->fraction_bits - exponent), rounding));
         /* A carry out of the fraction lands in the exponent, where it belongs. */
-        magnitude = ((guint64)(exponent - least_exponent(format)) << format->fraction_bits) + (guint64)significand;
+        magnitude = ((guint64)(exponent - least_exponent(format)) << format->fraction_bits) +
+                    (guint64)significand;
         stays_finite |= rounding == MOD_RZ || rounding == (negative ? MOD_RP : MOD_RM);
     }
     magnitude = MIN(magnitude, largest(format) + !stays_finite);
@@ -151,7 +156,8 @@ guint64 float_result(const Form *form, PtxType type, double value)
     Modifier rounding = form_pick(form, MOD_RN, MOD_RNA);
     /* A result is subnormal if it would be so even with an exponent of any size. */
     if (flushes(form, type) && fabs(value) < smallest_normal(type) &&
-        fabs(float_decode(type, encode(type, 2 * value, rounding, FALSE))) < 2 * smallest_normal(type))
+        fabs(float_decode(type, encode(type, 2 * value, rounding, FALSE))) <
+            2 * smallest_normal(type))
         value = copysign(0, value);
     return encode(type, value, rounding, form_has(form, MOD_SATFINITE));
 }
@@ -181,7 +187,9 @@ static guint64 integer_to_integer(const Form *form, guint64 bits)
 static guint64 float_to_integer(PtxType to, PtxType from, double whole)
 {
     if (isnan(whole))
-        return from == TYPE_F64 || type_bits(to) == 64 ? extend((guint64)1 << (type_bits(to) - 1), to) : 0;
+        return from == TYPE_F64 || type_bits(to) == 64
+                   ? extend((guint64)1 << (type_bits(to) - 1), to)
+                   : 0;
     if (whole >= power_of_two((int)type_bits(to) - type_is_signed(to)))
         return largest_integer(to);
     if (whole <= (double)(gint64)least_integer(to))
@@ -210,7 +218,8 @@ static guint64 convert_one(const Form *form, PtxType to, PtxType from, guint64 b
     Modifier to_whole = form_pick(form, MOD_RNI, MOD_RPI);
     if (to_whole != MOD_NONE)
         value = round_whole(value, to_whole);
-    return type_is_float(to) ? float_result(form, to, value) : float_to_integer(to, from, trunc(value));
+    return type_is_float(to) ? float_result(form, to, value)
+                             : float_to_integer(to, from, trunc(value));
 }
 
 static gboolean is_pair(PtxType type)
@@ -222,7 +231,8 @@ static gboolean is_pair(PtxType type)
 EVAL(eval_convert)
 {
     PtxType to = form->types[0], from = form->types[1];
-    out[0] = convert_one(form, type_of_half(to), type_of_half(from), is_pair(to) && !is_pair(from) ? in[1] : in[0]);
+    out[0] = convert_one(form, type_of_half(to), type_of_half(from),
+                         is_pair(to) && !is_pair(from) ? in[1] : in[0]);
     if (is_pair(to))
         out[0] |= convert_one(form, type_of_half(to), type_of_half(from),
                               is_pair(from) ? in[0] >> type_bits(from) / 2 : in[0])

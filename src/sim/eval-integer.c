@@ -112,7 +112,8 @@ static guint64 extend_field(guint64 bits, guint width, PtxType type)
 
 EVAL(eval_multiply_24)
 {
-    guint64 product = extend_field(in[0], 24, form->types[0]) * extend_field(in[1], 24, form->types[0]);
+    guint64 product =
+        extend_field(in[0], 24, form->types[0]) * extend_field(in[1], 24, form->types[0]);
     accumulate(form, product >> (form_has(form, MOD_HI) ? 16 : 0), in, out);
 }
 

@@ -27,7 +27,8 @@ static guint64 allocate(Warp *warp, const Op *op, gsize bytes)
     if (bytes > HEAP_BYTES || run->heap_bytes + footprint(bytes) > HEAP_BYTES ||
         run->regions->len > MAX_BLOCKS_PER_LAUNCH)
         return 0;
-    g_autofree char *name = g_strdup_printf("the memory allocated on line %d", op->instruction->place.line);
+    g_autofree char *name =
+        g_strdup_printf("the memory allocated on line %d", op->instruction->place.line);
     g_autoptr(Array) array = array_new(name, ELEMENT_UCHAR, 1, &bytes, NULL);
     if (array == NULL)
         return 0;
@@ -39,8 +40,9 @@ static guint64 allocate(Warp *warp, const Op *op, gsize bytes)
 
 HANDLER(run_malloc)
 {
-    FOR_LANES_IN(lane, warp->mask) {
-        lane_set(warp, op->instruction->results[0], lane, allocate(warp, op, source_get(warp, op, 0, lane)));
+    FOR_LANES_IN (lane, warp->mask) {
+        lane_set(warp, op->instruction->results[0], lane,
+                 allocate(warp, op, source_get(warp, op, 0, lane)));
         warp->fuel -= MALLOC_COST;
     }
     warp->changes++;
@@ -49,14 +51,16 @@ HANDLER(run_malloc)
 
 HANDLER(run_heap_free)
 {
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         guint64 address = source_get(warp, op, 0, lane);
         Region *region = run_find_array(warp->run, address);
-        if (region != NULL && region->is_heap && !region->is_freed && region->array->address == address) {
+        if (region != NULL && region->is_heap && !region->is_freed &&
+            region->array->address == address) {
             region->is_freed = TRUE;
             warp->run->heap_bytes -= footprint(region->bytes);
         } else if (address != 0) {
-            warp_fault(warp, (Fault){FAULT_BAD_FREE, op, 1u << lane, .region = region, .address = address});
+            warp_fault(warp, (Fault){FAULT_BAD_FREE, op, 1u << lane, .region = region,
+                                     .address = address});
         }
     }
     warp->changes++;

@@ -17,14 +17,16 @@ static void apply(LaneFunction function, const Op *op, Warp *warp)
     const Instruction *instruction = op->instruction;
     guint64 in[WARP_SIZE][MAX_OPERANDS] = {0}, out[WARP_SIZE][MAX_OPERANDS];
     for (guint k = 0; k < MIN(instruction->n_sources, MAX_OPERANDS); k++)
-        FOR_LANES_IN(lane, warp->mask)
+        FOR_LANES_IN (lane, warp->mask)
             in[lane][k] = source_get(warp, op, k, lane);
 
     /* The call through a pointer keeps the compiler from moving arithmetic across these. */
     Modifier rounding = form_pick(&instruction->form, MOD_RZ, MOD_RP);
     if (rounding != MOD_NONE)
-        fesetround(rounding == MOD_RZ ? FE_TOWARDZERO : rounding == MOD_RM ? FE_DOWNWARD : FE_UPWARD);
-    FOR_LANES_IN(lane, warp->mask) {
+        fesetround(rounding == MOD_RZ   ? FE_TOWARDZERO
+                   : rounding == MOD_RM ? FE_DOWNWARD
+                                        : FE_UPWARD);
+    FOR_LANES_IN (lane, warp->mask) {
         out[lane][1] = 0;
         function(&instruction->form, in[lane], out[lane]);
     }
@@ -32,7 +34,7 @@ static void apply(LaneFunction function, const Op *op, Warp *warp)
         fesetround(FE_TONEAREST);
 
     for (guint k = 0; k < MIN(instruction->n_results, MAX_OPERANDS); k++)
-        FOR_LANES_IN(lane, warp->mask)
+        FOR_LANES_IN (lane, warp->mask)
             lane_set(warp, instruction->results[k], lane, out[lane][k]);
 }
 
@@ -46,7 +48,7 @@ HANDLER(run_divide)
 {
     PtxType type = op->instruction->form.types[0];
     guint32 by_zero = 0;
-    FOR_LANES_IN(lane, type_is_float(type) ? 0 : warp->mask)
+    FOR_LANES_IN (lane, type_is_float(type) ? 0 : warp->mask)
         by_zero |= (guint32)(extend(source_get(warp, op, 1, lane), type) == 0) << lane;
     if (by_zero != 0)
         warp_fault(warp, (Fault){FAULT_DIVIDE_BY_ZERO, op, by_zero});

@@ -13,8 +13,8 @@ typedef struct AsyncCopies AsyncCopies;
 #define ALL_LANES G_MAXUINT32
 
 /* Runs the statement once for each lane of `lanes`, from the lowest up. */
-#define FOR_LANES_IN(lane, lanes) \
-    for (guint32 lane##_left = (lanes), lane; \
+#define FOR_LANES_IN(lane, lanes)                                             \
+    for (guint32 lane##_left = (lanes), lane;                                 \
          lane##_left != 0 && (lane = (guint32)__builtin_ctz(lane##_left), 1); \
          lane##_left &= lane##_left - 1)
 #define FOR_LANES(lane) for (guint32 lane = 0; lane < WARP_SIZE; lane++)
@@ -29,9 +29,9 @@ typedef const Op *(*Handler)(const Op *op, Warp *warp, guint8 *registers);
 
 struct Op {
     Handler run;
-    guint32 d, a, b, c;    /* where its first result and sources are among the registers */
-    guint32 spares_lanes;  /* all ones unless inactive lanes of the result may be overwritten */
-    guint32 detail;        /* the handler's own */
+    guint32 d, a, b, c;   /* where its first result and sources are among the registers */
+    guint32 spares_lanes; /* all ones unless inactive lanes of the result may be overwritten */
+    guint32 detail;       /* the handler's own */
     const Op *taken, *other;
     const Instruction *instruction;
     guint32 cost; /* of the basic block that it ends */
@@ -70,10 +70,10 @@ struct Warp {
     Run *run;
     guint64 changes; /* a count of writes that other threads could see */
     guint32 depth, live, index;
-    guint spins;       /* rounds of a polling loop that changed nothing */
-    gboolean yields;   /* its time slice is over */
-    const Op *detour;  /* where to go on, after leaving the loop of ops only to enter it anew */
-    const Op *loop;    /* the widest backward jump, once the block is overdue */
+    guint spins;      /* rounds of a polling loop that changed nothing */
+    gboolean yields;  /* its time slice is over */
+    const Op *detour; /* where to go on, after leaving the loop of ops only to enter it anew */
+    const Op *loop;   /* the widest backward jump, once the block is overdue */
     guint32 loop_lanes;
     GPtrArray *levels; /* CallLevel */
     AsyncCopies *copies;
@@ -96,9 +96,9 @@ typedef enum {
 
 struct Block {
     Worker *worker;
-    guint slot;     /* a worker uses a Block again and again; this tells its few Blocks apart */
-    guint64 index;  /* flat, in the grid */
-    guint64 rank;   /* in the schedule */
+    guint slot;    /* a worker uses a Block again and again; this tells its few Blocks apart */
+    guint64 index; /* flat, in the grid */
+    guint64 rank;  /* in the schedule */
     guint8 *shared;
     Warp *warps;
     guint32 live_warps, ready_warps;
@@ -196,7 +196,8 @@ const Op *warp_resume(Warp *warp);
 const Op *warp_branch(Warp *warp, const Op *op, guint32 taken);
 void warp_exit_lanes(Warp *warp, guint32 lanes);
 
-/* What a handler returns once observers have run: they may have stopped the run, or begun stepping. */
+/* What a handler returns once observers have run: they may have stopped the run, or begun stepping.
+ */
 const Op *warp_after_observers(Warp *warp, const Op *op);
 
 /* barrier.c */
@@ -222,5 +223,6 @@ void async_copies_free(AsyncCopies *copies);
 const Op *run_lanes(const Op *op, Warp *warp, guint8 *registers);
 
 /* Declares a handler, which need not use all of its parameters. */
-#define HANDLER(name) \
-    const Op *name(const Op *op G_GNUC_UNUSED, Warp *warp G_GNUC_UNUSED, guint8 *registers G_GNUC_UNUSED)
+#define HANDLER(name)                                                    \
+    const Op *name(const Op *op G_GNUC_UNUSED, Warp *warp G_GNUC_UNUSED, \
+                   guint8 *registers G_GNUC_UNUSED)

@@ -10,8 +10,8 @@ enum { MAX_SIDE = 32, TILE_ROWS = 8 };
 
 typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } Role;
 
-/* The matrix is cut into tiles of 8 rows. In each, a group of 4 lanes holds one row, and each lane a
- * run of neighbours in it. Tiles go down first. B is held as its transpose. */
+/* The matrix is cut into tiles of 8 rows. In each, a group of 4 lanes holds one row, and each lane
+ * a run of neighbours in it. Tiles go down first. B is held as its transpose. */
 typedef struct {
     const ValueId *registers;
     PtxType type;
@@ -39,12 +39,14 @@ static gboolean take_fragment(const Form *form, Role role, PtxType type, const V
 {
     if (type == TYPE_NONE)
         return FALSE;
-    guint rows = role == MATRIX_B ? form->n : form->m, columns = role == MATRIX_C ? form->n : form->k;
+    guint rows = role == MATRIX_B ? form->n : form->m,
+          columns = role == MATRIX_C ? form->n : form->k;
     guint run = role == MATRIX_C ? 2 : per_register(type);
     guint n_registers = count_registers(form, role, type, rows * columns);
-    *fragment = (Fragment){*registers, type, rows, columns, run, n_registers * per_register(type), role == MATRIX_B};
-    if (rows == 0 || rows > MAX_SIDE || rows % TILE_ROWS != 0 || columns == 0 || columns > MAX_SIDE ||
-        columns % (4 * run) != 0 || n_registers > (guint)(end - *registers))
+    *fragment = (Fragment){
+        *registers, type, rows, columns, run, n_registers * per_register(type), role == MATRIX_B};
+    if (rows == 0 || rows > MAX_SIDE || rows % TILE_ROWS != 0 || columns == 0 ||
+        columns > MAX_SIDE || columns % (4 * run) != 0 || n_registers > (guint)(end - *registers))
         return FALSE;
     *registers += n_registers;
     return TRUE;
@@ -70,9 +72,11 @@ static guint64 element_get(const Warp *warp, const Fragment *fragment, guint lan
            element % packed * type_bits(fragment->type);
 }
 
-static void element_set(Warp *warp, const Fragment *fragment, guint lane, guint element, guint64 bits)
+static void element_set(Warp *warp, const Fragment *fragment, guint lane, guint element,
+                        guint64 bits)
 {
-    guint packed = per_register(fragment->type), shift = element % packed * type_bits(fragment->type);
+    guint packed = per_register(fragment->type),
+          shift = element % packed * type_bits(fragment->type);
     ValueId id = fragment->registers[element / packed];
     guint64 field = type_mask(fragment->type) << shift;
     lane_set(warp, id, lane, (lane_get(warp, id, lane) & ~field) | (bits << shift & field));
@@ -82,7 +86,7 @@ typedef double Matrix[MAX_SIDE][MAX_SIDE];
 
 static void unpack(const Warp *warp, const Fragment *fragment, Matrix matrix)
 {
-    FOR_LANES(lane) {
+    FOR_LANES (lane) {
         for (guint e = 0; e < fragment->rows * fragment->columns / WARP_SIZE; e++) {
             Cell cell = cell_of(fragment, lane, e);
             guint64 bits = element_get(warp, fragment, lane, e);
@@ -97,7 +101,8 @@ static guint64 encode_sum(const Form *form, PtxType type, double sum)
 {
     if (type_is_float(type))
         return float_encode(type, sum, MOD_RN);
-    return (guint64)(gint64)(form_has(form, MOD_SATFINITE) ? CLAMP(sum, G_MININT32, G_MAXINT32) : sum);
+    return (guint64)(gint64)(form_has(form, MOD_SATFINITE) ? CLAMP(sum, G_MININT32, G_MAXINT32)
+                                                           : sum);
 }
 
 /* The types are those of D, A, B and C, or of D and C alone where A and B are halves. */
@@ -111,9 +116,11 @@ static gboolean multiply(Warp *warp, const Instruction *instruction)
     if (!take_fragment(form, MATRIX_A, is_short ? TYPE_F16 : form->types[1], &sources, end, &a) ||
         !take_fragment(form, MATRIX_B, is_short ? TYPE_F16 : form->types[2], &sources, end, &b) ||
         !take_fragment(form, MATRIX_C, form->types[is_short ? 1 : 3], &sources, end, &c) ||
-        !take_fragment(form, MATRIX_C, form->types[0], &results, results + instruction->n_results, &d) ||
+        !take_fragment(form, MATRIX_C, form->types[0], &results, results + instruction->n_results,
+                       &d) ||
         sources != end || type_is_float(a.type) != type_is_float(d.type) ||
-        type_is_float(b.type) != type_is_float(d.type) || type_is_float(c.type) != type_is_float(d.type))
+        type_is_float(b.type) != type_is_float(d.type) ||
+        type_is_float(c.type) != type_is_float(d.type))
         return FALSE;
     if (warp == NULL)
         return TRUE;
@@ -122,7 +129,7 @@ static gboolean multiply(Warp *warp, const Instruction *instruction)
     unpack(warp, &a, left);
     unpack(warp, &b, right);
     unpack(warp, &c, addend);
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         for (guint e = 0; e < d.n_elements; e++) {
             Cell cell = cell_of(&d, lane, e);
             double sum = addend[cell.row][cell.column];
@@ -141,15 +148,16 @@ static void transfer_element(Warp *warp, const Op *op, const Fragment *fragment,
     gboolean by_columns = op->instruction->form.column_major & 1;
     Request request;
     request_init(&request, warp, op, kind, size, warp->mask);
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         Cell cell = cell_of(fragment, lane, element);
-        guint64 index = by_columns ? cell.column * stride + cell.row : cell.row * stride + cell.column;
+        guint64 index =
+            by_columns ? cell.column * stride + cell.row : cell.row * stride + cell.column;
         request.addresses[lane] = source_get(warp, op, 0, lane) + index * size;
         if (kind == ACCESS_READ)
             element_set(warp, fragment, lane, element, 0);
     }
     while (request_next(&request)) {
-        FOR_LANES_IN(lane, request.access.lanes) {
+        FOR_LANES_IN (lane, request.access.lanes) {
             guint64 bits = element_get(warp, fragment, lane, element);
             guint8 *at = access_bytes(&request.access, lane);
             if (kind == ACCESS_WRITE) {
@@ -169,7 +177,8 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
     gboolean stores = form->opcode == OP_WMMA_STORE;
     Role role = stores ? MATRIX_C : (Role)(form->opcode - OP_WMMA_LOAD_A);
     const ValueId *registers = stores ? instruction->sources + 1 : instruction->results;
-    const ValueId *end = stores ? instruction->sources + instruction->n_sources : registers + instruction->n_results;
+    const ValueId *end =
+        stores ? instruction->sources + instruction->n_sources : registers + instruction->n_results;
     Fragment fragment;
     if (!take_fragment(form, role, form->types[0], &registers, end, &fragment))
         return FALSE;
@@ -177,7 +186,8 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
         return TRUE;
 
     gboolean has_stride = stores ? registers != end : instruction->n_sources > 1;
-    guint64 stride = has_stride ? source_get(warp, op, instruction->n_sources - 1, first_lane(warp->mask))
+    guint64 stride = has_stride
+                         ? source_get(warp, op, instruction->n_sources - 1, first_lane(warp->mask))
                      : (form->column_major & 1) != fragment.is_transposed ? fragment.rows
                                                                           : fragment.columns;
     for (guint e = 0; e < fragment.n_elements; e++)
@@ -189,7 +199,8 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
 static gboolean transfer_tiles(Warp *warp, const Op *op, const Instruction *instruction)
 {
     gboolean stores = instruction->form.opcode == OP_STMATRIX;
-    Fragment tiles = {.registers = stores ? instruction->sources + 1 : instruction->results, .type = TYPE_B16};
+    Fragment tiles = {.registers = stores ? instruction->sources + 1 : instruction->results,
+                      .type = TYPE_B16};
     guint n_tiles = stores ? instruction->n_sources - 1u : instruction->n_results;
     if (n_tiles > 4 || instruction->form.m != 8 || instruction->form.n != 8)
         return FALSE;
@@ -197,16 +208,18 @@ static gboolean transfer_tiles(Warp *warp, const Op *op, const Instruction *inst
         return TRUE;
 
     Request request;
-    request_init(&request, warp, op, stores ? ACCESS_WRITE : ACCESS_READ, 16, warp->mask & low_bits(8 * n_tiles));
-    FOR_LANES_IN(lane, request.pending)
+    request_init(&request, warp, op, stores ? ACCESS_WRITE : ACCESS_READ, 16,
+                 warp->mask & low_bits(8 * n_tiles));
+    FOR_LANES_IN (lane, request.pending)
         request.addresses[lane] = source_get(warp, op, 0, lane);
     gboolean transposes = form_has(&instruction->form, MOD_TRANS);
     while (request_next(&request)) {
-        FOR_LANES_IN(giver, request.access.lanes) {
+        FOR_LANES_IN (giver, request.access.lanes) {
             guint16 *row = (guint16 *)access_bytes(&request.access, giver);
             for (guint column = 0; column < 8; column++) {
                 Cell cell = transposes ? (Cell){column, giver % 8} : (Cell){giver % 8, column};
-                guint lane = cell.row * 4 + cell.column / 2, element = giver / 8 * 2 + cell.column % 2;
+                guint lane = cell.row * 4 + cell.column / 2,
+                      element = giver / 8 * 2 + cell.column % 2;
                 if (stores)
                     row[column] = (guint16)element_get(warp, &tiles, lane, element);
                 else if (warp->mask >> lane & 1)
@@ -238,7 +251,7 @@ HANDLER(run_matrix)
 {
     enum { MATRIX_COST = 64 };
     Meeting meeting = {.opcode = OP_SYNCWARP, .lanes = warp->mask};
-    FOR_LANES(lane) {
+    FOR_LANES (lane) {
         meeting.ops[lane] = op;
         meeting.masks[lane] = ALL_LANES;
     }

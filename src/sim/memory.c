@@ -10,7 +10,8 @@ Target memory_target_in_frame(Warp *warp, guint64 address)
 {
     const Program *program = warp->run->program;
     guint variable = local_variable_at(address), depth = local_depth_at(address);
-    if (address_tag(address) != ADDRESS_LOCAL || variable >= program->locals->len || depth > warp->depth)
+    if (address_tag(address) != ADDRESS_LOCAL || variable >= program->locals->len ||
+        depth > warp->depth)
         return (Target){0};
     const CallLevel *level = warp_level(warp, depth);
     if (level == NULL)
@@ -38,13 +39,15 @@ static guint element_bytes(const Instruction *instruction)
 void request_init_for_op(Request *request, Warp *warp, const Op *op, AccessKind kind)
 {
     const Instruction *instruction = op->instruction;
-    request_init(request, warp, op, kind, element_bytes(instruction) * form_vector_length(&instruction->form),
-                 warp->mask);
-    FOR_LANES_IN(lane, warp->mask) {
-        guint64 index = instruction->sources[SOURCE_INDEX] != NO_VALUE ? source_get(warp, op, SOURCE_INDEX, lane) : 0;
+    request_init(request, warp, op, kind,
+                 element_bytes(instruction) * form_vector_length(&instruction->form), warp->mask);
+    FOR_LANES_IN (lane, warp->mask) {
+        guint64 index = instruction->sources[SOURCE_INDEX] != NO_VALUE
+                            ? source_get(warp, op, SOURCE_INDEX, lane)
+                            : 0;
         index = extend(index, instruction->signed_index ? TYPE_S32 : TYPE_U32);
-        request->addresses[lane] = source_get(warp, op, SOURCE_BASE, lane) + (index << instruction->shift) +
-                                   (guint64)instruction->offset;
+        request->addresses[lane] = source_get(warp, op, SOURCE_BASE, lane) +
+                                   (index << instruction->shift) + (guint64)instruction->offset;
     }
 }
 
@@ -53,16 +56,18 @@ static void report(const Request *request, FaultKind kind, guint32 lanes, Target
     if (lanes == 0)
         return;
     guint64 address = request->addresses[first_lane(lanes)];
-    warp_fault(request->warp, (Fault){kind, request->access.op, lanes, request->access.kind,
-                                      request->access.size, target.region,
-                                      (gint64)(address - target.start), address});
+    warp_fault(request->warp,
+               (Fault){kind, request->access.op, lanes, request->access.kind, request->access.size,
+                       target.region, (gint64)(address - target.start), address});
 }
 
 static guint32 take_lanes_in(Request *request, Target target)
 {
     guint32 lanes = 0;
-    FOR_LANES_IN(lane, request->pending)
-        lanes |= (guint32)(memory_target(request->warp, request->addresses[lane]).start == target.start) << lane;
+    FOR_LANES_IN (lane, request->pending)
+        lanes |=
+            (guint32)(memory_target(request->warp, request->addresses[lane]).start == target.start)
+            << lane;
     request->pending &= ~lanes;
     return lanes;
 }
@@ -74,12 +79,15 @@ static guint32 check_lanes(Request *request, Target target, guint32 lanes)
     const Region *region = target.region;
     if (region == NULL || region->is_freed ||
         (access->kind != ACCESS_READ && region->space == SPACE_CONSTANT)) {
-        report(request, region == NULL ? FAULT_NO_SUCH_ADDRESS : region->is_freed ? FAULT_FREED : FAULT_READ_ONLY,
+        report(request,
+               region == NULL     ? FAULT_NO_SUCH_ADDRESS
+               : region->is_freed ? FAULT_FREED
+                                  : FAULT_READ_ONLY,
                lanes, target);
         return 0;
     }
     guint32 outside = 0, misaligned = 0;
-    FOR_LANES_IN(lane, lanes) {
+    FOR_LANES_IN (lane, lanes) {
         guint64 offset = request->addresses[lane] - target.start;
         access->offsets[lane] = (guint32)offset;
         if (offset % access->size != 0)
@@ -135,7 +143,8 @@ char *memory_read_string(Warp *warp, const Op *op, guint lane, guint64 address)
     gsize room = target.region->bytes - (address - target.start);
     gsize length = strnlen(start, MIN(room, RUN_MAX_OUTPUT));
     /* A string with no end runs out of its array. */
-    if (length == room && memory_access_lane(warp, op, lane, ACCESS_READ, address + room, 1) == NULL)
+    if (length == room &&
+        memory_access_lane(warp, op, lane, ACCESS_READ, address + room, 1) == NULL)
         return NULL;
     return g_strndup(start, length);
 }
@@ -143,7 +152,7 @@ char *memory_read_string(Warp *warp, const Op *op, guint lane, guint64 address)
 guint memory_lane_order(Warp *warp, guint32 lanes, guint8 *order)
 {
     guint count = 0;
-    FOR_LANES_IN(lane, lanes) {
+    FOR_LANES_IN (lane, lanes) {
         guint place = warp->run->settings.schedule != 0
                           ? (guint)(worker_random(warp->block->worker) % (count + 1))
                           : count;
@@ -170,14 +179,15 @@ HANDLER(run_load)
     Request request;
     request_init_for_op(&request, warp, op, ACCESS_READ);
     for (guint k = 0; k < instruction->n_results; k++)
-        FOR_LANES_IN(lane, warp->mask)
+        FOR_LANES_IN (lane, warp->mask)
             lane_set(warp, instruction->results[k], lane, 0);
     while (request_next(&request))
         for (guint k = 0; k < instruction->n_results; k++)
-            FOR_LANES_IN(lane, request.access.lanes)
-                lane_set(warp, instruction->results[k], lane,
-                         extend(read_bytes(access_bytes(&request.access, lane) + (gsize)k * size, size),
-                                instruction->form.types[0]));
+            FOR_LANES_IN (lane, request.access.lanes)
+                lane_set(
+                    warp, instruction->results[k], lane,
+                    extend(read_bytes(access_bytes(&request.access, lane) + (gsize)k * size, size),
+                           instruction->form.types[0]));
     return warp_after_observers(warp, op);
 }
 
@@ -202,7 +212,8 @@ HANDLER(run_store)
         guint8 order[WARP_SIZE] = {0};
         guint count = memory_lane_order(warp, request.access.lanes, order);
         for (guint i = 0; i < count; i++)
-            access_stored_bytes(warp, &request.access, order[i], access_bytes(&request.access, order[i]));
+            access_stored_bytes(warp, &request.access, order[i],
+                                access_bytes(&request.access, order[i]));
     }
     return warp_after_observers(warp, op);
 }
@@ -216,9 +227,10 @@ HANDLER(run_fence)
 
 HANDLER(run_is_in_space)
 {
-    static const MemorySpace spaces[] = {SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONSTANT, SPACE_CONSTANT};
+    static const MemorySpace spaces[] = {SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONSTANT,
+                                         SPACE_CONSTANT};
     Modifier named = form_pick(&op->instruction->form, MOD_GLOBAL, MOD_PARAM);
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         guint64 address = source_get(warp, op, 0, lane);
         const Region *region = run_find_array(warp->run, address);
         MemorySpace space = address_tag(address) == ADDRESS_SHARED  ? SPACE_SHARED

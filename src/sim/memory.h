@@ -81,7 +81,7 @@ static inline atomic_bool *atomic_lock_for(const Run *run, const Access *access,
 
 /* What a warp remembers of an op whose addresses are the same in every block. */
 struct Route {
-    guint32 valid; /* the lanes whose addresses are good; 0 until it is first used */
+    guint32 valid;      /* the lanes whose addresses are good; 0 until it is first used */
     guint32 unobserved; /* the same, unless its region is watched */
     enum { ROUTE_SCATTERED, ROUTE_RUNS, ROUTE_REPEATS } pattern; /* in each group of 8 lanes */
     Access access;

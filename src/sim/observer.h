@@ -34,7 +34,7 @@ typedef struct {
     const Op *ops[WARP_SIZE];
     guint32 masks[WARP_SIZE]; /* as each lane gave it */
     guint8 from[WARP_SIZE];   /* a shuffle: the lane that each one reads */
-    guint32 strays;           /* a shuffle: those whose lane takes no part, so that they get no value */
+    guint32 strays; /* a shuffle: those whose lane takes no part, so that they get no value */
 } Meeting;
 
 typedef enum {
@@ -73,6 +73,7 @@ typedef struct {
     const Op *other;       /* another barrier, and a thread that waits there */
     guint32 other_thread;
     const char *text; /* an assertion */
+    gboolean polls;   /* a loop that waits for another thread */
 } Fault;
 
 struct Observer {
@@ -92,11 +93,11 @@ struct Observer {
     void (*free)(Observer *observer);
 };
 
-#define ANNOUNCE(worker, event, ...) \
+#define ANNOUNCE(worker, event, ...)                                \
     for (guint each = 0; each < (worker)->observers->len; each++) { \
-        Observer *observer = (worker)->observers->pdata[each]; \
-        if (observer->event != NULL) \
-            observer->event(observer, __VA_ARGS__); \
+        Observer *observer = (worker)->observers->pdata[each];      \
+        if (observer->event != NULL)                                \
+            observer->event(observer, __VA_ARGS__);                 \
     }
 
 void warp_fault(Warp *warp, Fault fault);

@@ -17,7 +17,8 @@ typedef struct {
 static guint64 take_argument(Printer *printer, guint32 size)
 {
     guint64 bits = 0, address = round_up(printer->next, size);
-    const guint8 *at = memory_access_lane(printer->warp, printer->op, printer->lane, ACCESS_READ, address, size);
+    const guint8 *at =
+        memory_access_lane(printer->warp, printer->op, printer->lane, ACCESS_READ, address, size);
     if (at != NULL)
         memcpy(&bits, at, size);
     printer->next = address + size;
@@ -72,11 +73,14 @@ static void print_text(Printer *printer, const Field *field, char conversion)
     if (conversion == 'c') {
         g_string_append_printf(printer->output, "%*c", width, (int)(guint8)bits);
     } else if (conversion == 'p') {
-        g_autofree char *text = bits != 0 ? g_strdup_printf("0x%" G_GINT64_MODIFIER "x", bits) : g_strdup("(nil)");
+        g_autofree char *text =
+            bits != 0 ? g_strdup_printf("0x%" G_GINT64_MODIFIER "x", bits) : g_strdup("(nil)");
         g_string_append_printf(printer->output, "%*s", width, text);
     } else {
-        g_autofree char *text = bits != 0 ? memory_read_string(printer->warp, printer->op, printer->lane, bits) : NULL;
-        g_string_append_printf(printer->output, "%*.*s", width, field->precision, text != NULL ? text : "(null)");
+        g_autofree char *text =
+            bits != 0 ? memory_read_string(printer->warp, printer->op, printer->lane, bits) : NULL;
+        g_string_append_printf(printer->output, "%*.*s", width, field->precision,
+                               text != NULL ? text : "(null)");
     }
 }
 
@@ -133,7 +137,8 @@ static void note_output(Block *block)
 {
     GArray *pieces = block->worker->output_pieces;
     OutputPiece piece = {block->rank, block->worker->output->len};
-    OutputPiece *last = pieces->len > 0 ? &g_array_index(pieces, OutputPiece, pieces->len - 1) : NULL;
+    OutputPiece *last =
+        pieces->len > 0 ? &g_array_index(pieces, OutputPiece, pieces->len - 1) : NULL;
     if (last != NULL && (last->rank == piece.rank || last->end == piece.end))
         last->end = piece.end;
     else
@@ -142,7 +147,7 @@ static void note_output(Block *block)
 
 HANDLER(run_printf)
 {
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         lane_set(warp, op->instruction->results[0], lane, (guint64)print_lane(warp, op, lane));
         warp->fuel -= PRINTF_COST;
     }
@@ -156,7 +161,8 @@ HANDLER(run_trap)
 {
     guint lane = first_lane(warp->mask);
     gboolean is_assert = op->instruction->form.opcode == OP_ASSERT;
-    g_autofree char *text = is_assert ? memory_read_string(warp, op, lane, source_get(warp, op, 0, lane)) : NULL;
+    g_autofree char *text =
+        is_assert ? memory_read_string(warp, op, lane, source_get(warp, op, 0, lane)) : NULL;
     warp_fault(warp, (Fault){is_assert ? FAULT_ASSERT : FAULT_TRAP, op, warp->mask, .text = text});
     warp->block->worker->trapped = TRUE;
     warp_exit_lanes(warp, warp->mask);

@@ -24,7 +24,8 @@ static guint32 special_bits(const Warp *warp, Special special, guint lane)
     case SPECIAL_TID_X:
     case SPECIAL_TID_Y:
     case SPECIAL_TID_Z:
-        return coordinate(dim3_position(launch->block, warp_thread(warp, lane)), special - SPECIAL_TID_X);
+        return coordinate(dim3_position(launch->block, warp_thread(warp, lane)),
+                          special - SPECIAL_TID_X);
     case SPECIAL_LANE:
         return lane;
     case SPECIAL_WARP:
@@ -66,8 +67,9 @@ static void set_fixed_values(Warp *warp)
         if (!value->is_used || value->kind < VALUE_SPECIAL || value->kind == VALUE_DERIVED)
             continue;
         guint64 bits = run_fixed_bits(warp->run, value);
-        FOR_LANES(lane)
-            lane_set(warp, id, lane, value->kind == VALUE_SPECIAL ? special_bits(warp, bits, lane) : bits);
+        FOR_LANES (lane)
+            lane_set(warp, id, lane,
+                     value->kind == VALUE_SPECIAL ? special_bits(warp, bits, lane) : bits);
     }
     warp->mask = ALL_LANES;
     for (guint i = 0; i < program->prologue->len; i++)
@@ -167,7 +169,7 @@ static void set_block_values(Block *block)
                            : coordinate(position, value->bits - SPECIAL_CTAID_X);
         for (guint w = 0; w < run->n_warps; w++) {
             guint32 *lanes = (guint32 *)(block->warps[w].registers + value->offset);
-            FOR_LANES(lane)
+            FOR_LANES (lane)
                 lanes[lane] = bits;
         }
     }

@@ -48,13 +48,15 @@ static void add_variables(Run *run, const GArray *variables, MemorySpace space)
 {
     for (guint i = 0; i < variables->len; i++) {
         const Variable *variable = &g_array_index(variables, Variable, i);
-        add_region(run, (Region){.space = space,
-                                 .name = variable->name,
-                                 .bytes = variable->is_dynamic ? run->launch->shared_bytes : variable->bytes,
-                                 .variable = variable,
-                                 .offset = variable->is_dynamic ? run->shared_bytes - run->launch->shared_bytes
-                                                                : variable->offset,
-                                 .is_writable = TRUE});
+        add_region(
+            run,
+            (Region){.space = space,
+                     .name = variable->name,
+                     .bytes = variable->is_dynamic ? run->launch->shared_bytes : variable->bytes,
+                     .variable = variable,
+                     .offset = variable->is_dynamic ? run->shared_bytes - run->launch->shared_bytes
+                                                    : variable->offset,
+                     .is_writable = TRUE});
     }
 }
 
@@ -89,8 +91,6 @@ Region *run_add_array(Run *run, Array *array, MemorySpace space)
                                       .bytes = (guint32)array->bytes,
                                       .array = array_ref(array)});
     enter_window(run, region);
-    if (array->symbol != NULL)
-        g_hash_table_insert(run->variables, array->symbol, array);
     return region;
 }
 
@@ -104,7 +104,8 @@ static gboolean needs_one_thread(const Program *program)
 {
     for (guint i = 0; i < program->instructions->len; i++) {
         const Form *form = &program_instruction(program, i)->form;
-        gboolean orders = form->opcode == OP_FENCE || form_pick(form, MOD_ACQUIRE, MOD_SC) != MOD_NONE;
+        gboolean orders =
+            form->opcode == OP_FENCE || form_pick(form, MOD_ACQUIRE, MOD_SC) != MOD_NONE;
         if (orders && form_has(form, MOD_GPU))
             return TRUE;
     }
@@ -158,8 +159,9 @@ guint64 run_fixed_bits(const Run *run, const Value *value)
 {
     const Array *parameters = run->launch->parameters;
     if (value->kind == VALUE_ADDRESS) {
-        const Array *array =
-            value->symbol != NULL ? g_hash_table_lookup(run->variables, value->symbol->name) : parameters;
+        const Array *array = value->symbol != NULL
+                                 ? g_hash_table_lookup(run->variables, value->symbol->name)
+                                 : parameters;
         return array != NULL ? array->address : 0;
     }
     if (value->kind != VALUE_PARAMETER)
@@ -194,7 +196,8 @@ static void gather_output(Run *run, Worker **workers)
         if (best == NULL)
             return;
         gsize start = taken[owner]++ > 0 ? best[-1].end : 0;
-        g_string_append_len(run->output, workers[owner]->output->str + start, (gssize)(best->end - start));
+        g_string_append_len(run->output, workers[owner]->output->str + start,
+                            (gssize)(best->end - start));
     }
     g_string_truncate(run->output, RUN_MAX_OUTPUT);
     run->output_was_cut = TRUE;

@@ -47,7 +47,8 @@ typedef struct {
     const Program *program;
     const Launch *launch;
     RunSettings settings;
-    GPtrArray *regions; /* the shared variables, then the local ones, then the arrays */
+    GPtrArray *regions;    /* the shared variables, then the local ones, then the arrays */
+    GHashTable *variables; /* symbol -> Array; the caller enters each that the program names */
     guint32 shared_bytes;
     guint32 n_threads, n_warps; /* of a block */
     guint64 n_blocks;
@@ -64,9 +65,8 @@ typedef struct {
     Op *prologue, *ops;
     guint n_routes;
     gboolean hears_meetings; /* some observer does */
-    Region **windows; /* a hash table, by the window of the address */
+    Region **windows;        /* a hash table, by the window of the address */
     guint window_mask;
-    GHashTable *variables; /* symbol -> Array */
     gsize heap_bytes;
     atomic_uint_fast64_t next_block, spent;
     struct AtomicLocks *locks;
@@ -86,7 +86,7 @@ Run *run_new(const Program *program, const Launch *launch, RunSettings settings)
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-/* Makes an array reachable. Every variable that the program names must be added. */
+/* Makes an array reachable. */
 Region *run_add_array(Run *run, Array *array, MemorySpace space);
 Region *run_add_heap_block(Run *run, Array *array);
 

@@ -3,18 +3,18 @@
 #include "sim/vector-types.h"
 
 /* A handler whose result is `expression` of the vectors a, b and c. */
-#define LANEWISE(name, Result, A, B, C, expression) \
+#define LANEWISE(name, Result, A, B, C, expression)                    \
     INLINE Result name##_of(A a, B b G_GNUC_UNUSED, C c G_GNUC_UNUSED) \
-    { \
-        return (Result)(expression); \
-    } \
-    static HANDLER(name) \
-    { \
-        const A *a = REGISTER(A, op->a); \
-        const B *b = REGISTER(B, op->b); \
-        const C *c = REGISTER(C, op->c); \
-        STORE_RESULT(Result, op->d, name##_of(a[i], b[i], c[i])); \
-        return op + 1; \
+    {                                                                  \
+        return (Result)(expression);                                   \
+    }                                                                  \
+    static HANDLER(name)                                               \
+    {                                                                  \
+        const A *a = REGISTER(A, op->a);                               \
+        const B *b = REGISTER(B, op->b);                               \
+        const C *c = REGISTER(C, op->c);                               \
+        STORE_RESULT(Result, op->d, name##_of(a[i], b[i], c[i]));      \
+        return op + 1;                                                 \
     }
 #define OP_32(name, Type, expression) LANEWISE(name, U32, Type, Type, Type, expression)
 #define OP_64(name, Type, expression) LANEWISE(name, U64, Type, Type, Type, expression)
@@ -115,7 +115,7 @@ OP_32(divide_f32, F32, canonical(a / b))
 OP_32(reciprocal_f32, F32, canonical(1.0f / a))
 OP_32(root_f32, F32, canonical(root_32(a, b, c)))
 OP_32(negate_f32, F32, canonical(-a))
-OP_32(absolute_f32, U32, canonical((F32)(a & G_MAXINT32)))
+OP_32(absolute_f32, U32, canonical((F32)(a &G_MAXINT32)))
 OP_32(min_f32, F32, least_or_greatest(a, b, TRUE))
 OP_32(max_f32, F32, least_or_greatest(a, b, FALSE))
 OP_32(f32_from_s32, S32, CONVERT(a, F32))
@@ -130,17 +130,17 @@ OP_64(fused_f64, F64, fused_64(a, b, c))
 OP_64(divide_f64, F64, a / b)
 OP_64(root_f64, F64, root_64(a, b, c))
 OP_64(negate_f64, F64, -a)
-OP_64(absolute_f64, U64, a & G_MAXINT64)
+OP_64(absolute_f64, U64, a &G_MAXINT64)
 WIDENING(f64_from_s32, HalfS32, CONVERT(a, F64))
 WIDENING(f64_from_f32, HalfF32, CONVERT(a, F64))
 
-#define SELECT(name, Type) \
-    static HANDLER(name) \
-    { \
-        const Type *a = REGISTER(Type, op->a), *b = REGISTER(Type, op->b); \
-        guint32 chosen = *REGISTER(guint32, op->c); \
+#define SELECT(name, Type)                                                           \
+    static HANDLER(name)                                                             \
+    {                                                                                \
+        const Type *a = REGISTER(Type, op->a), *b = REGISTER(Type, op->b);           \
+        guint32 chosen = *REGISTER(guint32, op->c);                                  \
         STORE_RESULT(Type, op->d, PICK(Type, spread_##Type(chosen, i), a[i], b[i])); \
-        return op + 1; \
+        return op + 1;                                                               \
     }
 
 SELECT(select_32, U32)
@@ -157,8 +157,9 @@ static HANDLER(divide_32)
 {
     gboolean is_unsigned = op->instruction->form.types[0] == TYPE_U32;
     guint32 awkward = 0;
-    FOR_VECTORS(i, S32)
-        awkward |= gather_32((REGISTER(S32, op->b)[i] <= 0) | ((REGISTER(S32, op->a)[i] < 0) & -is_unsigned))
+    FOR_VECTORS (i, S32)
+        awkward |= gather_32((REGISTER(S32, op->b)[i] <= 0) |
+                             ((REGISTER(S32, op->a)[i] < 0) & -is_unsigned))
                    << i * LANES_IN(S32);
     if (awkward & warp->mask)
         return run_divide(op, warp, registers);
@@ -177,11 +178,11 @@ INLINE const Op *set_predicate(const Op *op, const Warp *warp, guint8 *registers
     return op + 1;
 }
 
-#define LOGIC(name, expression) \
-    static HANDLER(name) \
-    { \
+#define LOGIC(name, expression)                                                             \
+    static HANDLER(name)                                                                    \
+    {                                                                                       \
         guint32 a = *REGISTER(guint32, op->a), b G_GNUC_UNUSED = *REGISTER(guint32, op->b); \
-        return set_predicate(op, warp, registers, expression); \
+        return set_predicate(op, warp, registers, expression);                              \
     }
 
 LOGIC(move_predicate, a)
@@ -191,15 +192,15 @@ LOGIC(or_predicate, a | b)
 LOGIC(xor_predicate, a ^ b)
 
 /* Every other comparison is one of these with its operands swapped, or inverted by `detail`. */
-#define COMPARISON(name, Type, bits, expression) \
-    static HANDLER(name) \
-    { \
-        guint32 truths = 0; \
-        FOR_VECTORS(i, Type) { \
+#define COMPARISON(name, Type, bits, expression)                             \
+    static HANDLER(name)                                                     \
+    {                                                                        \
+        guint32 truths = 0;                                                  \
+        FOR_VECTORS (i, Type) {                                              \
             Type a = REGISTER(Type, op->a)[i], b = REGISTER(Type, op->b)[i]; \
-            truths |= gather_##bits(expression) << i * LANES_IN(Type); \
-        } \
-        return set_predicate(op, warp, registers, truths ^ op->detail); \
+            truths |= gather_##bits(expression) << i * LANES_IN(Type);       \
+        }                                                                    \
+        return set_predicate(op, warp, registers, truths ^ op->detail);      \
     }
 
 COMPARISON(equal_16, U32, 32, a << 16 == b << 16)
@@ -222,9 +223,15 @@ static Handler choose_comparison(Op *op)
 {
     enum { EQUAL, LESS, AT_MOST };
     static const Handler handlers[TYPE_COUNT][3] = {
-        [TYPE_B16] = {equal_16},           [TYPE_U16] = {equal_16, less_u16}, [TYPE_S16] = {equal_16, less_s16},
-        [TYPE_B32] = {equal_32},           [TYPE_U32] = {equal_32, less_u32}, [TYPE_S32] = {equal_32, less_s32},
-        [TYPE_B64] = {equal_64},           [TYPE_U64] = {equal_64, less_u64}, [TYPE_S64] = {equal_64, less_s64},
+        [TYPE_B16] = {equal_16},
+        [TYPE_U16] = {equal_16, less_u16},
+        [TYPE_S16] = {equal_16, less_s16},
+        [TYPE_B32] = {equal_32},
+        [TYPE_U32] = {equal_32, less_u32},
+        [TYPE_S32] = {equal_32, less_s32},
+        [TYPE_B64] = {equal_64},
+        [TYPE_U64] = {equal_64, less_u64},
+        [TYPE_S64] = {equal_64, less_s64},
         [TYPE_F32] = {equal_f32, less_f32, at_most_f32},
         [TYPE_F64] = {equal_f64, less_f64, at_most_f64},
     };
@@ -245,7 +252,8 @@ static Handler choose_comparison(Op *op)
     for (gsize i = 0; i < G_N_ELEMENTS(recipes); i++) {
         Handler handler = handlers[form->types[0]][recipes[i].relation];
         if (handler == NULL ||
-            !form_has(form, type_is_float(form->types[0]) ? recipes[i].of_floats : recipes[i].of_integers))
+            !form_has(form, type_is_float(form->types[0]) ? recipes[i].of_floats
+                                                          : recipes[i].of_integers))
             continue;
         guint32 a = op->a, b = op->b;
         op->a = recipes[i].swaps ? b : a;
@@ -261,13 +269,14 @@ static HANDLER(shuffle_32)
 {
     const Instruction *instruction = op->instruction;
     Modifier mode = op->detail;
-    guint32 mask = *REGISTER(guint32, program_value(warp->run->program, instruction->sources[3])->offset);
+    guint32 mask =
+        *REGISTER(guint32, program_value(warp->run->program, instruction->sources[3])->offset);
     if ((warp->mask & mask) != ALL_LANES || warp->block->is_stepped || warp->run->hears_meetings)
         return run_collective(op, warp, registers);
 
     _Alignas(64) gint32 from[WARP_SIZE];
     guint32 in_range = 0;
-    FOR_VECTORS(i, S32) {
+    FOR_VECTORS (i, S32) {
         S32 lane = ((const S32 *)lane_numbers)[i], distance = REGISTER(S32, op->b)[i] & 31;
         S32 packed = REGISTER(S32, op->c)[i], segment = packed >> 8 & 31;
         S32 bound = (lane & segment) | (packed & 31 & ~segment);
@@ -279,15 +288,16 @@ static HANDLER(shuffle_32)
         ((S32 *)from)[i] = PICK(S32, fits, source, lane);
         in_range |= gather_32(fits) << i * LANES_IN(S32);
     }
-    FOR_VECTORS(i, U32) {
+    FOR_VECTORS (i, U32) {
         U32 values = {0};
-        _Pragma("GCC unroll 16") for (guint k = 0; k < LANES_IN(U32); k++)
-            values[k] = REGISTER(guint32, op->a)[from[i * LANES_IN(U32) + k]];
+        _Pragma("GCC unroll 16") for (guint k = 0; k < LANES_IN(U32); k++) values[k] =
+            REGISTER(guint32, op->a)[from[i * LANES_IN(U32) + k]];
         ((U32 *)from)[i] = values;
     }
     STORE_RESULT(U32, op->d, ((const U32 *)from)[i]);
     if (instruction->n_results > 1)
-        *REGISTER(guint32, program_value(warp->run->program, instruction->results[1])->offset) = in_range;
+        *REGISTER(guint32, program_value(warp->run->program, instruction->results[1])->offset) =
+            in_range;
     return op + 1;
 }
 
@@ -399,7 +409,8 @@ Handler IN_VECTOR_SET(choose_arithmetic)(Run *run, Op *op)
 {
     const Instruction *instruction = op->instruction;
     const Form *form = &instruction->form;
-    if (form->opcode == OP_SHFL && program_value(run->program, instruction->sources[3])->is_uniform) {
+    if (form->opcode == OP_SHFL &&
+        program_value(run->program, instruction->sources[3])->is_uniform) {
         op->detail = form_pick(form, MOD_UP, MOD_IDX);
         return shuffle_32;
     }

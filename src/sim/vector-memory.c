@@ -18,36 +18,40 @@ INLINE guint64 widen_index(const Instruction *instruction, guint32 index)
 }
 
 /* With one base for all lanes, the bounds become a range of indexes, and 32 bits are enough. */
-INLINE guint32 offsets_from_indexes(const Instruction *instruction, const U32 *indexes, gint64 start,
-                                    gint64 last, Access *access)
+INLINE guint32 offsets_from_indexes(const Instruction *instruction, const U32 *indexes,
+                                    gint64 start, gint64 last, Access *access)
 {
     guint shift = instruction->shift;
     gint64 least = instruction->signed_index ? G_MININT32 : 0;
-    gint64 low = MAX(-(start >> shift), least), high = MIN((last - start) >> shift, least + G_MAXUINT32);
+    gint64 low = MAX(-(start >> shift), least),
+           high = MIN((last - start) >> shift, least + G_MAXUINT32);
     guint32 valid = 0, misalignment = access->size - 1;
-    FOR_VECTORS(i, U32) {
+    FOR_VECTORS (i, U32) {
         U32 offsets = (indexes[i] << shift) + (guint32)start;
         ((U32 *)access->offsets)[i] = offsets;
-        valid |= gather_32((indexes[i] - (guint32)low <= (guint32)(high - low)) & ((offsets & misalignment) == 0))
+        valid |= gather_32((indexes[i] - (guint32)low <= (guint32)(high - low)) &
+                           ((offsets & misalignment) == 0))
                  << i * LANES_IN(U32);
     }
     return low <= high ? valid : 0;
 }
 
-INLINE guint32 offsets_from_addresses(const Op *op, const guint8 *registers, guint64 start, gint64 last,
-                                      Access *access)
+INLINE guint32 offsets_from_addresses(const Op *op, const guint8 *registers, guint64 start,
+                                      gint64 last, Access *access)
 {
     const Instruction *instruction = op->instruction;
     guint64 stray_bits = ~(guint64)G_MAXUINT32 | (access->size - 1);
     guint32 valid = 0;
-    FOR_VECTORS(i, U64) {
+    FOR_VECTORS (i, U64) {
         U64 offsets = REGISTER(const U64, op->a)[i] + ((guint64)instruction->offset - start);
         if (op->detail & INDEXED) {
             HalfU32 indexes = REGISTER(const HalfU32, op->b)[i];
-            offsets += (instruction->signed_index ? widen_signed(indexes) : widen_unsigned(indexes)) << instruction->shift;
+            offsets += (instruction->signed_index ? widen_signed(indexes) : widen_unsigned(indexes))
+                       << instruction->shift;
         }
         ((HalfU32 *)access->offsets)[i] = CONVERT(offsets, HalfU32);
-        valid |= gather_64(((offsets & stray_bits) == 0) & ((S64)offsets <= last)) << i * LANES_IN(U64);
+        valid |= gather_64(((offsets & stray_bits) == 0) & ((S64)offsets <= last))
+                 << i * LANES_IN(U64);
     }
     return valid;
 }
@@ -58,7 +62,8 @@ INLINE U32 group_leaders(const guint32 *offsets, guint i)
     guint first = i * LANES_IN(U32) / GROUP * GROUP;
     if (LANES_IN(U32) <= GROUP)
         return (U32){0} + offsets[first];
-    return PICK(U32, *(const U32 *)lane_numbers < GROUP, (U32){0} + offsets[first], (U32){0} + offsets[first + GROUP]);
+    return PICK(U32, *(const U32 *)lane_numbers < GROUP, (U32){0} + offsets[first],
+                (U32){0} + offsets[first + GROUP]);
 }
 
 INLINE void find_pattern(Route *route)
@@ -68,7 +73,7 @@ INLINE void find_pattern(Route *route)
     route->pattern = ROUTE_SCATTERED;
     if (route->valid != ALL_LANES || access->stride != 0)
         return;
-    FOR_VECTORS(i, U32) {
+    FOR_VECTORS (i, U32) {
         U32 distances = ((const U32 *)access->offsets)[i] - group_leaders(access->offsets, i);
         off_leader |= distances;
         off_run |= distances ^ ((const U32 *)lane_numbers)[i] % GROUP * access->size;
@@ -79,16 +84,18 @@ INLINE void find_pattern(Route *route)
         route->pattern = ROUTE_REPEATS;
 }
 
-INLINE void find_route(const Op *op, Warp *warp, const guint8 *registers, AccessKind kind, guint32 size,
-                       Route *route)
+INLINE void find_route(const Op *op, Warp *warp, const guint8 *registers, AccessKind kind,
+                       guint32 size, Route *route)
 {
     const Instruction *instruction = op->instruction;
     guint lane = first_lane(warp->mask);
     guint64 base = REGISTER(const guint64, op->a)[lane] + (guint64)instruction->offset;
-    guint64 index = op->detail & INDEXED ? widen_index(instruction, REGISTER(const guint32, op->b)[lane]) : 0;
+    guint64 index =
+        op->detail & INDEXED ? widen_index(instruction, REGISTER(const guint32, op->b)[lane]) : 0;
     Target target = memory_target(warp, base + index);
     route->valid = route->unobserved = 0;
-    if (target.region == NULL || target.region->is_freed || (kind != ACCESS_READ && !target.region->is_writable))
+    if (target.region == NULL || target.region->is_freed ||
+        (kind != ACCESS_READ && !target.region->is_writable))
         return;
 
     Access *access = &route->access;
@@ -108,44 +115,52 @@ INLINE void find_route(const Op *op, Warp *warp, const guint8 *registers, Access
 
 /* The movers. Where the route's every lane is valid, they may read those that are not active. */
 
-#define GROUP_OF(Element) Element __attribute__((vector_size(GROUP * sizeof(Element)), aligned(1), may_alias))
+#define GROUP_OF(Element) \
+    Element __attribute__((vector_size(GROUP * sizeof(Element)), aligned(1), may_alias))
 
-#define LOAD_LANES(name, Stored, Held) \
-    READS_DEVICE_MEMORY static inline void name(const Route *route, guint32 lanes, guint skip, Held *to) \
-    { \
-        const Access *access = &route->access; \
-        const guint8 *data = access->data + skip * sizeof(Stored); \
-        typedef GROUP_OF(Stored) StoredGroup; \
-        typedef GROUP_OF(Held) HeldGroup; \
-        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored)) { \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) \
-                *(HeldGroup *)(to + lane) = CONVERT(*(const StoredGroup *)(data + access->offsets[lane]), HeldGroup); \
-        } else if (route->pattern == ROUTE_REPEATS) { \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) \
-                *(HeldGroup *)(to + lane) = (HeldGroup){0} + (Held)*(const Stored *)(data + access->offsets[lane]); \
-        } else if (lanes == ALL_LANES && access->stride == 0) { \
-            _Pragma("GCC unroll 32") FOR_LANES(lane) \
-                to[lane] = (Held)*(const Stored *)(data + access->offsets[lane]); \
-        } else { \
-            FOR_LANES_IN(lane, lanes) \
-                to[lane] = (Held)*(const Stored *)(data + (gsize)lane * access->stride + access->offsets[lane]); \
-        } \
+#define LOAD_LANES(name, Stored, Held)                                                         \
+    READS_DEVICE_MEMORY static inline void name(const Route *route, guint32 lanes, guint skip, \
+                                                Held *to)                                      \
+    {                                                                                          \
+        const Access *access = &route->access;                                                 \
+        const guint8 *data = access->data + skip * sizeof(Stored);                             \
+        typedef GROUP_OF(Stored) StoredGroup;                                                  \
+        typedef GROUP_OF(Held) HeldGroup;                                                      \
+        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored)) {                  \
+            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) *    \
+                (HeldGroup *)(to + lane) =                                                     \
+                CONVERT(*(const StoredGroup *)(data + access->offsets[lane]), HeldGroup);      \
+        } else if (route->pattern == ROUTE_REPEATS) {                                          \
+            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) *    \
+                (HeldGroup *)(to + lane) =                                                     \
+                (HeldGroup){0} + (Held) * (const Stored *)(data + access->offsets[lane]);      \
+        } else if (lanes == ALL_LANES && access->stride == 0) {                                \
+            _Pragma("GCC unroll 32") FOR_LANES (lane) to[lane] =                               \
+                (Held) * (const Stored *)(data + access->offsets[lane]);                       \
+        } else {                                                                               \
+            FOR_LANES_IN (lane, lanes)                                                         \
+                to[lane] = (Held) * (const Stored *)(data + (gsize)lane * access->stride +     \
+                                                     access->offsets[lane]);                   \
+        }                                                                                      \
     }
 
-#define STORE_LANES(name, Stored, Held) \
-    INLINE void name(const Route *route, guint32 lanes, guint skip, const Held *from) \
-    { \
-        const Access *access = &route->access; \
-        guint8 *data = access->data + skip * sizeof(Stored); \
-        typedef GROUP_OF(Stored) StoredGroup; \
-        typedef GROUP_OF(Held) HeldGroup; \
-        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored) && lanes == ALL_LANES) { \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) \
-                *(StoredGroup *)(data + access->offsets[lane]) = CONVERT(*(const HeldGroup *)(from + lane), StoredGroup); \
-        } else { \
-            FOR_LANES_IN(lane, lanes) \
-                *(Stored *)(data + (gsize)lane * access->stride + access->offsets[lane]) = (Stored)from[lane]; \
-        } \
+#define STORE_LANES(name, Stored, Held)                                                     \
+    INLINE void name(const Route *route, guint32 lanes, guint skip, const Held *from)       \
+    {                                                                                       \
+        const Access *access = &route->access;                                              \
+        guint8 *data = access->data + skip * sizeof(Stored);                                \
+        typedef GROUP_OF(Stored) StoredGroup;                                               \
+        typedef GROUP_OF(Held) HeldGroup;                                                   \
+        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored) &&               \
+            lanes == ALL_LANES) {                                                           \
+            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) * \
+                (StoredGroup *)(data + access->offsets[lane]) =                             \
+                CONVERT(*(const HeldGroup *)(from + lane), StoredGroup);                    \
+        } else {                                                                            \
+            FOR_LANES_IN (lane, lanes)                                                      \
+                *(Stored *)(data + (gsize)lane * access->stride + access->offsets[lane]) =  \
+                    (Stored)from[lane];                                                     \
+        }                                                                                   \
     }
 
 LOAD_LANES(load_lanes_u8, guint8, guint32)
@@ -164,28 +179,31 @@ INLINE guint32 offset_of(const Warp *warp, ValueId id)
     return program_value(warp->run->program, id)->offset;
 }
 
-#define LOAD(name, Vector, Held, load_lanes) \
+#define LOAD(name, Vector, Held, load_lanes)                                                       \
     INLINE void name(const Op *op, Warp *warp, guint8 *registers, const Route *route, guint count) \
-    { \
-        for (guint k = 0; k < count; k++) { \
-            guint32 offset = k == 0 ? op->d : offset_of(warp, op->instruction->results[k]); \
-            if (G_LIKELY(!must_merge(op, warp)) || route->pattern == ROUTE_SCATTERED) { \
-                load_lanes(route, warp->mask, k, REGISTER(Held, offset)); \
-                continue; \
-            } \
-            _Alignas(64) Held loaded[WARP_SIZE]; \
-            load_lanes(route, ALL_LANES, k, loaded); \
-            STORE_RESULT(Vector, offset, ((const Vector *)loaded)[i]); \
-        } \
+    {                                                                                              \
+        for (guint k = 0; k < count; k++) {                                                        \
+            guint32 offset = k == 0 ? op->d : offset_of(warp, op->instruction->results[k]);        \
+            if (G_LIKELY(!must_merge(op, warp)) || route->pattern == ROUTE_SCATTERED) {            \
+                load_lanes(route, warp->mask, k, REGISTER(Held, offset));                          \
+                continue;                                                                          \
+            }                                                                                      \
+            _Alignas(64) Held loaded[WARP_SIZE];                                                   \
+            load_lanes(route, ALL_LANES, k, loaded);                                               \
+            STORE_RESULT(Vector, offset, ((const Vector *)loaded)[i]);                             \
+        }                                                                                          \
     }
 
-#define STORE(name, Held, store_lanes) \
+#define STORE(name, Held, store_lanes)                                                             \
     INLINE void name(const Op *op, Warp *warp, guint8 *registers, const Route *route, guint count) \
-    { \
-        for (guint k = 0; k < count; k++) \
-            store_lanes(route, warp->mask, k, \
-                        REGISTER(Held, k == 0 ? op->c : offset_of(warp, op->instruction->sources[SOURCE_DATA + k]))); \
-        warp->changes += route->access.stride == 0; \
+    {                                                                                              \
+        for (guint k = 0; k < count; k++)                                                          \
+            store_lanes(                                                                           \
+                route, warp->mask, k,                                                              \
+                REGISTER(Held, k == 0                                                              \
+                                   ? op->c                                                         \
+                                   : offset_of(warp, op->instruction->sources[SOURCE_DATA + k]))); \
+        warp->changes += route->access.stride == 0;                                                \
     }
 
 LOAD(read_u8, U32, guint32, load_lanes_u8)
@@ -200,22 +218,23 @@ STORE(write_32, guint32, store_lanes_32)
 STORE(write_64, guint64, store_lanes_64)
 
 /* An integer atomicAdd whose result is not used. */
-INLINE void add_32(const Op *op, Warp *warp, guint8 *registers, const Route *route, guint count G_GNUC_UNUSED)
+INLINE void add_32(const Op *op, Warp *warp, guint8 *registers, const Route *route,
+                   guint count G_GNUC_UNUSED)
 {
     const Access *access = &route->access;
     const guint32 *addends = REGISTER(guint32, op->c);
     guint32 lanes = 0;
-    FOR_VECTORS(i, U32)
+    FOR_VECTORS (i, U32)
         lanes |= gather_32(REGISTER(U32, op->c)[i] != 0) << i * LANES_IN(U32);
     lanes &= warp->mask;
     warp->changes += lanes != 0;
     if (atomic_lock_for(warp->run, access, 0) == NULL) {
-        FOR_LANES_IN(lane, lanes)
+        FOR_LANES_IN (lane, lanes)
             *(guint32 *)access_bytes(access, lane) += addends[lane];
         return;
     }
     atomic_bool *held = NULL;
-    FOR_LANES_IN(lane, lanes) {
+    FOR_LANES_IN (lane, lanes) {
         spin_switch(&held, atomic_lock_for(warp->run, access, lane));
         *(guint32 *)access_bytes(access, lane) += addends[lane];
     }
@@ -231,34 +250,36 @@ static gboolean announce(Warp *warp, Route *route)
 }
 
 /* Two handlers: `name`, and `name`_kept for an op that keeps its route. */
-#define ACCESS(name, kind, general, Stored, count, move) \
-    static __attribute__((noinline)) const Op *name##_observed(const Op *op, Warp *warp, guint8 *registers, Route *route) \
-    { \
-        if (announce(warp, route)) \
-            move(op, warp, registers, route, count); \
-        return warp_after_observers(warp, op); \
-    } \
-    static __attribute__((noinline)) HANDLER(name) \
-    { \
-        Route found; \
-        Route *route = op->detail & KEEPS_ROUTE ? &warp->routes[op->detail >> ROUTE_SHIFT] : &found; \
-        if (route == &found || (warp->mask & ~route->valid)) \
-            find_route(op, warp, registers, kind, sizeof(Stored) * (count), route); \
-        if (G_UNLIKELY(warp->mask & ~route->valid)) \
-            return general(op, warp, registers); \
-        if (route->access.region->is_watched || warp->block->is_stepped) \
-            return name##_observed(op, warp, registers, route); \
-        route->unobserved = route->valid; \
-        move(op, warp, registers, route, count); \
-        return op + 1; \
-    } \
-    static HANDLER(name##_kept) \
-    { \
-        const Route *route = &warp->routes[op->detail >> ROUTE_SHIFT]; \
-        if (G_UNLIKELY((warp->mask & ~route->unobserved) || warp->block->is_stepped)) \
-            return name(op, warp, registers); \
-        move(op, warp, registers, route, count); \
-        return op + 1; \
+#define ACCESS(name, kind, general, Stored, count, move)                                  \
+    static __attribute__((noinline))                                                      \
+    const Op *name##_observed(const Op *op, Warp *warp, guint8 *registers, Route *route)  \
+    {                                                                                     \
+        if (announce(warp, route))                                                        \
+            move(op, warp, registers, route, count);                                      \
+        return warp_after_observers(warp, op);                                            \
+    }                                                                                     \
+    static __attribute__((noinline)) HANDLER(name)                                        \
+    {                                                                                     \
+        Route found;                                                                      \
+        Route *route =                                                                    \
+            op->detail & KEEPS_ROUTE ? &warp->routes[op->detail >> ROUTE_SHIFT] : &found; \
+        if (route == &found || (warp->mask & ~route->valid))                              \
+            find_route(op, warp, registers, kind, sizeof(Stored) * (count), route);       \
+        if (G_UNLIKELY(warp->mask & ~route->valid))                                       \
+            return general(op, warp, registers);                                          \
+        if (route->access.region->is_watched || warp->block->is_stepped)                  \
+            return name##_observed(op, warp, registers, route);                           \
+        route->unobserved = route->valid;                                                 \
+        move(op, warp, registers, route, count);                                          \
+        return op + 1;                                                                    \
+    }                                                                                     \
+    static HANDLER(name##_kept)                                                           \
+    {                                                                                     \
+        const Route *route = &warp->routes[op->detail >> ROUTE_SHIFT];                    \
+        if (G_UNLIKELY((warp->mask & ~route->unobserved) || warp->block->is_stepped))     \
+            return name(op, warp, registers);                                             \
+        move(op, warp, registers, route, count);                                          \
+        return op + 1;                                                                    \
     }
 
 #define LOAD_COUNT op->instruction->n_results
@@ -309,8 +330,9 @@ Handler IN_VECTOR_SET(choose_memory)(Run *run, Op *op)
     const Instruction *instruction = op->instruction;
     const Value *base = program_value(run->program, instruction->sources[SOURCE_BASE]);
     ValueId index = instruction->sources[SOURCE_INDEX];
-    gboolean kept = base->kind >= VALUE_SPECIAL &&
-                    (index == NO_VALUE || program_value(run->program, index)->kind >= VALUE_SPECIAL);
+    gboolean kept =
+        base->kind >= VALUE_SPECIAL &&
+        (index == NO_VALUE || program_value(run->program, index)->kind >= VALUE_SPECIAL);
     Handler handler = pick(instruction, kept);
     if (handler != NULL)
         op->detail = (base->is_uniform ? UNIFORM_BASE : 0) | (index != NO_VALUE ? INDEXED : 0) |

@@ -37,16 +37,18 @@ typedef VECTOR(float, VECTOR_BYTES / 2) HalfF32;
 
 #define INLINE static inline __attribute__((always_inline))
 #define LANES_IN(Type) (sizeof(Type) / sizeof(((Type){0})[0]))
-#define FOR_VECTORS(i, Type) _Pragma("GCC unroll 16") for (guint i = 0; i < WARP_SIZE / LANES_IN(Type); i++)
+#define FOR_VECTORS(i, Type) \
+    _Pragma("GCC unroll 16") for (guint i = 0; i < WARP_SIZE / LANES_IN(Type); i++)
 #define REGISTER(Type, offset) ((Type *)(registers + (offset)))
 #define CONVERT(value, Type) __builtin_convertvector(value, Type)
 
 /* `a` where `mask` is all ones, and `b` where it is zero. */
 #define PICK(Type, mask, a, b) (((Type)(mask) & (Type)(a)) | (~(Type)(mask) & (Type)(b)))
 
-#define EACH_LANE(X) \
-    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) \
-    X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
+#define EACH_LANE(X)                                                                             \
+    X(0)                                                                                         \
+    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) \
+        X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
 #define LANE_BIT(lane) 1u << (lane),
 #define LANE_NUMBER(lane) (lane),
 static const _Alignas(64) guint32 lane_bits_32[] = {EACH_LANE(LANE_BIT)};
@@ -54,9 +56,12 @@ static const _Alignas(64) guint64 lane_bits_64[] = {EACH_LANE(LANE_BIT)};
 static const _Alignas(64) guint32 lane_numbers[] = {EACH_LANE(LANE_NUMBER)};
 
 /* Vector `i` of a mask that has a bit for each lane, with all ones or zero in each lane. */
-#define spread_U32(lanes, i) ((((const U32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const U32 *)lane_bits_32)[i])
-#define spread_HalfU32(lanes, i) ((((const HalfU32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const HalfU32 *)lane_bits_32)[i])
-#define spread_U64(lanes, i) ((((const U64 *)lane_bits_64)[i] & (guint64)(lanes)) == ((const U64 *)lane_bits_64)[i])
+#define spread_U32(lanes, i) \
+    ((((const U32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const U32 *)lane_bits_32)[i])
+#define spread_HalfU32(lanes, i) \
+    ((((const HalfU32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const HalfU32 *)lane_bits_32)[i])
+#define spread_U64(lanes, i) \
+    ((((const U64 *)lane_bits_64)[i] & (guint64)(lanes)) == ((const U64 *)lane_bits_64)[i])
 
 /* The reverse: a bit for each lane of a comparison. */
 INLINE guint32 gather_32(S32 truths)
@@ -92,18 +97,18 @@ INLINE guint32 gather_64(S64 truths)
 
 /* A function that C has only for one lane: an instruction where there is one, and else a loop. */
 #ifdef NATIVE
-#define LIBRARY_FUNCTION(Type, name, native, call, ...) \
+#define LIBRARY_FUNCTION(Type, name, native, call, ...)                  \
     INLINE Type name(Type a, Type b G_GNUC_UNUSED, Type c G_GNUC_UNUSED) \
-    { \
-        return NATIVE(native)(__VA_ARGS__); \
+    {                                                                    \
+        return NATIVE(native)(__VA_ARGS__);                              \
     }
 #else
-#define LIBRARY_FUNCTION(Type, name, native, call, ...) \
+#define LIBRARY_FUNCTION(Type, name, native, call, ...)                  \
     INLINE Type name(Type a, Type b G_GNUC_UNUSED, Type c G_GNUC_UNUSED) \
-    { \
-        for (guint k = 0; k < LANES_IN(Type); k++) \
-            a[k] = call; \
-        return a; \
+    {                                                                    \
+        for (guint k = 0; k < LANES_IN(Type); k++)                       \
+            a[k] = call;                                                 \
+        return a;                                                        \
     }
 #endif
 
@@ -162,14 +167,14 @@ INLINE gboolean must_merge(const Op *op, const Warp *warp)
 }
 
 /* Stores `value`, an expression of the vector's number `i`, in the active lanes at `offset`. */
-#define STORE_RESULT(Type, offset, value) \
-    do { \
-        Type *result = REGISTER(Type, offset); \
-        guint32 active = warp->mask; \
-        if (G_LIKELY(!must_merge(op, warp))) \
-            FOR_VECTORS(i, Type) \
-                result[i] = (Type)(value); \
-        else \
-            FOR_VECTORS(i, Type) \
+#define STORE_RESULT(Type, offset, value)                                           \
+    do {                                                                            \
+        Type *result = REGISTER(Type, offset);                                      \
+        guint32 active = warp->mask;                                                \
+        if (G_LIKELY(!must_merge(op, warp)))                                        \
+            FOR_VECTORS (i, Type)                                                   \
+                result[i] = (Type)(value);                                          \
+        else                                                                        \
+            FOR_VECTORS (i, Type)                                                   \
                 result[i] = PICK(Type, spread_##Type(active, i), value, result[i]); \
     } while (0)

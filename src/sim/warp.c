@@ -74,7 +74,8 @@ static void send(Warp *warp, const Op *op, const Op *target, guint32 lanes)
             warp->spins = 0;
             set = &warp->sleeping;
         }
-        if (warp->block->state == BLOCK_OVERDUE && (warp->loop == NULL || span(op) >= span(warp->loop))) {
+        if (warp->block->state == BLOCK_OVERDUE &&
+            (warp->loop == NULL || span(op) >= span(warp->loop))) {
             warp->loop = op;
             warp->loop_lanes = lanes;
         }
@@ -107,7 +108,7 @@ HANDLER(run_branch_table)
 {
     const Instruction *instruction = op->instruction;
     warp->fuel -= op->cost;
-    FOR_LANES_IN(lane, warp->mask) {
+    FOR_LANES_IN (lane, warp->mask) {
         guint64 choice = MIN(source_get(warp, op, 0, lane), instruction->n_targets - 1);
         send(warp, op, warp->run->ops + instruction->targets[choice], 1u << lane);
     }
@@ -146,7 +147,7 @@ HANDLER(run_nothing)
 
 HANDLER(run_active_mask)
 {
-    FOR_LANES_IN(lane, warp->mask)
+    FOR_LANES_IN (lane, warp->mask)
         lane_set(warp, op->instruction->results[0], lane, warp->mask);
     return op + 1;
 }
@@ -157,7 +158,7 @@ HANDLER(run_clock)
     enum { TICKS_PER_READING = 64 };
     warp->block->ticks += TICKS_PER_READING;
     warp->changes++;
-    FOR_LANES_IN(lane, warp->mask)
+    FOR_LANES_IN (lane, warp->mask)
         lane_set(warp, op->instruction->results[0], lane, warp->block->spent + warp->block->ticks);
     return op + 1;
 }

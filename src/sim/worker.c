@@ -33,7 +33,8 @@ Worker *worker_new(Run *run, guint index)
                        .output = g_string_new(NULL),
                        .output_pieces = g_array_new(FALSE, FALSE, sizeof(OutputPiece))};
     for (ValueId id = 1; id < run->program->values->len; id++)
-        if (program_value(run->program, id)->kind == VALUE_BLOCK && program_value(run->program, id)->is_used)
+        if (program_value(run->program, id)->kind == VALUE_BLOCK &&
+            program_value(run->program, id)->is_used)
             g_array_append_val(worker->block_values, id);
     return worker;
 }
@@ -85,8 +86,9 @@ static gboolean start_block(Worker *worker)
 {
     if (worker->next_rank == worker->end_rank && !claim_blocks(worker))
         return FALSE;
-    Block *block = worker->spare->len > 0 ? g_ptr_array_steal_index(worker->spare, worker->spare->len - 1)
-                                          : block_new(worker);
+    Block *block = worker->spare->len > 0
+                       ? g_ptr_array_steal_index(worker->spare, worker->spare->len - 1)
+                       : block_new(worker);
     if (block == NULL) {
         run_stop(worker->run, RUN_OUT_OF_MEMORY);
         return FALSE;

@@ -1,0 +1,26 @@
+/* The observers of a launch. Each constructor gives one worker's. */
+#pragma once
+
+#include "observe/report.h"
+
+/* Puts the simulator's faults into words. Without `checks`, only those that a GPU might not
+ * survive. */
+Observer *fault_observer_new(Report *report, gboolean checks);
+
+/* Finds values that mean nothing, once they matter: those read from memory that nothing wrote, and
+ * those shuffled from a lane that took no part. It keeps each array's `defined` up to date. */
+Observer *undefined_observer_new(Report *report);
+
+/* Adds its counts to `counts`, which has COUNTER_COUNT of them for each instruction. */
+Observer *profile_observer_new(guint64 *counts);
+
+/* Sums the counts of each worker by line. */
+Profile *profile_from_counts(const Program *program, const GPtrArray *counts);
+
+/* What an observer keeps for each of its worker's resident blocks; zeroed when it is first used. */
+static inline void *block_notes(GPtrArray *notes, const Block *block, gsize size)
+{
+    while (G_UNLIKELY(notes->len <= block->slot))
+        g_ptr_array_add(notes, g_malloc0(size));
+    return notes->pdata[block->slot];
+}

@@ -1,0 +1,241 @@
+/* Counts what Nsight Compute counts, for each instruction of a program that is linked plain. */
+#include "observe/observers.h"
+
+enum { SECTOR_BYTES = 32, BANKS = 32, WORD_BYTES = 4 };
+
+/* One request. Its lanes may reach several regions, and so be announced in parts. */
+typedef struct {
+    const Op *op;
+    MemorySpace space;
+    AccessKind kind;
+    guint32 size, lanes;
+    guint64 addresses[WARP_SIZE];
+} Pending;
+
+typedef struct {
+    Observer observer;
+    guint64 *counts;
+    const Op *ops;
+    Pending pending;
+} ProfileObserver;
+
+static guint64 *counts_of(const ProfileObserver *self, const Op *op)
+{
+    return self->counts + (op - self->ops) * COUNTER_COUNT;
+}
+
+/* Adds `item` unless it is there; gives whether it was new. */
+static gboolean add_distinct(guint64 *items, guint *count, guint64 item)
+{
+    for (guint i = *count; i-- > 0;)
+        if (items[i] == item)
+            return FALSE;
+    items[(*count)++] = item;
+    return TRUE;
+}
+
+static guint count_sectors(const Pending *request)
+{
+    guint64 sectors[WARP_SIZE];
+    guint count = 0;
+    FOR_LANES_IN (lane, request->lanes)
+        add_distinct(sectors, &count, request->addresses[lane] / SECTOR_BYTES);
+    return count * MAX(request->size / SECTOR_BYTES, 1);
+}
+
+static gboolean is_paired(const Pending *request, guint partner_bit)
+{
+    FOR_LANES_IN (lane, request->lanes)
+        if ((request->lanes >> (lane ^ partner_bit) & 1) &&
+            request->addresses[lane] != request->addresses[lane ^ partner_bit])
+            return FALSE;
+    return TRUE;
+}
+
+/* The most distinct words that these lanes ask of one bank. Wide accesses are aligned, so their
+ * first words tell. */
+static guint count_passes(const Pending *request, guint32 lanes)
+{
+    guint64 words[WARP_SIZE];
+    guint n_words = 0, in_bank[BANKS] = {0}, most = 0;
+    FOR_LANES_IN (lane, lanes) {
+        guint64 word = request->addresses[lane] / WORD_BYTES;
+        in_bank[word % BANKS] += (guint)add_distinct(words, &n_words, word);
+        most = MAX(most, in_bank[word % BANKS]);
+    }
+    return most;
+}
+
+/* A pass serves 128 bytes, so wide accesses go in groups of lanes. Loads whose lanes come in pairs
+ * with one address go in groups twice as large. */
+static guint count_wavefronts(const Pending *request)
+{
+    guint group = BANKS * WORD_BYTES / MAX(request->size, WORD_BYTES), total = 0;
+    if (group < WARP_SIZE && request->kind == ACCESS_READ &&
+        (is_paired(request, 1) || is_paired(request, 2)))
+        group *= 2;
+    for (guint first = 0; first < WARP_SIZE; first += group)
+        total +=
+            count_passes(request, request->lanes & (ALL_LANES >> (WARP_SIZE - group)) << first);
+    return total;
+}
+
+static void flush(ProfileObserver *self)
+{
+    static const Counter requests[2][3] = {
+        {COUNTER_GLOBAL_LOAD_REQUESTS, COUNTER_GLOBAL_STORE_REQUESTS,
+         COUNTER_GLOBAL_ATOMIC_REQUESTS},
+        {COUNTER_SHARED_LOAD_REQUESTS, COUNTER_SHARED_STORE_REQUESTS,
+         COUNTER_SHARED_ATOMIC_REQUESTS},
+    };
+    Pending *request = &self->pending;
+    if (request->lanes == 0)
+        return;
+    guint64 *counts = counts_of(self, request->op);
+    gboolean is_shared = request->space == SPACE_SHARED, reads = request->kind == ACCESS_READ;
+    counts[requests[is_shared][request->kind]]++;
+    if (request->kind != ACCESS_ATOMIC && is_shared)
+        counts[reads ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] +=
+            count_wavefronts(request);
+    else if (request->kind != ACCESS_ATOMIC)
+        counts[reads ? COUNTER_GLOBAL_LOAD_SECTORS : COUNTER_GLOBAL_STORE_SECTORS] +=
+            count_sectors(request);
+    request->lanes = 0;
+}
+
+static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access *access)
+{
+    ProfileObserver *self = (ProfileObserver *)observer;
+    Pending *request = &self->pending;
+    const Region *region = access->region;
+    Opcode opcode = access->op->instruction->form.opcode;
+    if ((region->space != SPACE_GLOBAL && region->space != SPACE_SHARED) || opcode >= OP_PRINTF)
+        return;
+    if (request->space != region->space || request->kind != access->kind ||
+        (request->lanes & access->lanes))
+        flush(self);
+    request->op = access->op;
+    request->space = region->space;
+    request->kind = access->kind;
+    request->size = access->size;
+    request->lanes |= access->lanes;
+    FOR_LANES_IN (lane, access->lanes)
+        request->addresses[lane] =
+            (region->array != NULL ? region->array->address : region->offset) +
+            access->offsets[lane];
+}
+
+static guint64 count_flops(const Form *form, guint n_lanes)
+{
+    PtxType type = form->types[0];
+    guint each = (type == TYPE_F16X2 || type == TYPE_BF16X2 ? 2 : 1) * n_lanes;
+    if (!type_is_float(type))
+        return 0;
+    switch (form->opcode) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_DIV:
+        return each;
+    case OP_FMA:
+    case OP_MAD:
+        return (guint64)2 * each;
+    case OP_WMMA:
+    case OP_MMA:
+        return (guint64)2 * form->m * form->n * form->k;
+    default:
+        return 0;
+    }
+}
+
+static gboolean diverges(const Warp *warp, const Op *op)
+{
+    const Instruction *branch = op->instruction;
+    guint32 first = G_MAXUINT32;
+    FOR_LANES_IN (lane, warp->mask) {
+        guint32 target = branch->targets[MIN(source_get(warp, op, 0, lane), branch->n_targets - 1)];
+        if (first != G_MAXUINT32 && target != first)
+            return TRUE;
+        first = target;
+    }
+    return FALSE;
+}
+
+static void on_step(Observer *observer, Warp *warp, const Op *op)
+{
+    ProfileObserver *self = (ProfileObserver *)observer;
+    const Instruction *instruction = op->instruction;
+    Opcode opcode = instruction->form.opcode;
+    flush(self);
+    if (!instruction->is_written)
+        return;
+    guint64 *counts = counts_of(self, op);
+    guint n_lanes = (guint)__builtin_popcount(warp->mask);
+    counts[COUNTER_INSTRUCTIONS]++;
+    counts[COUNTER_THREAD_INSTRUCTIONS] += n_lanes;
+    counts[COUNTER_FLOPS] += count_flops(&instruction->form, n_lanes);
+    counts[COUNTER_BARRIERS] += opcode >= OP_BAR_SYNC && opcode <= OP_BAR_RED;
+    if (instruction->n_targets > 1) {
+        counts[COUNTER_BRANCHES]++;
+        counts[COUNTER_DIVERGENT_BRANCHES] += (guint64)diverges(warp, op);
+    }
+}
+
+static void on_block_started(Observer *observer, Block *block)
+{
+    ((ProfileObserver *)observer)->ops = block->worker->run->ops;
+    block->is_stepped = TRUE;
+}
+
+static void profile_observer_free(Observer *observer)
+{
+    g_free(observer);
+}
+
+Observer *profile_observer_new(guint64 *counts)
+{
+    ProfileObserver *self = g_new0(ProfileObserver, 1);
+    self->observer = (Observer){.block_started = on_block_started,
+                                .step = on_step,
+                                .access = on_access,
+                                .free = profile_observer_free};
+    self->counts = counts;
+    return &self->observer;
+}
+
+static gint compare_lines(gconstpointer first, gconstpointer second)
+{
+    const Place *a = &((const LineCounters *)first)->place,
+                *b = &((const LineCounters *)second)->place;
+    return a->file != b->file ? g_strcmp0(a->file, b->file) : a->line - b->line;
+}
+
+static LineCounters *line_at(GArray *lines, Place place)
+{
+    LineCounters wanted = {.place = {place.file, place.line, 0}};
+    for (guint i = lines->len; i-- > 0;)
+        if (compare_lines(&g_array_index(lines, LineCounters, i), &wanted) == 0)
+            return &g_array_index(lines, LineCounters, i);
+    g_array_append_val(lines, wanted);
+    return &g_array_index(lines, LineCounters, lines->len - 1);
+}
+
+Profile *profile_from_counts(const Program *program, const GPtrArray *counts)
+{
+    Profile *profile = g_new0(Profile, 1);
+    profile->lines = g_array_new(FALSE, FALSE, sizeof(LineCounters));
+    for (guint w = 0; w < counts->len; w++) {
+        for (guint i = 0; i < program->instructions->len; i++) {
+            const guint64 *own = (const guint64 *)counts->pdata[w] + (gsize)i * COUNTER_COUNT;
+            if (own[COUNTER_INSTRUCTIONS] == 0)
+                continue;
+            LineCounters *line = line_at(profile->lines, program_instruction(program, i)->place);
+            for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
+                line->counts[counter] += own[counter];
+                profile->totals[counter] += own[counter];
+            }
+        }
+    }
+    g_array_sort(profile->lines, compare_lines);
+    return profile;
+}

@@ -1,0 +1,221 @@
+#include "observe/report.h"
+
+#include <string.h>
+
+enum { MAX_FINDINGS = 8 };
+
+/* The threads of a resident block that have been counted. */
+typedef struct {
+    guint64 rank; /* plus one */
+    guint32 lanes[WARP_SIZE];
+} Counted;
+
+typedef struct {
+    Mistake mistake;
+    Finding *finding;
+    guint64 rank;
+    guint sequence;
+    GArray *counted; /* by the block's slot */
+} Entry;
+
+struct Report {
+    GPtrArray *entries;
+};
+
+static void entry_free(Entry *entry)
+{
+    g_clear_pointer(&entry->finding, finding_free);
+    g_array_unref(entry->counted);
+    g_free(entry);
+}
+
+Report *report_new(void)
+{
+    Report *report = g_new(Report, 1);
+    report->entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    return report;
+}
+
+void report_free(Report *report)
+{
+    g_ptr_array_unref(report->entries);
+    g_free(report);
+}
+
+static gboolean same_line(Place a, Place b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
+static Entry *find_entry(const GPtrArray *entries, const Mistake *mistake)
+{
+    for (guint i = entries->len; i-- > 0;) {
+        Entry *entry = entries->pdata[i];
+        const Mistake *known = &entry->mistake;
+        if (known->kind == mistake->kind && known->is_stray_value == mistake->is_stray_value &&
+            ((same_line(known->place, mistake->place) && same_line(known->other, mistake->other)) ||
+             (same_line(known->place, mistake->other) && same_line(known->other, mistake->place))))
+            return entry;
+    }
+    return NULL;
+}
+
+static void count_threads(Entry *entry, const Block *block, guint warp, guint32 lanes)
+{
+    if (block->slot >= entry->counted->len)
+        g_array_set_size(entry->counted, block->slot + 1);
+    Counted *counted = &g_array_index(entry->counted, Counted, block->slot);
+    if (counted->rank != block->rank + 1)
+        *counted = (Counted){.rank = block->rank + 1};
+    entry->finding->threads += (guint64)__builtin_popcount(lanes & ~counted->lanes[warp]);
+    counted->lanes[warp] |= lanes;
+}
+
+Finding *report_note(Report *report, const Block *block, guint warp, guint32 lanes, Mistake mistake)
+{
+    Entry *entry = find_entry(report->entries, &mistake);
+    if (entry != NULL) {
+        count_threads(entry, block, warp, lanes);
+        return NULL;
+    }
+    const Launch *launch = block->worker->run->launch;
+    Finding *finding = g_new(Finding, 1);
+    *finding =
+        (Finding){.kind = mistake.kind,
+                  .space = mistake.region != NULL ? mistake.region->space : SPACE_NONE,
+                  .place = mistake.place,
+                  .other = mistake.other,
+                  .block = dim3_position(launch->grid, block->index),
+                  .thread = dim3_position(launch->block, warp * WARP_SIZE + first_lane(lanes))};
+    entry = g_new(Entry, 1);
+    *entry = (Entry){mistake, finding, block->rank, report->entries->len,
+                     g_array_new(FALSE, TRUE, sizeof(Counted))};
+    g_ptr_array_add(report->entries, entry);
+    count_threads(entry, block, warp, lanes);
+    return finding;
+}
+
+static gint compare_times(gconstpointer first, gconstpointer second)
+{
+    const Entry *a = *(Entry *const *)first, *b = *(Entry *const *)second;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (gint)a->sequence - (gint)b->sequence;
+}
+
+static gboolean is_bad_address(FindingKind kind)
+{
+    return kind == FINDING_OUT_OF_BOUNDS || kind == FINDING_MISALIGNED ||
+           kind == FINDING_INVALID_POINTER;
+}
+
+static gboolean same_first_thread(const Finding *a, const Finding *b)
+{
+    return memcmp(&a->block, &b->block, sizeof a->block) == 0 &&
+           memcmp(&a->thread, &b->thread, sizeof a->thread) == 0;
+}
+
+static gboolean share_a_line(const Mistake *a, const Mistake *b)
+{
+    return same_line(a->place, b->place) || same_line(a->place, b->other) ||
+           same_line(a->other, b->place) || same_line(a->other, b->other);
+}
+
+/* Whether `cause` accounts for `effect`, whichever was seen first. */
+static gboolean explains(const Entry *cause, const Entry *effect)
+{
+    const Mistake *a = &cause->mistake, *b = &effect->mistake;
+    if (b->kind == FINDING_UNINITIALIZED_READ && a->region == b->region)
+        return a->kind == FINDING_RACE || a->loses_write;
+    return a->kind == FINDING_BARRIER_DIVERGENCE && b->region != NULL &&
+           b->region->space == SPACE_SHARED &&
+           (b->kind == FINDING_RACE || b->kind == FINDING_UNINITIALIZED_READ);
+}
+
+/* Whether `effect`, which was seen later, is likely to go away when `cause` is mended. */
+static gboolean leads_to(const Entry *cause, const Entry *effect)
+{
+    const Mistake *a = &cause->mistake, *b = &effect->mistake;
+    gboolean same_thread = same_first_thread(cause->finding, effect->finding);
+    gboolean is_bad_value = b->kind == FINDING_UNINITIALIZED_READ || b->is_stray_value;
+    if (a->ends_thread)
+        return is_bad_value || b->kind == FINDING_HANG;
+    switch (a->kind) {
+    case FINDING_OUT_OF_BOUNDS:
+    case FINDING_MISALIGNED:
+    case FINDING_INVALID_POINTER:
+        /* The access was skipped, and a read gave zero. */
+        if (b->kind == a->kind)
+            return a->region == b->region || same_thread;
+        return same_thread && b->kind != FINDING_RACE && b->kind != FINDING_HANG;
+    case FINDING_UNINITIALIZED_READ:
+        return b->kind == a->kind
+                   ? a->region == b->region
+                   : b->kind == FINDING_DIVIDE_BY_ZERO || (same_thread && is_bad_address(b->kind));
+    case FINDING_RACE:
+        return b->kind == FINDING_RACE ? share_a_line(a, b) : b->kind == FINDING_DIVIDE_BY_ZERO;
+    case FINDING_BARRIER_DIVERGENCE:
+        return b->kind == a->kind || b->kind == FINDING_RACE || b->kind == FINDING_WARP_MASK;
+    case FINDING_WARP_MASK:
+        return b->kind == a->kind || b->kind == FINDING_BARRIER_DIVERGENCE;
+    default:
+        return b->kind == FINDING_HANG && a->kind == FINDING_HANG;
+    }
+}
+
+static gboolean is_explained(const GPtrArray *entries, const Entry *effect)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (entries->pdata[i] != effect && explains(entries->pdata[i], effect))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_led_to(const GPtrArray *causes, const Entry *effect)
+{
+    for (guint i = 0; i < causes->len; i++)
+        if (leads_to(causes->pdata[i], effect))
+            return TRUE;
+    return FALSE;
+}
+
+/* Each mistake's earliest entry, with the threads of all. */
+static GPtrArray *merge(const GPtrArray *reports)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < reports->len; i++)
+        g_ptr_array_extend(all, ((Report *)reports->pdata[i])->entries, NULL, NULL);
+    g_ptr_array_sort(all, compare_times);
+
+    GPtrArray *merged = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        Entry *entry = all->pdata[i], *earlier = find_entry(merged, &entry->mistake);
+        if (earlier != NULL)
+            earlier->finding->threads += entry->finding->threads;
+        else
+            g_ptr_array_add(merged, entry);
+    }
+    return merged;
+}
+
+void report_conclude(const GPtrArray *reports, GPtrArray *findings)
+{
+    g_autoptr(GPtrArray) entries = merge(reports);
+    g_autoptr(GPtrArray) causes = g_ptr_array_new();
+    for (guint i = 0; i < entries->len && causes->len < MAX_FINDINGS; i++)
+        if (!is_explained(entries, entries->pdata[i]) && !is_led_to(causes, entries->pdata[i]))
+            g_ptr_array_add(causes, entries->pdata[i]);
+    /* Mistakes can explain each other in a ring. */
+    if (causes->len == 0 && entries->len > 0)
+        g_ptr_array_add(causes, entries->pdata[0]);
+
+    for (guint i = 0; i < causes->len; i++) {
+        Finding *finding = g_steal_pointer(&((Entry *)causes->pdata[i])->finding);
+        g_autofree char *message = finding->message;
+        finding->message = finding->threads > 1
+                               ? g_strdup_printf("%s (%" G_GUINT64_FORMAT " threads in all)",
+                                                 message, finding->threads)
+                               : g_steal_pointer(&message);
+        g_ptr_array_add(findings, finding);
+    }
+}

@@ -1,0 +1,28 @@
+/* Gathers one worker's findings. However many threads make a mistake, it is one finding. */
+#pragma once
+
+#include "sim/observer.h"
+
+typedef struct Report Report;
+
+/* What makes two mistakes the same one. */
+typedef struct {
+    FindingKind kind;
+    Place place, other;
+    const Region *region;    /* that of the first; not compared */
+    gboolean ends_thread;    /* the thread is cut short, so what follows means little */
+    gboolean loses_write;    /* a store was skipped */
+    gboolean is_stray_value; /* shuffled from a lane that took no part */
+} Mistake;
+
+Report *report_new(void);
+void report_free(Report *report);
+
+/* Counts `lanes` of a warp as having made the mistake. The first time, it gives a finding that has
+ * its kind, places and thread, for the caller to put into words; after that, NULL. */
+Finding *report_note(Report *report, const Block *block, guint warp, guint32 lanes,
+                     Mistake mistake);
+
+/* Moves the findings of all workers into `findings`, as one worker would have made them: the root
+ * cause first, and without its echoes. */
+void report_conclude(const GPtrArray *reports, GPtrArray *findings);

@@ -1,0 +1,117 @@
+#include "observe/residence.h"
+
+#include <string.h>
+
+struct Residence {
+    GHashTable *variables; /* see key_for() -> Array */
+    GPtrArray *heap;       /* Array */
+};
+
+Residence *residence_new(void)
+{
+    Residence *residence = g_new(Residence, 1);
+    residence->variables =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)array_unref);
+    residence->heap = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    return residence;
+}
+
+void residence_free(Residence *residence)
+{
+    g_hash_table_unref(residence->variables);
+    g_ptr_array_unref(residence->heap);
+    g_free(residence);
+}
+
+/* The compiler numbers its own variables anew in each build; the source's are the same in all. */
+static char *key_for(const PtxModule *module, const PtxSymbol *symbol)
+{
+    gboolean is_numbered =
+        strchr(symbol->name, '$') != NULL || g_str_has_prefix(symbol->name, "__");
+    return g_strdup_printf("%s %p", symbol->name, is_numbered ? (const void *)module : NULL);
+}
+
+static MemorySpace space_of(const PtxModule *module, const Array *array)
+{
+    const PtxSymbol *symbol =
+        array->symbol != NULL ? g_hash_table_lookup(module->symbols, array->symbol) : NULL;
+    return symbol != NULL && symbol->kind == SYMBOL_CONSTANT ? SPACE_CONSTANT : SPACE_GLOBAL;
+}
+
+static Array *find_variable(Residence *residence, Run *run, const PtxSymbol *symbol,
+                            GError **error);
+
+static gboolean relocate(Residence *residence, Run *run, const PtxSymbol *symbol, Array *array,
+                         GError **error)
+{
+    for (guint i = 0; i < symbol->n_relocations; i++) {
+        const PtxRelocation *relocation = &symbol->relocations[i];
+        const PtxSymbol *target =
+            g_hash_table_lookup(run->program->module->symbols, relocation->target);
+        guint64 address = 0;
+        if (target != NULL && target->kind == SYMBOL_FUNCTION) {
+            address = function_address(target->function->name);
+        } else if (target != NULL && target->kind != SYMBOL_SHARED) {
+            const Array *pointed_to = find_variable(residence, run, target, error);
+            if (pointed_to == NULL)
+                return FALSE;
+            address = pointed_to->address;
+        }
+        address = (address + (guint64)relocation->addend) >> 8 * relocation->first_byte;
+        memcpy(array->data + relocation->offset, &address, relocation->n_bytes);
+    }
+    return TRUE;
+}
+
+static Array *find_variable(Residence *residence, Run *run, const PtxSymbol *symbol, GError **error)
+{
+    Array *array = g_hash_table_lookup(run->variables, symbol->name);
+    if (array != NULL)
+        return array;
+    g_autofree char *key = key_for(run->program->module, symbol);
+    array = g_hash_table_lookup(residence->variables, key);
+    if (array == NULL) {
+        array = ptx_variable_instantiate(run->program->module, symbol, error);
+        if (array == NULL)
+            return NULL;
+        g_hash_table_insert(residence->variables, g_steal_pointer(&key), array);
+        if (!relocate(residence, run, symbol, array, error))
+            return NULL;
+    }
+    g_hash_table_insert(run->variables, (char *)symbol->name, array);
+    return array;
+}
+
+gboolean residence_furnish(Residence *residence, Run *run, GError **error)
+{
+    const Program *program = run->program;
+    for (guint i = 0; i < run->launch->arrays->len; i++) {
+        Array *array = run->launch->arrays->pdata[i];
+        run_add_array(run, array, space_of(program->module, array));
+        if (array->symbol != NULL)
+            g_hash_table_insert(run->variables, array->symbol, array);
+    }
+    for (ValueId id = 1; id < program->values->len; id++) {
+        const Value *value = program_value(program, id);
+        if (value->is_used && value->symbol != NULL &&
+            find_variable(residence, run, value->symbol, error) == NULL)
+            return FALSE;
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, residence->variables);
+    for (gpointer array; g_hash_table_iter_next(&iterator, NULL, &array);)
+        run_add_array(run, array, space_of(program->module, array));
+    for (guint i = 0; i < residence->heap->len; i++)
+        run_add_heap_block(run, residence->heap->pdata[i]);
+    return TRUE;
+}
+
+void residence_keep_heap(Residence *residence, const Run *run)
+{
+    g_ptr_array_set_size(residence->heap, 0);
+    for (guint i = 0; i < run->regions->len; i++) {
+        const Region *region = run->regions->pdata[i];
+        if (region->is_heap && !region->is_freed)
+            g_ptr_array_add(residence->heap, array_ref(region->array));
+    }
+}

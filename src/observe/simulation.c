@@ -1,0 +1,241 @@
+/* A launch may take a few attempts. Each starts from hopeful guesses: that blocks can run in
+ * parallel, that only the arrays which the code seems to write are written, that no access is
+ * smaller than an element. A wrong guess stops the attempt, mostly within its first warps; the
+ * arrays are then put back, and the next attempt knows better. */
+#include "observe/simulation.h"
+
+#include "base/error.h"
+#include "observe/observers.h"
+#include "observe/races.h"
+#include "observe/residence.h"
+
+enum { DEFAULT_BUDGET = 200000000, MAX_WORKERS = 256, WRONG_GUESSES_BEFORE_COPYING_ALL = 3 };
+
+/* The checkers number threads in 32 bits. That many would take minutes in any case. */
+#define MAX_THREADS ((guint64)1 << 32)
+
+struct Simulation {
+    GHashTable *programs; /* "kernel module style" -> Program */
+    Residence *residence;
+};
+
+const DeviceProperties *simulation_properties(void)
+{
+    return simulated_device();
+}
+
+Simulation *simulation_new(void)
+{
+    Simulation *simulation = g_new(Simulation, 1);
+    simulation->programs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)program_free);
+    simulation->residence = residence_new();
+    return simulation;
+}
+
+void simulation_free(Simulation *simulation)
+{
+    g_hash_table_unref(simulation->programs);
+    residence_free(simulation->residence);
+    g_free(simulation);
+}
+
+static const Program *find_program(Simulation *simulation, PtxModule *build, const char *kernel,
+                                   LinkStyle style, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%s %p %d", kernel, (void *)build, style);
+    const Program *known = g_hash_table_lookup(simulation->programs, key);
+    if (known != NULL)
+        return known;
+    g_autoptr(Program) program = program_link(build, kernel, style, error);
+    if (program == NULL || !run_accepts(program, error))
+        return NULL;
+    g_hash_table_insert(simulation->programs, g_steal_pointer(&key), program);
+    return g_steal_pointer(&program);
+}
+
+/* What lasts through all the attempts at one launch. */
+typedef struct {
+    Simulation *simulation;
+    const Program *program;
+    const Launch *launch;
+    const SimulationOptions *options;
+    RunSettings settings;
+    RaceChecker *races; /* NULL with checks off */
+    LaunchResult *result;
+    GHashTable *copied; /* the arrays that have a Change */
+    guint n_wrong_guesses;
+} Campaign;
+
+static gboolean keep_copy(Campaign *campaign, const Region *region, GError **error)
+{
+    return region == NULL || region->space != SPACE_GLOBAL ||
+           !g_hash_table_add(campaign->copied, region->array) ||
+           launch_result_add_change(campaign->result, region->array, error) != NULL;
+}
+
+static gboolean allow_writes(Campaign *campaign, Run *run, GError **error)
+{
+    const Program *program = campaign->program;
+    for (ValueId id = 1; id < program->values->len; id++) {
+        const Value *value = program_value(program, id);
+        if (value->is_stored_through &&
+            !keep_copy(campaign, run_find_array(run, run_fixed_bits(run, value)), error))
+            return FALSE;
+    }
+    for (guint i = 0; i < run->regions->len; i++) {
+        Region *region = run->regions->pdata[i];
+        if (region->array == NULL)
+            continue;
+        if ((region->is_heap || campaign->n_wrong_guesses >= WRONG_GUESSES_BEFORE_COPYING_ALL) &&
+            !keep_copy(campaign, region, error))
+            return FALSE;
+        region->is_writable = g_hash_table_contains(campaign->copied, region->array);
+        region->is_watched = campaign->options->checks && region->array->defined != NULL;
+    }
+    return TRUE;
+}
+
+static void add_observers(Campaign *campaign, Run *run, GPtrArray *reports, GPtrArray *counts)
+{
+    const SimulationOptions *options = campaign->options;
+    if (options->checks)
+        race_checker_begin(campaign->races, run);
+    for (guint i = 0; i < run->n_workers; i++) {
+        Report *report = report_new();
+        g_ptr_array_add(reports, report);
+        g_ptr_array_add(run->observers[i], fault_observer_new(report, options->checks));
+        if (options->checks) {
+            g_ptr_array_add(run->observers[i], race_observer_new(campaign->races, report));
+            g_ptr_array_add(run->observers[i], undefined_observer_new(report));
+        }
+        if (options->profile) {
+            g_ptr_array_add(counts, g_new0(guint64, (gsize)campaign->program->instructions->len *
+                                                        COUNTER_COUNT));
+            g_ptr_array_add(run->observers[i], profile_observer_new(counts->pdata[i]));
+        }
+    }
+}
+
+/* The caller hears only of the arrays that it gave. */
+static void settle_changes(Campaign *campaign, Run *run)
+{
+    for (guint i = 0; i < run->regions->len; i++) {
+        const Region *region = run->regions->pdata[i];
+        if (region->array == NULL || !region->is_writable)
+            continue;
+        if (campaign->options->checks)
+            array_settle_defined(region->array);
+        else
+            array_infer_defined(region->array);
+    }
+    GPtrArray *changes = campaign->result->changes;
+    for (guint i = changes->len; i-- > 0;) {
+        Change *change = changes->pdata[i];
+        if (!g_ptr_array_find(campaign->launch->arrays, change->array, NULL))
+            g_ptr_array_remove_index(changes, i);
+        else if (campaign->options->checks)
+            change->writers = race_checker_take_writers(
+                campaign->races, run_find_array(run, change->array->address));
+    }
+}
+
+static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
+                     const GPtrArray *counts)
+{
+    LaunchResult *result = campaign->result;
+    result->checked = campaign->options->checks;
+    result->cut_short = run->trapped || run->outcome == RUN_HUNG;
+    g_string_append_len(result->output, run->output->str, (gssize)run->output->len);
+    if (run->output_was_cut)
+        result->note = g_strdup_printf("the kernel printed more than %d MiB; the rest is left out",
+                                       RUN_MAX_OUTPUT >> 20);
+    report_conclude(reports, result->findings);
+    if (campaign->options->profile)
+        result->profile = profile_from_counts(campaign->program, counts);
+    settle_changes(campaign, run);
+    residence_keep_heap(campaign->simulation->residence, run);
+}
+
+static gboolean learn_from(Campaign *campaign, const Run *run, GError **error)
+{
+    switch (run->outcome) {
+    case RUN_INTERRUPTED:
+        return fail(error, ERROR_INTERRUPTED, "interrupted");
+    case RUN_OVER_LIMIT:
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the launch runs more than %" G_GUINT64_FORMAT " instructions",
+                    campaign->settings.limit);
+    case RUN_OUT_OF_MEMORY:
+        return fail(error, ERROR_UNSUPPORTED, "there is not enough memory to simulate this launch");
+    case RUN_NEEDS_ORDER:
+        campaign->settings.threads = 1;
+        return TRUE;
+    case RUN_NEEDS_WRITE:
+        campaign->n_wrong_guesses++;
+        return keep_copy(campaign, run->unexpected, error);
+    default:
+        return TRUE;
+    }
+}
+
+static gboolean attempt(Campaign *campaign, gboolean *is_over, GError **error)
+{
+    g_autoptr(Run) run = run_new(campaign->program, campaign->launch, campaign->settings);
+    g_autoptr(GPtrArray) reports = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
+    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
+    if (!residence_furnish(campaign->simulation->residence, run, error) ||
+        !allow_writes(campaign, run, error))
+        return FALSE;
+
+    gint64 start = g_get_monotonic_time();
+    add_observers(campaign, run, reports, counts);
+    RunOutcome outcome = run_execute(run);
+    campaign->result->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    *is_over = outcome == RUN_FINISHED || outcome == RUN_HUNG;
+    if (*is_over) {
+        conclude(campaign, run, reports, counts);
+        return TRUE;
+    }
+    launch_result_undo(campaign->result);
+    return learn_from(campaign, run, error);
+}
+
+static gboolean check_size(const Launch *launch, const SimulationOptions *options, GError **error)
+{
+    guint64 n_warps = round_up(dim3_volume(launch->block), WARP_SIZE) / WARP_SIZE;
+    guint64 n_blocks = dim3_volume(launch->grid);
+    if (n_blocks > MAX_THREADS / WARP_SIZE / n_warps)
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the simulator runs at most %" G_GUINT64_FORMAT
+                    " blocks of this size in one launch, and this "
+                    "one has %" G_GUINT64_FORMAT,
+                    MAX_THREADS / WARP_SIZE / n_warps, n_blocks);
+    if (options->limit != 0 && n_blocks * n_warps > options->limit)
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the launch runs more than %" G_GUINT64_FORMAT " instructions", options->limit);
+    return TRUE;
+}
+
+LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Launch *launch,
+                             const SimulationOptions *options, GError **error)
+{
+    if (!check_size(launch, options, error))
+        return NULL;
+    const Program *program = find_program(simulation, build, launch->kernel,
+                                          options->profile ? LINK_PLAIN : LINK_TIDY, error);
+    if (program == NULL)
+        return NULL;
+
+    g_autoptr(LaunchResult) result = launch_result_new();
+    g_autoptr(RaceChecker) races = options->checks ? race_checker_new(program) : NULL;
+    g_autoptr(GHashTable) copied = g_hash_table_new(NULL, NULL);
+    RunSettings settings = {
+        MIN(options->threads != 0 ? options->threads : g_get_num_processors(), MAX_WORKERS),
+        options->schedule, options->budget != 0 ? options->budget : DEFAULT_BUDGET, options->limit};
+    Campaign campaign = {simulation, program, launch, options, settings, races, result, copied, 0};
+    for (gboolean is_over = FALSE; !is_over;)
+        if (!attempt(&campaign, &is_over, error))
+            return NULL;
+    return g_steal_pointer(&result);
+}

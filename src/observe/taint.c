@@ -1,0 +1,278 @@
+#include "observe/taint.h"
+
+#include "observe/naming.h"
+
+enum { MAX_ORIGINS = 1 << 20 };
+
+/* An Origin's index, plus one; 0 for a good value. */
+typedef guint32 Mark;
+
+typedef struct {
+    guint32 lanes;
+    Mark marks[WARP_SIZE];
+} Marks;
+
+struct Taint {
+    Block *block;
+    const Program *program;
+    Report *report;
+    GArray *origins;
+    Marks *registers[WARP_SIZE]; /* for each warp that has had any: one for each register that can
+                                    change */
+    GHashTable *bytes;           /* a byte of shared or local memory -> its Mark */
+};
+
+Taint *taint_new(Block *block, Report *report)
+{
+    Taint *taint = g_new(Taint, 1);
+    *taint =
+        (Taint){block, block->worker->run->program, report,
+                g_array_new(FALSE, FALSE, sizeof(Origin)), .bytes = g_hash_table_new(NULL, NULL)};
+    block->is_stepped = TRUE;
+    return taint;
+}
+
+void taint_free(Taint *taint)
+{
+    for (guint w = 0; w < WARP_SIZE; w++)
+        g_free(taint->registers[w]);
+    g_array_unref(taint->origins);
+    g_hash_table_unref(taint->bytes);
+    g_free(taint);
+}
+
+static void describe_unwritten(Finding *finding, const Run *run, const char *who,
+                               const Origin *origin)
+{
+    g_auto(Spot) spot = name_spot(run, origin->region, origin->offset, origin->size);
+    finding_point_at(finding, &spot);
+    finding->title = g_strdup("uninitialized read");
+    finding->message = g_strdup_printf("%s used %s, which nothing had written", who, spot.element);
+    finding->advice =
+        g_strdup(origin->region->space == SPACE_SHARED
+                     ? "Shared memory starts as garbage. Write every element that will be read, "
+                       "even if only with zero, and then call __syncthreads()."
+                     : "Device memory starts as garbage. Give the array a value before the launch, "
+                       "or have the kernel write it before it reads.");
+}
+
+static void describe_stray(Finding *finding, const char *who, const Origin *origin)
+{
+    finding->title = g_strdup("shuffle from an absent lane");
+    finding->message =
+        origin->mask >> origin->from_lane & 1
+            ? g_strdup_printf("%s used a value from lane %u, which has exited or does not exist",
+                              who, origin->from_lane)
+            : g_strdup_printf("%s used a value from lane %u, which the mask 0x%x leaves out", who,
+                              origin->from_lane, origin->mask);
+    finding->advice =
+        g_strdup("Only lanes that make the call have a value to give. Keep the whole warp in the "
+                 "shuffle, with zeros in the lanes that have no data.");
+}
+
+void taint_report(Report *report, const Block *block, Origin origin)
+{
+    Mistake mistake = {.kind =
+                           origin.region != NULL ? FINDING_UNINITIALIZED_READ : FINDING_WARP_MASK,
+                       .place = origin.op->instruction->place,
+                       .region = origin.region,
+                       .is_stray_value = origin.region == NULL};
+    Finding *finding = report_note(report, block, origin.thread / WARP_SIZE,
+                                   1u << origin.thread % WARP_SIZE, mistake);
+    if (finding == NULL)
+        return;
+    g_autofree char *who = name_thread(block->worker->run, block->index, origin.thread);
+    if (origin.region != NULL)
+        describe_unwritten(finding, block->worker->run, who, &origin);
+    else
+        describe_stray(finding, who, &origin);
+}
+
+static const Origin *origin_of(const Taint *taint, Mark mark)
+{
+    return &g_array_index(taint->origins, Origin, mark - 1);
+}
+
+static void report_mark(Taint *taint, Mark mark)
+{
+    taint_report(taint->report, taint->block, *origin_of(taint, mark));
+}
+
+static Marks *marks_of(const Taint *taint, const Warp *warp, ValueId id)
+{
+    const Value *value = program_value(taint->program, id);
+    if (taint->registers[warp->index] == NULL || id == NO_VALUE ||
+        value->offset < taint->program->state_start)
+        return NULL;
+    return &taint->registers[warp->index]
+                            [(value->offset - taint->program->state_start) / REGISTER_BYTES];
+}
+
+static guint32 tainted_lanes(const Taint *taint, const Warp *warp, ValueId id)
+{
+    const Marks *marks = marks_of(taint, warp, id);
+    return marks != NULL ? marks->lanes : 0;
+}
+
+static Mark mark_at(const Taint *taint, const Warp *warp, ValueId id, guint lane)
+{
+    return tainted_lanes(taint, warp, id) >> lane & 1 ? marks_of(taint, warp, id)->marks[lane] : 0;
+}
+
+static void set_mark(Taint *taint, const Warp *warp, ValueId id, guint lane, Mark mark)
+{
+    const Program *program = taint->program;
+    if (taint->registers[warp->index] == NULL && mark != 0)
+        taint->registers[warp->index] =
+            g_new0(Marks, (program->register_bytes - program->state_start) / REGISTER_BYTES);
+    Marks *marks = marks_of(taint, warp, id);
+    if (marks == NULL)
+        return;
+    marks->lanes = (marks->lanes & ~(1u << lane)) | (guint32)(mark != 0) << lane;
+    marks->marks[lane] = mark;
+}
+
+void taint_register(Taint *taint, const Warp *warp, ValueId id, guint lane, Origin origin)
+{
+    if (taint->origins->len < MAX_ORIGINS)
+        g_array_append_val(taint->origins, origin);
+    set_mark(taint, warp, id, lane, taint->origins->len);
+}
+
+static void report_source(Taint *taint, const Warp *warp, ValueId id)
+{
+    FOR_LANES_IN (lane, tainted_lanes(taint, warp, id) & warp->mask)
+        report_mark(taint, mark_at(taint, warp, id, lane));
+}
+
+/* A selection passes on only the value that it chooses. */
+static Mark mark_of_result(const Taint *taint, const Warp *warp, const Op *op, guint lane)
+{
+    const Instruction *instruction = op->instruction;
+    guint ignored =
+        instruction->form.opcode == OP_SELP ? (guint)source_get(warp, op, 2, lane) : G_MAXUINT;
+    for (guint k = 0; k < instruction->n_sources; k++) {
+        Mark mark = k != ignored ? mark_at(taint, warp, instruction->sources[k], lane) : 0;
+        if (mark != 0)
+            return mark;
+    }
+    return 0;
+}
+
+/* The sources, from the first, on which more than a value depends. */
+static guint count_decisive_sources(const Instruction *instruction)
+{
+    Opcode opcode = instruction->form.opcode;
+    if (opcode == OP_ST)
+        return SOURCE_DATA;
+    gboolean only_computes = opcode_effect(opcode) == EFFECT_PURE || opcode == OP_DIV ||
+                             opcode == OP_REM ||
+                             (opcode >= OP_WMMA_LOAD_A && opcode <= OP_STMATRIX);
+    return only_computes ? 0 : instruction->n_sources;
+}
+
+void taint_step(Taint *taint, const Warp *warp, const Op *op)
+{
+    const Instruction *instruction = op->instruction;
+    Opcode opcode = instruction->form.opcode;
+    if (taint->registers[warp->index] == NULL || (opcode >= OP_SYNCWARP && opcode <= OP_REDUX))
+        return;
+    guint n_decisive = count_decisive_sources(instruction);
+    guint32 lanes = 0;
+    for (guint k = 0; k < instruction->n_sources; k++) {
+        if (k < n_decisive)
+            report_source(taint, warp, instruction->sources[k]);
+        else
+            lanes |= tainted_lanes(taint, warp, instruction->sources[k]) & warp->mask;
+    }
+    if ((opcode == OP_DIV || opcode == OP_REM) && instruction->form.types[0] < TYPE_F16)
+        report_source(taint, warp, instruction->sources[1]);
+
+    Mark marks[WARP_SIZE];
+    FOR_LANES_IN (lane, lanes)
+        marks[lane] = mark_of_result(taint, warp, op, lane);
+    for (guint k = 0; k < instruction->n_results; k++) {
+        Marks *result = marks_of(taint, warp, instruction->results[k]);
+        result->lanes &= ~warp->mask;
+        FOR_LANES_IN (lane, lanes)
+            set_mark(taint, warp, instruction->results[k], lane, marks[lane]);
+    }
+}
+
+static void store_marks(Taint *taint, const Warp *warp, const Access *access, guint lane)
+{
+    const Instruction *instruction = access->op->instruction;
+    gboolean is_plain = instruction->form.opcode == OP_ST;
+    guint n_parts = is_plain ? instruction->n_sources - (guint)SOURCE_DATA : 1,
+          size = access->size / n_parts;
+    guint8 *at = access_bytes(access, lane);
+    Mark first = 0;
+    guint n_marked = 0;
+    for (guint k = 0; k < n_parts; k++) {
+        Mark mark =
+            is_plain ? mark_at(taint, warp, instruction->sources[SOURCE_DATA + k], lane) : 0;
+        first = first != 0 ? first : mark;
+        n_marked += mark != 0;
+        for (guint i = 0; access->region->space != SPACE_GLOBAL && i < size; i++, at++) {
+            if (mark != 0)
+                g_hash_table_insert(taint->bytes, at, GUINT_TO_POINTER(mark));
+            else if (g_hash_table_size(taint->bytes) > 0)
+                g_hash_table_remove(taint->bytes, at);
+        }
+    }
+    /* Part of a vector may be a struct's padding. */
+    if (n_marked == n_parts &&
+        (access->region->space == SPACE_GLOBAL ||
+         (access->region->space == SPACE_SHARED && origin_of(taint, first)->region == NULL)))
+        report_mark(taint, first);
+}
+
+static void load_marks(Taint *taint, const Warp *warp, const Access *access, guint lane)
+{
+    const Instruction *instruction = access->op->instruction;
+    gboolean is_plain = instruction->form.opcode == OP_LD;
+    guint n_parts = is_plain ? instruction->n_results : 1, size = access->size / n_parts;
+    for (guint k = 0; k < n_parts; k++) {
+        Mark mark = GPOINTER_TO_UINT(
+            g_hash_table_lookup(taint->bytes, access_bytes(access, lane) + (gsize)k * size));
+        if (mark != 0 && is_plain)
+            set_mark(taint, warp, instruction->results[k], lane, mark);
+        else if (mark != 0)
+            report_mark(taint, mark);
+    }
+}
+
+void taint_access(Taint *taint, const Warp *warp, const Access *access)
+{
+    FOR_LANES_IN (lane, access->lanes) {
+        if (access->kind == ACCESS_WRITE)
+            store_marks(taint, warp, access, lane);
+        else if (access->region->space != SPACE_GLOBAL && g_hash_table_size(taint->bytes) > 0)
+            load_marks(taint, warp, access, lane);
+    }
+}
+
+void taint_meeting(Taint *taint, const Warp *warp, const Meeting *meeting)
+{
+    Mark given[WARP_SIZE] = {0}, any = 0;
+    if (meeting->opcode == OP_SYNCWARP)
+        return;
+    FOR_LANES_IN (lane, meeting->lanes) {
+        given[lane] = mark_at(taint, warp, meeting->ops[lane]->instruction->sources[0], lane);
+        any = any != 0 ? any : given[lane];
+    }
+    FOR_LANES_IN (lane, meeting->lanes) {
+        const Op *op = meeting->ops[lane];
+        const Instruction *instruction = op->instruction;
+        Mark mark = meeting->opcode == OP_SHFL ? given[meeting->from[lane]]
+                    : meeting->opcode == OP_REDUX && meeting->masks[lane] == ALL_LANES
+                        ? any
+                        : given[lane];
+        for (guint k = 0; k < instruction->n_results; k++)
+            set_mark(taint, warp, instruction->results[k], lane, k == 0 ? mark : 0);
+        if (meeting->strays >> lane & 1)
+            taint_register(taint, warp, instruction->results[0], lane,
+                           (Origin){op, warp_thread(warp, lane), .mask = meeting->masks[lane],
+                                    .from_lane = meeting->from[lane]});
+    }
+}

@@ -1,0 +1,195 @@
+/* Keeps track of which bytes have been written, and hands reads of the others to taint.c. */
+#include <string.h>
+
+#include "observe/observers.h"
+#include "observe/taint.h"
+
+typedef struct {
+    guint8 *written;                      /* a bit for each byte of shared memory */
+    guint32 starts[MAX_SHARED_VARIABLES]; /* each variable's first bit, which starts a byte */
+    guint32
+        n_unwritten[MAX_SHARED_VARIABLES]; /* bytes; reading a variable with none costs nothing */
+    Taint *taint;                          /* NULL until the block meets a meaningless value */
+} BlockNotes;
+
+typedef struct {
+    Observer observer;
+    Report *report;
+    GPtrArray *blocks;
+} UndefinedObserver;
+
+static BlockNotes *notes_of(Observer *observer, const Block *block)
+{
+    return block_notes(((UndefinedObserver *)observer)->blocks, block, sizeof(BlockNotes));
+}
+
+static Taint *taint_of(Observer *observer, Block *block)
+{
+    BlockNotes *notes = notes_of(observer, block);
+    if (notes->taint == NULL)
+        notes->taint = taint_new(block, ((UndefinedObserver *)observer)->report);
+    return notes->taint;
+}
+
+/* An access is aligned, so its bits are some of one byte's, or whole bytes. */
+static guint8 bits_in_byte(guint32 offset, guint32 size)
+{
+    return size >= 8 ? 0xff : (guint8)(((1u << size) - 1) << offset % 8);
+}
+
+/* Other workers may be setting other bits of the same byte. */
+static guint8 load_bits(const guint8 *bits, gsize at)
+{
+    return __atomic_load_n(&bits[at], __ATOMIC_RELAXED);
+}
+
+/* A value that is partly written has padding, or is a word read for some of its bytes. */
+static gboolean any_written(const guint8 *bits, guint32 offset, guint32 size)
+{
+    for (guint32 at = offset / 8; at <= (offset + size - 1) / 8; at++)
+        if (load_bits(bits, at) & bits_in_byte(offset, size))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_one_run(const Access *access)
+{
+    guint32 stray = 0;
+    FOR_LANES (lane)
+        stray |= (access->offsets[lane] - lane * access->size) ^ access->offsets[0];
+    return access->lanes == ALL_LANES && stray == 0;
+}
+
+/* Gives how many bytes were not written before. */
+static guint32 set_bits(guint8 *bits, gsize at, guint8 wanted, gboolean is_contended)
+{
+    guint8 had = load_bits(bits, at);
+    if ((wanted & ~had) == 0)
+        return 0;
+    if (is_contended && wanted != 0xff)
+        __atomic_fetch_or(&bits[at], wanted, __ATOMIC_RELAXED);
+    else
+        __atomic_store_n(&bits[at], had | wanted, __ATOMIC_RELAXED);
+    return wanted == 0xff && had == 0 ? 8 : (guint32)__builtin_popcount(wanted & ~had);
+}
+
+static guint32 mark_written(guint8 *bits, guint32 start, const Access *access,
+                            gboolean is_contended)
+{
+    guint32 n_new = 0, size = access->size;
+    if (is_one_run(access) && (start + access->offsets[0]) % 8 == 0) {
+        for (guint32 i = 0; i < size * WARP_SIZE / 8; i++)
+            n_new += set_bits(bits, (start + access->offsets[0]) / 8 + i, 0xff, is_contended);
+        return n_new;
+    }
+    FOR_LANES_IN (lane, access->lanes) {
+        guint32 offset = start + access->offsets[lane];
+        for (guint32 at = offset / 8; at <= (offset + size - 1) / 8; at++)
+            n_new += set_bits(bits, at, bits_in_byte(offset, size), is_contended);
+    }
+    return n_new;
+}
+
+static void check_read(Observer *observer, Warp *warp, const Access *access, const guint8 *bits,
+                       guint32 start)
+{
+    const Instruction *instruction = access->op->instruction;
+    gboolean is_plain = instruction->form.opcode == OP_LD;
+    guint n_parts = is_plain ? instruction->n_results : 1, size = access->size / n_parts;
+    /* An exchange needs no old value. */
+    if (form_has(&instruction->form, MOD_EXCH) && instruction->n_results == 0)
+        return;
+    FOR_LANES_IN (lane, access->lanes) {
+        for (guint k = 0; k < n_parts; k++) {
+            guint32 offset = access->offsets[lane] + k * size;
+            if (G_LIKELY(any_written(bits, start + offset, size)))
+                continue;
+            Origin origin = {access->op, warp_thread(warp, lane), access->region, offset, size};
+            if (is_plain)
+                taint_register(taint_of(observer, warp->block), warp, instruction->results[k], lane,
+                               origin);
+            else
+                taint_report(((UndefinedObserver *)observer)->report, warp->block, origin);
+        }
+    }
+}
+
+static void on_access(Observer *observer, Warp *warp, const Access *access)
+{
+    BlockNotes *notes = notes_of(observer, warp->block);
+    const Region *region = access->region;
+    if (notes->taint != NULL)
+        taint_access(notes->taint, warp, access);
+
+    gboolean is_shared = region->space == SPACE_SHARED;
+    guint8 *bits = is_shared               ? notes->written
+                   : region->array != NULL ? region->array->defined
+                                           : NULL;
+    if (bits == NULL || (is_shared && notes->n_unwritten[region->index] == 0))
+        return;
+    guint32 start = is_shared ? notes->starts[region->index] : 0;
+    if (access->kind != ACCESS_WRITE)
+        check_read(observer, warp, access, bits, start);
+    guint32 n_new = access->kind != ACCESS_READ
+                        ? mark_written(bits, start, access, !is_shared && warp->run->n_workers > 1)
+                        : 0;
+    if (is_shared)
+        notes->n_unwritten[region->index] -= n_new;
+}
+
+static void on_block_started(Observer *observer, Block *block)
+{
+    const Run *run = block->worker->run;
+    BlockNotes *notes = notes_of(observer, block);
+    g_clear_pointer(&notes->taint, taint_free);
+    guint n_shared = run->program->shared->len;
+    if (notes->written == NULL)
+        notes->written = g_malloc(run->shared_bytes / 8 + n_shared + 1);
+    gsize start = 0;
+    for (guint i = 0; i < n_shared; i++) {
+        const Region *region = run->regions->pdata[i];
+        notes->n_unwritten[i] = region->bytes;
+        notes->starts[i] = (guint32)start;
+        start = round_up(start + region->bytes, 8);
+    }
+    memset(notes->written, 0, start / 8);
+}
+
+static void on_step(Observer *observer, Warp *warp, const Op *op)
+{
+    Taint *taint = notes_of(observer, warp->block)->taint;
+    if (taint != NULL)
+        taint_step(taint, warp, op);
+}
+
+static void on_meeting(Observer *observer, Warp *warp, const Meeting *meeting)
+{
+    if (meeting->strays != 0 || notes_of(observer, warp->block)->taint != NULL)
+        taint_meeting(taint_of(observer, warp->block), warp, meeting);
+}
+
+static void block_notes_free(BlockNotes *notes)
+{
+    g_clear_pointer(&notes->taint, taint_free);
+    g_free(notes->written);
+    g_free(notes);
+}
+
+static void undefined_observer_free(Observer *observer)
+{
+    g_ptr_array_unref(((UndefinedObserver *)observer)->blocks);
+    g_free(observer);
+}
+
+Observer *undefined_observer_new(Report *report)
+{
+    UndefinedObserver *self = g_new(UndefinedObserver, 1);
+    *self = (UndefinedObserver){{.block_started = on_block_started,
+                                 .step = on_step,
+                                 .access = on_access,
+                                 .meeting = on_meeting,
+                                 .free = undefined_observer_free},
+                                report,
+                                g_ptr_array_new_with_free_func((GDestroyNotify)block_notes_free)};
+    return &self->observer;
+}
