@@ -38,7 +38,7 @@ static char *overrun_advice(const Scene *scene, const Spot *spot)
         return g_strdup("Threads past the end of the data must do nothing.");
     if (spot->index == spot->n_elements && spot->n_elements > 0)
         return g_strdup_printf("The last element has the index %" G_GINT64_FORMAT
-                               ": look for a bound that is one too far.",
+                               ". Check the bound, and how the index is worked out.",
                                spot->n_elements - 1);
     return g_strdup(
         "Work out this thread's index by hand, and check it against the sizes that bound it.");

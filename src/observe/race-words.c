@@ -12,37 +12,57 @@ static gboolean has_opcode(const Program *program, Opcode opcode, Modifier modif
     return FALSE;
 }
 
-/* `x += y`: the store's own line has just read the same element. */
+static gboolean same_address(const Instruction *a, const Instruction *b)
+{
+    return opcode_is_access(a->form.opcode) && opcode_is_access(b->form.opcode) &&
+           a->offset == b->offset && a->sources[SOURCE_BASE] == b->sources[SOURCE_BASE] &&
+           a->sources[SOURCE_INDEX] == b->sources[SOURCE_INDEX];
+}
+
+/* `x += y`: the line both reads and writes the element. */
 static gboolean is_update(const Run *run, const Access *access)
 {
-    const Instruction *store = access->op->instruction;
-    const Instruction *first = program_instruction(run->program, 0);
-    if (access->kind != ACCESS_WRITE)
-        return FALSE;
-    for (const Instruction *each = store; each-- > first && each->place.line == store->place.line;)
-        if (each->form.opcode == OP_LD && each->offset == store->offset &&
-            each->sources[SOURCE_BASE] == store->sources[SOURCE_BASE] &&
-            each->sources[SOURCE_INDEX] == store->sources[SOURCE_INDEX])
+    const Instruction *own = access->op->instruction;
+    for (guint i = 0; i < run->program->instructions->len; i++) {
+        const Instruction *other = program_instruction(run->program, i);
+        if (other->place.line == own->place.line && other->form.opcode != own->form.opcode &&
+            same_address(own, other))
             return TRUE;
+    }
     return FALSE;
 }
 
-static char *advise_within_block(RaceSide earlier, RaceSide later)
+static gboolean has_barrier_between(const Program *program, int first_line, int last_line)
 {
-    const char *reason =
-        earlier.thread / WARP_SIZE == later.thread / WARP_SIZE
-            ? "Even the lanes of one warp do not run in step; within a warp, __syncwarp() will do."
-            : "Without one, either thread may get there first.";
-    if (earlier.place.line == later.place.line)
+    for (guint i = 0; i < program->instructions->len; i++) {
+        const Instruction *instruction = program_instruction(program, i);
+        if (instruction->form.opcode >= OP_BAR_SYNC && instruction->form.opcode <= OP_BAR_RED &&
+            instruction->place.line > first_line && instruction->place.line < last_line)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static char *advise_within_block(const Run *run, RaceSide earlier, RaceSide later)
+{
+    int first = MIN(earlier.place.line, later.place.line);
+    int last = MAX(earlier.place.line, later.place.line);
+    const char *reason = earlier.thread / WARP_SIZE != later.thread / WARP_SIZE
+                             ? "Without one, either thread may get there first."
+                         : run->n_warps > 1
+                             ? "Even the lanes of one warp do not run in step."
+                             : "The lanes of a warp do not run in step; __syncwarp() will do here.";
+    if (first == last)
         return g_strdup_printf("Read into a variable, call __syncthreads(), and then write; in a "
                                "loop, call it after the write too. %s",
                                reason);
-    if (earlier.place.line > later.place.line)
-        return g_strdup_printf(
-            "A __syncthreads() is missing after line %d, before line %d runs. %s",
-            earlier.place.line, later.place.line, reason);
-    return g_strdup_printf("A __syncthreads() is missing between lines %d and %d. %s",
-                           earlier.place.line, later.place.line, reason);
+    /* The barrier that is there guards this round of a loop, and not the next. */
+    if (later.place.line == first && has_barrier_between(run->program, first, last))
+        return g_strdup_printf("A __syncthreads() is missing after line %d, before the next round "
+                               "reaches line %d. %s",
+                               last, first, reason);
+    return g_strdup_printf("A __syncthreads() is missing between lines %d and %d. %s", first, last,
+                           reason);
 }
 
 static char *advise(const Run *run, const Access *access, RaceSide earlier, RaceSide later)
@@ -70,7 +90,7 @@ static char *advise(const Run *run, const Access *access, RaceSide earlier, Race
         return g_strdup(
             "Blocks run in any order, and __syncthreads() does not reach across them. Do the two "
             "steps in separate launches, or make both accesses atomic.");
-    return advise_within_block(earlier, later);
+    return advise_within_block(run, earlier, later);
 }
 
 void describe_race(Finding *finding, const Run *run, const Access *access, guint lane,

@@ -145,18 +145,19 @@ static void report_source(Taint *taint, const Warp *warp, ValueId id)
         report_mark(taint, mark_at(taint, warp, id, lane));
 }
 
-/* A selection passes on only the value that it chooses. */
+/* The oldest of its sources' marks. A selection passes on only the value that it chooses. */
 static Mark mark_of_result(const Taint *taint, const Warp *warp, const Op *op, guint lane)
 {
     const Instruction *instruction = op->instruction;
     guint ignored =
         instruction->form.opcode == OP_SELP ? (guint)source_get(warp, op, 2, lane) : G_MAXUINT;
+    Mark oldest = 0;
     for (guint k = 0; k < instruction->n_sources; k++) {
         Mark mark = k != ignored ? mark_at(taint, warp, instruction->sources[k], lane) : 0;
-        if (mark != 0)
-            return mark;
+        if (mark != 0 && (oldest == 0 || mark < oldest))
+            oldest = mark;
     }
-    return 0;
+    return oldest;
 }
 
 /* The sources, from the first, on which more than a value depends. */

@@ -45,10 +45,11 @@ typedef VECTOR(float, VECTOR_BYTES / 2) HalfF32;
 /* `a` where `mask` is all ones, and `b` where it is zero. */
 #define PICK(Type, mask, a, b) (((Type)(mask) & (Type)(a)) | (~(Type)(mask) & (Type)(b)))
 
-#define EACH_LANE(X)                                                                             \
-    X(0)                                                                                         \
-    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) \
-        X(18) X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
+#define EACH_LANE(X)                                                                              \
+    X(0)                                                                                          \
+    X(1)                                                                                          \
+    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) \
+        X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
 #define LANE_BIT(lane) 1u << (lane),
 #define LANE_NUMBER(lane) (lane),
 static const _Alignas(64) guint32 lane_bits_32[] = {EACH_LANE(LANE_BIT)};

@@ -75,9 +75,11 @@ static guint64 scheduled_index(const Run *run, guint64 rank)
 static gboolean claim_blocks(Worker *worker)
 {
     Run *run = worker->run;
-    guint64 claimed = MIN(atomic_load(&run->next_block), run->n_blocks);
-    guint64 count = MAX((run->n_blocks - claimed) / ((guint64)run->n_workers * 8), 1);
-    worker->next_rank = MIN(atomic_fetch_add(&run->next_block, count), run->n_blocks);
+    guint64 claimed = atomic_load(&run->next_block);
+    guint64 left = run->n_blocks - MIN(claimed, run->n_blocks);
+    guint64 count = MAX(left / ((guint64)run->n_workers * 8), 1);
+    guint64 first = atomic_fetch_add(&run->next_block, count);
+    worker->next_rank = MIN(first, run->n_blocks);
     worker->end_rank = MIN(worker->next_rank + count, run->n_blocks);
     return worker->next_rank < worker->end_rank;
 }
