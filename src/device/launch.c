@@ -7,13 +7,17 @@
 
 enum { DEFAULT_TIMEOUT_SECONDS = 10 };
 
-/* The instructions that the simulator may spend beside a GPU: on checking every launch, and on
- * explaining a fault. */
-#define CHECK_LIMIT ((guint64)1 << 26)
-#define REPLAY_LIMIT ((guint64)1 << 29)
+/* What the simulator may spend beside a GPU: on checking any launch, and on explaining a fault. */
+static const SimulationOptions quick_check = {.checks = TRUE, .limit = 1 << 26};
+static const SimulationOptions replay = {.checks = TRUE, .limit = 1 << 29};
 
-/* No warp that does anything runs fewer in a -G build. */
-enum { INSTRUCTIONS_PER_WARP = 16 };
+/* Enough for one block at a time to use up the simulator's budget, and so to be found hanging. */
+static const SimulationOptions hang_check = {.checks = TRUE, .limit = 1 << 28, .threads = 1};
+
+enum {
+    FEW_WARPS = 2048,           /* if so few run past the quick check, a hang is likely */
+    INSTRUCTIONS_PER_WARP = 16, /* no warp that does anything runs fewer in a -G build */
+};
 
 typedef struct {
     Device *device;
@@ -25,7 +29,8 @@ typedef struct {
 
 static LaunchResult *simulate(const Job *job, SimulationOptions options, GError **error)
 {
-    options.threads = job->device->threads;
+    if (options.threads == 0)
+        options.threads = job->device->threads;
     options.schedule = job->options->schedule;
     options.budget = job->options->budget;
     g_auto(BoundLaunch) bound = {0};
@@ -126,20 +131,24 @@ static LaunchResult *run_on_simulator(const Job *job, GError **error)
     return g_steal_pointer(&result);
 }
 
+static gboolean has_more_warps(const Launch *launch, guint64 warps)
+{
+    return dim3_volume(launch->grid) > warps / ((dim3_volume(launch->block) + 31) / 32);
+}
+
 /* Runs the checkers beside a GPU. When they cannot run, `*checked` stays NULL and `*why_not` says
  * why; that is no error. */
-static gboolean try_checks(const Job *job, guint64 limit, LaunchResult **checked, char **why_not,
-                           GError **error)
+static gboolean try_checks(const Job *job, SimulationOptions options, LaunchResult **checked,
+                           char **why_not, GError **error)
 {
-    guint64 warps_per_block = (dim3_volume(job->launch->block) + 31) / 32;
     g_clear_pointer(why_not, g_free);
     g_autoptr(GError) cause = NULL;
-    if (dim3_volume(job->launch->grid) > limit / INSTRUCTIONS_PER_WARP / warps_per_block)
+    if (has_more_warps(job->launch, options.limit / INSTRUCTIONS_PER_WARP))
         *why_not = g_strdup("the launch is too large; --backend sim checks any size");
     else if (pointers_lead_into_gpu(job->module))
         *why_not = g_strdup("a variable points to memory that only the GPU has");
     else
-        *checked = rehearse(job, (SimulationOptions){.checks = TRUE, .limit = limit}, &cause);
+        *checked = rehearse(job, options, &cause);
     if (g_error_matches(cause, CUDALEARN_ERROR, ERROR_UNSUPPORTED))
         *why_not = g_strdup(cause->message);
     else if (cause != NULL)
@@ -186,7 +195,8 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
     g_autofree char *why_not = NULL;
     module_anticipate(job->module, BUILD_GPU, job->launch);
     if (job->options->checks && job->device->backend == BACKEND_AUTO &&
-        !try_checks(job, CHECK_LIMIT, &checked, &why_not, error))
+        !try_checks(job, has_more_warps(job->launch, FEW_WARPS) ? quick_check : hang_check,
+                    &checked, &why_not, error))
         return NULL;
     if (has_hung(checked)) {
         add_note(checked, "the kernel hangs on the simulator, so it was not sent to the GPU");
@@ -197,8 +207,9 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
         return NULL;
 
     g_autoptr(LaunchResult) result = launch_on_gpu(job, error);
-    if (result == NULL || (result->cut_short && checked == NULL &&
-                           !try_checks(job, REPLAY_LIMIT, &checked, &why_not, error)))
+    if (result == NULL ||
+        (result->cut_short && checked == NULL &&
+         !try_checks(job, has_hung(result) ? hang_check : replay, &checked, &why_not, error)))
         return NULL;
     explain_gpu_run(result, checked, why_not);
     if (counted != NULL)
