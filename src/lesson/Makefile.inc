@@ -21,3 +21,5 @@ libcudalearn_a_SOURCES += \
 	src/lesson/verify-private.h \
 	src/lesson/verify-steps.c
 
+
+data_folders += lessons kernels

@@ -1,0 +1,27 @@
+struct View1D {
+    double *data;
+    int size;
+    __device__ double &operator()(int i) const { return data[i]; }
+};
+
+struct View2D {
+    double *data;
+    int rows, cols;
+    __device__ double &operator()(int row, int col) const { return data[row * cols + col]; }
+};
+
+namespace Device {
+__constant__ View1D vector;
+__constant__ View2D matrix;
+}
+
+// All the threads of a column double the same element of the vector.
+__global__ void scale()
+{
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row >= Device::matrix.rows || col >= Device::matrix.cols)
+        return;
+    Device::vector(col) *= 2;
+    Device::matrix(row, col) *= 5;
+}

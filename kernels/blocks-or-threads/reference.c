@@ -1,0 +1,11 @@
+void add_host(const int *a, const int *b, int *c, int n)
+{
+    for (int i = 0; i < n; i++)
+        c[i] = a[i] + b[i];
+}
+
+void reverse_host(const int *in, int *out, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[n - 1 - i];
+}

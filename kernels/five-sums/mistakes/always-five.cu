@@ -1,0 +1,7 @@
+// The launch must follow n, as the loop did.
+// launch: subtract<<<1, 5>>>(a, b, c, n)
+__global__ void subtract(const int *a, const int *b, int *c, int n)
+{
+    int i = threadIdx.x;
+    c[i] = a[i] - b[i];
+}

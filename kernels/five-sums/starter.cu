@@ -1,0 +1,6 @@
+// launch: subtract<<<1, 1>>>(a, b, c, n)
+__global__ void subtract(const int *a, const int *b, int *c, int n)
+{
+    for (int i = 0; i < n; i++)
+        c[i] = a[i] - b[i];
+}

@@ -1,0 +1,6 @@
+// A stride of one block lands on the next block's elements.
+__global__ void scale(float *a, float factor, int n)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x)
+        a[i] = factor * a[i];
+}

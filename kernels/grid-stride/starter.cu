@@ -1,0 +1,7 @@
+// Launched as scale<<<blocks, threads>>>(a, factor, n), for any blocks and threads.
+__global__ void scale(float *a, float factor, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        a[i] = factor * a[i];
+}

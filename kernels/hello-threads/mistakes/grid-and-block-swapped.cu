@@ -1,0 +1,7 @@
+// Six threads, but in three blocks of two.
+// launch: introduce<<<3, 2>>>()
+__global__ void introduce()
+{
+    printf("thread %d of %d in block %d of %d\n",
+           threadIdx.x, blockDim.x, blockIdx.x, gridDim.x);
+}

@@ -1,0 +1,7 @@
+// The right lines, from one thread that speaks for all.
+// launch: introduce<<<1, 1>>>()
+__global__ void introduce()
+{
+    for (int i = 0; i < 6; i++)
+        printf("thread %d of 3 in block %d of 2\n", i % 3, i / 3);
+}

@@ -1,0 +1,8 @@
+// A guard stops extra threads. It cannot supply missing ones.
+// launch: increment<<<n / 32, 32>>>(a, n)
+__global__ void increment(float *a, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        a[i] = a[i] + 1.0f;
+}

@@ -1,0 +1,4 @@
+void roll_call_host(int *count, int threads)
+{
+    *count += threads;
+}

@@ -1,0 +1,6 @@
+// New device memory does not start as zero.
+__global__ void sum_and_product(int a, int b, int *sum, int *product)
+{
+    *sum += a + b;
+    *product = a * b;
+}

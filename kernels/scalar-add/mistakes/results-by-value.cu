@@ -1,0 +1,6 @@
+// A parameter that is no pointer cannot carry a result back.
+__global__ void sum_and_product(int a, int b, int sum, int product)
+{
+    sum = a + b;
+    product = a * b;
+}

@@ -1,0 +1,5 @@
+__global__ void sum_and_product(int a, int b, int *sum, int *product)
+{
+    *sum = a + b;
+    *product = a * b;
+}

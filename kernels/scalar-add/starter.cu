@@ -1,0 +1,7 @@
+__global__ void sum_and_product(int a, int b, int *sum, int *product)
+{
+    int s = a + b;
+    int p = a * b;
+    printf("sum %d, product %d\n", s, p);
+    // Now leave s and p where the host can find them.
+}
