@@ -258,3 +258,9 @@ void text_page(Terminal *terminal, const PageEvent *event)
     terminal_print(terminal, STYLE_PLAIN, "\n");
     markdown_print(terminal, event->markdown);
 }
+
+void encode_page(json_t *object, const PageEvent *event)
+{
+    set_text(object, "id", event->id);
+    set_text(object, "markdown", event->markdown);
+}
