@@ -136,6 +136,14 @@ Scalar array_get(const Array *array, gsize index)
     return scalar_from(array->type, array->data + index * element_size(array->type));
 }
 
+void array_set(Array *array, gsize index, Scalar value)
+{
+    gsize size = element_size(array->type), offset = index * size;
+    memcpy(array->data + offset, &value.bytes, size);
+    if (array->defined != NULL)
+        array->defined[offset / 8] |= (guint8)(((1u << size) - 1) << offset % 8);
+}
+
 static gboolean reads_back(const char *text, Scalar value)
 {
     double real = g_ascii_strtod(text, NULL);

@@ -20,6 +20,9 @@ gint64 scalar_to_integer(Scalar value);
 
 Scalar array_get(const Array *array, gsize index);
 
+/* `value` has the array's type. The element then counts as written. */
+void array_set(Array *array, gsize index, Scalar value);
+
 /* The shortest text that reads back as the same value; with `digits` above 0, a fraction is cut
  * to that many. The caller frees it. */
 char *scalar_format(Scalar value, int digits);

@@ -25,7 +25,7 @@ static void text_problem(Terminal *terminal, Style style, const char *label,
     g_autofree char *message = g_strconcat(" ", event->message, NULL);
     terminal_paragraph(terminal, STYLE_PLAIN, 2, message);
     /* What was just typed needs no repeating, unless there is a spot in it to point at. */
-    if (g_strcmp0(place.file, PROMPT_FILE) != 0 || place.line > 1 || place.column > 1)
+    if (g_strcmp0(place.file, PROMPT_FILE) != 0 || place.column > 1)
         terminal_source(terminal, place);
 }
 

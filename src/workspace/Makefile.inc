@@ -1,0 +1,22 @@
+libcudalearn_a_SOURCES += \
+	src/workspace/arguments.c \
+	src/workspace/backends.c \
+	src/workspace/commands.c \
+	src/workspace/data.c \
+	src/workspace/diagnose.c \
+	src/workspace/help.c \
+	src/workspace/initialise.c \
+	src/workspace/inspect.c \
+	src/workspace/kernels.c \
+	src/workspace/launch-line.c \
+	src/workspace/launch.c \
+	src/workspace/names.c \
+	src/workspace/outcome.c \
+	src/workspace/reference.c \
+	src/workspace/settings.c \
+	src/workspace/state.h \
+	src/workspace/symbols.c \
+	src/workspace/typed.c \
+	src/workspace/units.c \
+	src/workspace/workspace.c \
+	src/workspace/workspace.h

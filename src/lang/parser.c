@@ -1,0 +1,277 @@
+/* Expressions and launches. `depth` counts the brackets around the token. */
+#include "lang/parser.h"
+
+static Expr *parse_nested(Scanner *scanner, int depth, GError **error);
+static Expr *parse_unary(Scanner *scanner, int depth, GError **error);
+
+static gboolean check_depth(const Scanner *scanner, int depth, GError **error)
+{
+    return depth <= DEEPEST_NESTING ||
+           fail_at(error, ERROR_INPUT, scanner->token.place,
+                   "an expression may be nested at most %d deep", DEEPEST_NESTING);
+}
+
+static gboolean at_closer(const Scanner *scanner, const char *closer)
+{
+    return closer != NULL ? scanner_at(scanner, closer) : scanner->token.kind == LEX_END;
+}
+
+/* items: [expression {"," expression} [","]] closer */
+static gboolean parse_items(Scanner *scanner, Expr *into, const char *closer, int depth,
+                            GError **error)
+{
+    while (!at_closer(scanner, closer)) {
+        if (!expr_add(into, parse_nested(scanner, depth + 1, error)))
+            return FALSE;
+        if (!scanner_accept(scanner, ","))
+            break;
+    }
+    return closer != NULL ? parse_sign(scanner, closer, error) : parse_end(scanner, error);
+}
+
+/* subscript: expression [".." expression] "]" */
+static Expr *parse_subscript(Scanner *scanner, int depth, GError **error)
+{
+    g_autoptr(Expr) subscript = parse_nested(scanner, depth + 1, error);
+    if (subscript != NULL && scanner_accept(scanner, "..")) {
+        Expr *first = subscript;
+        subscript = expr_new(EXPR_RANGE, first->place);
+        expr_add(subscript, first);
+        if (!expr_add(subscript, parse_nested(scanner, depth + 1, error)))
+            return NULL;
+    }
+    return subscript != NULL && parse_sign(scanner, "]", error) ? g_steal_pointer(&subscript)
+                                                                : NULL;
+}
+
+/* named: name ["(" items | "[" subscript {"[" subscript} | "." name] */
+static Expr *parse_named(Scanner *scanner, int depth, GError **error)
+{
+    g_autoptr(Expr) expr = expr_new(EXPR_NAME, scanner->token.place);
+    expr->name = parse_name(scanner, "a value", error);
+    if (expr->name == NULL)
+        return NULL;
+    if (scanner_at_any(scanner, "( {")) {
+        const char *closer = scanner_at(scanner, "(") ? ")" : "}";
+        scanner_advance(scanner);
+        expr->kind = EXPR_CALL;
+        return parse_items(scanner, expr, closer, depth, error) ? g_steal_pointer(&expr) : NULL;
+    }
+    if (scanner_accept(scanner, ".")) {
+        g_autoptr(Expr) member = expr_new(EXPR_MEMBER, expr->place);
+        expr_add(member, g_steal_pointer(&expr));
+        member->name = parse_name(scanner, "x, y or z", error);
+        return member->name != NULL ? g_steal_pointer(&member) : NULL;
+    }
+    while (scanner_accept(scanner, "[")) {
+        expr->kind = EXPR_INDEX;
+        if (!expr_add(expr, parse_subscript(scanner, depth, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&expr);
+}
+
+/* Whether a type follows in brackets, and reads it if so. */
+static gboolean accept_bracketed_type(Scanner *scanner, ElementType *type)
+{
+    Scanner ahead = *scanner;
+    if (!scanner_accept(&ahead, "(") || !parse_type(&ahead, type, NULL) ||
+        !scanner_accept(&ahead, ")"))
+        return FALSE;
+    *scanner = ahead;
+    return TRUE;
+}
+
+/* Whether `float(` or the like follows, and reads the type if so. */
+static gboolean accept_called_type(Scanner *scanner, ElementType *type)
+{
+    Scanner ahead = *scanner;
+    if (!at_type(&ahead) || !parse_type(&ahead, type, NULL) || !scanner_at(&ahead, "("))
+        return FALSE;
+    *scanner = ahead;
+    return TRUE;
+}
+
+static Expr *number_new(Scalar value, Place place)
+{
+    Expr *expr = expr_new(EXPR_NUMBER, place);
+    expr->value = value;
+    return expr;
+}
+
+/* primary: literal | "(" expression ")" | "{" items | "sizeof" "(" type ")" | named */
+static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
+{
+    LexemeKind kind = scanner->token.kind;
+    Place place = scanner->token.place;
+    if (kind == LEX_NUMBER || kind == LEX_CHARACTER || kind == LEX_STRING)
+        return parse_literal(scanner, error);
+    if (scanner_accept(scanner, "(")) {
+        g_autoptr(Expr) inner = parse_nested(scanner, depth + 1, error);
+        return inner != NULL && parse_sign(scanner, ")", error) ? g_steal_pointer(&inner) : NULL;
+    }
+    if (scanner_accept(scanner, "{")) {
+        g_autoptr(Expr) list = expr_new(EXPR_LIST, place);
+        return parse_items(scanner, list, "}", depth, error) ? g_steal_pointer(&list) : NULL;
+    }
+    Scanner ahead = *scanner;
+    ElementType type;
+    if (scanner_accept(&ahead, "sizeof") && accept_bracketed_type(&ahead, &type)) {
+        *scanner = ahead;
+        return number_new((Scalar){ELEMENT_ULLONG, element_size(type)}, place);
+    }
+    return parse_named(scanner, depth, error);
+}
+
+/* unary: ("+" | "-" | "~" | "!" | "&" | "(" type ")") unary | type "(" expression ")" | primary */
+static Expr *parse_unary(Scanner *scanner, int depth, GError **error)
+{
+    static const struct {
+        const char *sign;
+        Operator op;
+        int operand;
+    } prefixes[] = {{"+", OPERATOR_MULTIPLY, 1},
+                    {"-", OPERATOR_MULTIPLY, -1},
+                    {"~", OPERATOR_BIT_XOR, -1},
+                    {"!", OPERATOR_EQUAL, 0}};
+    if (!check_depth(scanner, depth, error))
+        return NULL;
+    g_autoptr(Expr) expr = expr_new(EXPR_BINARY, scanner->token.place);
+    gsize prefix = 0;
+    while (prefix < G_N_ELEMENTS(prefixes) && !scanner_accept(scanner, prefixes[prefix].sign))
+        prefix++;
+    if (prefix < G_N_ELEMENTS(prefixes)) {
+        expr->op = prefixes[prefix].op;
+        expr_add(expr, number_new(scalar_from_int(prefixes[prefix].operand), expr->place));
+    } else if (scanner_accept(scanner, "&")) {
+        expr->kind = EXPR_ADDRESS;
+    } else if (accept_bracketed_type(scanner, &expr->value.type) ||
+               accept_called_type(scanner, &expr->value.type)) {
+        expr->kind = EXPR_CAST;
+    } else {
+        return parse_primary(scanner, depth, error);
+    }
+    return expr_add(expr, parse_unary(scanner, depth + 1, error)) ? g_steal_pointer(&expr) : NULL;
+}
+
+/* OPERATOR_COUNT unless the token is an operator that binds at least so tightly. */
+static Operator operator_at(const Scanner *scanner, int binding)
+{
+    Operator op = 0;
+    while (op < OPERATOR_COUNT &&
+           (operator_binding(op) < binding || !scanner_at(scanner, operator_sign(op))))
+        op++;
+    return op;
+}
+
+/* binary: unary {operator binary} */
+static Expr *parse_binary(Scanner *scanner, int binding, int depth, GError **error)
+{
+    g_autoptr(Expr) left = parse_unary(scanner, depth, error);
+    for (Operator op; left != NULL && (op = operator_at(scanner, binding)) != OPERATOR_COUNT;) {
+        Expr *first = left;
+        left = expr_new(EXPR_BINARY, scanner->token.place);
+        left->op = op;
+        expr_add(left, first);
+        scanner_advance(scanner);
+        if (!expr_add(left, parse_binary(scanner, operator_binding(op) + 1, depth, error)) ||
+            !check_depth(scanner, left->height, error))
+            return NULL;
+    }
+    return g_steal_pointer(&left);
+}
+
+/* expression: binary ["?" expression ":" expression] */
+static Expr *parse_nested(Scanner *scanner, int depth, GError **error)
+{
+    Expr *first = parse_binary(scanner, 1, depth, error);
+    if (first == NULL || !scanner_accept(scanner, "?"))
+        return first;
+    g_autoptr(Expr) choice = expr_new(EXPR_CHOICE, first->place);
+    expr_add(choice, first);
+    if (!expr_add(choice, parse_nested(scanner, depth + 1, error)) ||
+        !parse_sign(scanner, ":", error) ||
+        !expr_add(choice, parse_nested(scanner, depth + 1, error)))
+        return NULL;
+    return g_steal_pointer(&choice);
+}
+
+Expr *parse_expression(Scanner *scanner, GError **error)
+{
+    return parse_nested(scanner, 0, error);
+}
+
+Expr *parse_list(Scanner *scanner, const char *closer, GError **error)
+{
+    g_autoptr(Expr) list = expr_new(EXPR_LIST, scanner->token.place);
+    return parse_items(scanner, list, closer, 0, error) ? g_steal_pointer(&list) : NULL;
+}
+
+Expr *parse_whole_expression(const char *text, Place place, GError **error)
+{
+    Scanner scanner = scanner_start(text, place, FALSE);
+    g_autoptr(Expr) expr = parse_expression(&scanner, error);
+    return expr != NULL && parse_end(&scanner, error) ? g_steal_pointer(&expr) : NULL;
+}
+
+/* kernel: name ["<" anything ">"], where the brackets hold only what a type or a constant can. */
+static char *parse_kernel(Scanner *scanner, GError **error)
+{
+    g_autofree char *name = parse_name(scanner, "a launch, as in add<<<4, 256>>>(a, n)", error);
+    if (name == NULL || !scanner_at(scanner, "<"))
+        return g_steal_pointer(&name);
+    g_autoptr(GString) kernel = g_string_new(name);
+    for (; !scanner_at(scanner, "<<<"); scanner_advance(scanner)) {
+        LexemeKind kind = scanner->token.kind;
+        if (kind != LEX_NAME && kind != LEX_NUMBER && kind != LEX_CHARACTER &&
+            !scanner_at_any(scanner, "< > << >> >>> , :: * & + - / % ( )")) {
+            parse_fail(scanner, "`<<<`", error);
+            return NULL;
+        }
+        g_string_append(kernel, scanner->token.text != scanner->taken ? " " : "");
+        g_string_append_len(kernel, scanner->token.text, (gssize)scanner->token.length);
+    }
+    return g_strdup(kernel->str);
+}
+
+/* launch: kernel "<<<" items "(" items */
+static gboolean parse_launch(Scanner *scanner, GPtrArray *launches, GError **error)
+{
+    LaunchSyntax *launch = g_new0(LaunchSyntax, 1);
+    g_ptr_array_add(launches, launch);
+    launch->place = scanner->token.place;
+    launch->kernel = parse_kernel(scanner, error);
+    if (launch->kernel == NULL || !parse_sign(scanner, "<<<", error))
+        return FALSE;
+    launch->configuration = parse_list(scanner, ">>>", error);
+    if (launch->configuration == NULL || !parse_sign(scanner, "(", error))
+        return FALSE;
+    if (launch->configuration->parts->len < 2 || launch->configuration->parts->len > 4)
+        return fail_at(error, ERROR_INPUT, launch->configuration->place,
+                       "a launch is written <<<grid, block>>> or <<<grid, block, shared bytes>>>");
+    launch->arguments = parse_list(scanner, ")", error);
+    return launch->arguments != NULL;
+}
+
+/* group: launch {[";"] launch} "}" */
+static gboolean parse_group(Scanner *scanner, GPtrArray *launches, GError **error)
+{
+    do {
+        if (!parse_launch(scanner, launches, error))
+            return FALSE;
+        scanner_accept(scanner, ";");
+    } while (!scanner_accept(scanner, "}"));
+    return TRUE;
+}
+
+GPtrArray *parse_launches(const char *text, Place place, gboolean group, GError **error)
+{
+    g_autoptr(GPtrArray) launches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)launch_syntax_free);
+    Scanner scanner = scanner_start(text, place, FALSE);
+    if (!(group && scanner_accept(&scanner, "{") ? parse_group : parse_launch)(&scanner, launches,
+                                                                               error))
+        return NULL;
+    scanner_accept(&scanner, ";");
+    return parse_end(&scanner, error) ? g_steal_pointer(&launches) : NULL;
+}

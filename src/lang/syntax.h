@@ -1,0 +1,89 @@
+/* Expressions and launches as trees. */
+#pragma once
+
+#include "base/convert.h"
+#include "base/source.h"
+
+/* With how tightly each binds. */
+#define OPERATORS(X)        \
+    X(MULTIPLY, "*", 10)    \
+    X(DIVIDE, "/", 10)      \
+    X(REMAINDER, "%", 10)   \
+    X(ADD, "+", 9)          \
+    X(SUBTRACT, "-", 9)     \
+    X(SHIFT_LEFT, "<<", 8)  \
+    X(SHIFT_RIGHT, ">>", 8) \
+    X(LESS, "<", 7)         \
+    X(AT_MOST, "<=", 7)     \
+    X(GREATER, ">", 7)      \
+    X(AT_LEAST, ">=", 7)    \
+    X(EQUAL, "==", 6)       \
+    X(UNEQUAL, "!=", 6)     \
+    X(BIT_AND, "&", 5)      \
+    X(BIT_XOR, "^", 4)      \
+    X(BIT_OR, "|", 3)       \
+    X(BOTH, "&&", 2)        \
+    X(EITHER, "||", 1)      \
+    X(LEAST, "min", 0)      \
+    X(MOST, "max", 0)       \
+    X(MAGNITUDE, "abs", 0)
+
+typedef enum {
+#define X(id, sign, binding) OPERATOR_##id,
+    OPERATORS(X)
+#undef X
+        OPERATOR_COUNT
+} Operator;
+
+typedef enum {
+    EXPR_NUMBER,  /* value */
+    EXPR_STRING,  /* name holds its text */
+    EXPR_NAME,    /* name */
+    EXPR_BINARY,  /* op, and two parts; -x, ~x and !x are spelled with these */
+    EXPR_CHOICE,  /* parts[0] ? parts[1] : parts[2] */
+    EXPR_CAST,    /* value.type, and one part */
+    EXPR_CALL,    /* name(parts) */
+    EXPR_INDEX,   /* name[parts[0]][parts[1]] */
+    EXPR_RANGE,   /* parts[0]..parts[1], as a subscript */
+    EXPR_MEMBER,  /* parts[0].name */
+    EXPR_ADDRESS, /* &parts[0] */
+    EXPR_LIST,    /* {parts} */
+} ExprKind;
+
+typedef struct {
+    ExprKind kind;
+    Place place;
+    Operator op;
+    Scalar value;
+    char *name;
+    GPtrArray *parts; /* Expr */
+    int height;
+} Expr;
+
+Expr *expr_new(ExprKind kind, Place place);
+void expr_free(Expr *expr);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expr, expr_free)
+
+/* Takes `part`. Gives FALSE if that is NULL, as it is after an error. */
+gboolean expr_add(Expr *expr, Expr *part);
+
+static inline const Expr *expr_part(const Expr *expr, guint index)
+{
+    return expr->parts->pdata[index];
+}
+
+/* Whether it is a call of `name`. */
+gboolean expr_calls(const Expr *expr, const char *name);
+
+const char *operator_sign(Operator op);
+int operator_binding(Operator op);
+
+typedef struct {
+    char *kernel; /* with its namespaces and template arguments */
+    Place place;
+    Expr *configuration; /* a list: grid, block, and perhaps shared bytes and a stream */
+    Expr *arguments;     /* a list */
+} LaunchSyntax;
+
+void launch_syntax_free(LaunchSyntax *launch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchSyntax, launch_syntax_free)

@@ -1,0 +1,273 @@
+/* Looks for a pattern in an array's mismatches. Each test states only what holds for all of them.
+ */
+#include <math.h>
+
+#include "workspace/state.h"
+
+enum { MOST_RANGES = 3, NEAR_SHIFTS = 8, LEAST_EVIDENCE = 3 };
+
+static G_GNUC_PRINTF(3, 4) gboolean
+    conclude(Output *output, Diagnosis diagnosis, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    output->explanation = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    output->diagnosis = diagnosis;
+    return TRUE;
+}
+
+static gsize mismatch_from(const Output *output, gsize start)
+{
+    return next_mismatch(output->device, output->host, start, output->tolerance);
+}
+
+static gboolean same_value(const Output *output, gsize device_index, gsize host_index)
+{
+    return elements_match(output->device, device_index, output->host, host_index,
+                          output->tolerance);
+}
+
+static double value_at(const Array *array, gsize index)
+{
+    return scalar_to_double(array_get(array, index));
+}
+
+/* Without the writers, an element that kept its value is taken for one that nobody wrote. */
+static gboolean was_written(const Output *output, gsize index)
+{
+    Writer writer;
+    if (output->writers != NULL)
+        return output->writers->find(output->writers, index, &writer);
+    return array_get(output->device, index).bytes != array_get(output->before, index).bytes;
+}
+
+static const char *nobody(const Output *output)
+{
+    return output->writers != NULL || output->untouched ? "No thread wrote" : "No thread changed";
+}
+
+/* "a[96..99]", or "a[1], a[3], a[5] and 47 more". */
+static char *describe_mismatches(const Output *output)
+{
+    const Array *array = output->device;
+    GString *text = g_string_new(NULL);
+    gsize listed = 0, first = mismatch_from(output, 0);
+    gsize width = array->shape[array->rank - 1];
+    for (int range = 0; range < MOST_RANGES && first < array->count; range++) {
+        gsize last = first;
+        while ((last + 1) % width != 0 && !same_value(output, last + 1, last + 1))
+            last++;
+        g_autofree char *element = array_describe_element(array, first);
+        g_string_append_printf(text, "%s%s", range > 0 ? ", " : "", element);
+        if (last > first)
+            g_string_append_printf(g_string_truncate(text, text->len - 1), "..%zu]", last % width);
+        listed += last + 1 - first;
+        first = mismatch_from(output, last + 1);
+    }
+    if (listed < output->mismatches)
+        g_string_append_printf(text, " and %zu more", output->mismatches - listed);
+    return g_string_free(text, FALSE);
+}
+
+/* The elements that threads reach with one each: the corner of a matrix, or the start of a list. */
+typedef struct {
+    gsize stride, columns, rows;
+} Reach;
+
+static gboolean is_laid_flat(const Output *output)
+{
+    return output->device->rank != 2 || (output->grid.y == 1 && output->block.y == 1);
+}
+
+static Reach reach_of(const Output *output, Dim3 grid)
+{
+    const Array *array = output->device;
+    if (is_laid_flat(output))
+        return (Reach){array->count,
+                       MIN(dim3_volume(grid), array->count) * dim3_volume(output->block), 1};
+    return (Reach){array->shape[1], (gsize)grid.x * output->block.x,
+                   (gsize)grid.y * output->block.y};
+}
+
+/* Whether all inside is right and, as far as can be told, written, and nothing outside is. */
+static gboolean wrote_just(const Output *output, Reach reach)
+{
+    gboolean any = FALSE;
+    for (gsize index = 0, row = 0, column = 0; index < output->device->count; index++) {
+        gboolean inside = column < reach.columns && row < reach.rows,
+                 written = was_written(output, index);
+        if (inside ? !written && (output->writers != NULL || !same_value(output, index, index))
+                   : written)
+            return FALSE;
+        any |= written;
+        if (++column == reach.stride) {
+            column = 0;
+            row++;
+        }
+    }
+    return any;
+}
+
+static gboolean too_few_threads(Output *output, const char *elements)
+{
+    const Array *array = output->device;
+    Reach reach = reach_of(output, output->grid);
+    if (!wrote_just(output, reach))
+        return FALSE;
+    gsize block = dim3_volume(output->block);
+    if (!is_laid_flat(output))
+        return conclude(
+            output, DIAGNOSIS_TOO_FEW_THREADS,
+            "%s %s: the grid is %zu threads wide and %zu high, for %zu columns and %zu rows.",
+            nobody(output), elements, reach.columns, reach.rows, array->shape[1], array->shape[0]);
+    return conclude(output, DIAGNOSIS_TOO_FEW_THREADS,
+                    "%s %s: the grid has %zu thread%s for %zu elements.%s", nobody(output),
+                    elements, reach.columns, reach.columns == 1 ? "" : "s", array->count,
+                    output->grid.x > 1 && array->count / block == output->grid.x
+                        ? " Integer division rounds down."
+                        : "");
+}
+
+static gboolean unwritten(Output *output)
+{
+    for (gsize i = mismatch_from(output, 0); i < output->device->count;
+         i = mismatch_from(output, i + 1))
+        if (was_written(output, i))
+            return FALSE;
+    g_autofree char *elements = describe_mismatches(output);
+    if (too_few_threads(output, elements))
+        return TRUE;
+    if (dim3_volume(output->grid) > 1 && wrote_just(output, reach_of(output, (Dim3){1, 1, 1})))
+        return conclude(output, DIAGNOSIS_FIRST_BLOCK_ONLY,
+                        "Only block 0's part is right. %s %s. Does the index use blockIdx?",
+                        nobody(output), elements);
+    return conclude(output, DIAGNOSIS_NOT_WRITTEN, "%s %s.", nobody(output), elements);
+}
+
+static gboolean input_changed(Output *output)
+{
+    return output->host == output->before &&
+           conclude(output, DIAGNOSIS_INPUT_CHANGED,
+                    "The kernel changed %s, which the reference leaves alone.",
+                    output->device->name);
+}
+
+static gboolean constant_offset(Output *output)
+{
+    const Array *device = output->device, *host = output->host;
+    double offset = value_at(device, 0) - value_at(host, 0);
+    if (output->mismatches < MAX(device->count, LEAST_EVIDENCE) || !isfinite(offset) || offset == 0)
+        return FALSE;
+    for (gsize i = 0; i < device->count; i++)
+        if (value_at(device, i) - value_at(host, i) != offset || !array_element_defined(device, i))
+            return FALSE;
+    return conclude(output, DIAGNOSIS_CONSTANT_OFFSET,
+                    "Every element of %s is %g %s than the host's.", device->name, fabs(offset),
+                    offset > 0 ? "more" : "less");
+}
+
+/* Whether device[i] is host[i + shift] wherever both exist, and that explains most mismatches. */
+static gboolean is_shifted_by(const Output *output, gssize shift)
+{
+    gssize count = (gssize)output->device->count;
+    gsize explained = 0;
+    for (gssize i = MAX(0, -shift); i < MIN(count, count - shift); i++) {
+        if (!same_value(output, (gsize)i, (gsize)(i + shift)))
+            return FALSE;
+        explained += !same_value(output, (gsize)i, (gsize)i);
+    }
+    return explained >= LEAST_EVIDENCE && explained * 2 > output->mismatches;
+}
+
+static gboolean shifted(Output *output)
+{
+    const Array *array = output->device;
+    gsize far[] = {array->shape[array->rank - 1], output->block.x};
+    for (gsize k = 0; k < NEAR_SHIFTS + G_N_ELEMENTS(far); k++) {
+        gssize size = (gssize)(k < NEAR_SHIFTS ? k + 1 : far[k - NEAR_SHIFTS]);
+        for (gssize sign = 1; size > 0 && sign >= -1; sign -= 2)
+            if (is_shifted_by(output, sign * size))
+                return conclude(
+                    output, DIAGNOSIS_SHIFTED,
+                    "The values are shifted by %zd: the device's %s[i] is the host's %s[i %c %zd].",
+                    size, array->name, array->name, sign > 0 ? '+' : '-', size);
+    }
+    return FALSE;
+}
+
+static gboolean is_transposed(const Output *output, gsize rows, gsize columns)
+{
+    for (gsize row = 0; row < rows; row++)
+        for (gsize column = 0; column < columns; column++)
+            if (!same_value(output, column * rows + row, row * columns + column))
+                return FALSE;
+    return TRUE;
+}
+
+/* A list may be a matrix of any shape, so each is tried; most fail at their second element. */
+static gboolean transposed(Output *output)
+{
+    const Array *array = output->device;
+    for (gsize side = 2; side * side <= array->count &&
+                         output->mismatches > (array->rank == 2 ? 1 : LEAST_EVIDENCE);
+         side++) {
+        gsize other = array->count / side;
+        if (side * other != array->count ||
+            (array->rank == 2 && side != MIN(array->shape[0], array->shape[1])))
+            continue;
+        if (is_transposed(output, side, other) || is_transposed(output, other, side))
+            return conclude(
+                output, DIAGNOSIS_TRANSPOSED,
+                "The device's %s is the host's transposed: rows and columns are swapped.",
+                array->name);
+    }
+    return FALSE;
+}
+
+/* The geometric mean of the host's values, which a few large ones do not sway. */
+static double typical_size(const Array *host)
+{
+    double exponents = 0, counted = 0;
+    for (gsize i = 0; i < host->count; i += host->count / 1024 + 1) {
+        double value = value_at(host, i);
+        if (isfinite(value) && value != 0) {
+            exponents += ilogb(value);
+            counted++;
+        }
+    }
+    return counted > 0 ? exp2(exponents / counted) : 0;
+}
+
+static gboolean rounding(Output *output)
+{
+    ElementType type = output->device->type;
+    if (!element_is_floating(type))
+        return FALSE;
+    double bound = type == ELEMENT_HALF ? 1e-2 : type == ELEMENT_FLOAT ? 1e-4 : 1e-10;
+    double exact_below = type == ELEMENT_HALF ? 0x1p11 : type == ELEMENT_FLOAT ? 0x1p24 : 0x1p53;
+    double least = typical_size(output->host) / 10, worst = 0;
+    gboolean all_whole = TRUE;
+    for (gsize i = mismatch_from(output, 0); i < output->device->count;
+         i = mismatch_from(output, i + 1)) {
+        double device = value_at(output->device, i), host = value_at(output->host, i);
+        if (!(fabs(device - host) <= bound * MAX(fabs(host), least)) || isinf(host))
+            return FALSE;
+        worst = MAX(worst, fabs(device - host));
+        all_whole &= device == floor(device) && host == floor(host) && fabs(host) < exact_below;
+    }
+    /* Whole numbers that the type holds exactly are not rounded. */
+    return !all_whole && conclude(output, DIAGNOSIS_ROUNDING,
+                                  "The differences are as small as rounding makes, at most %.2g: "
+                                  "float results depend on the order of "
+                                  "the operations. `set tolerance` can allow for it.",
+                                  worst);
+}
+
+void diagnose(Output *output)
+{
+    gboolean (*const tests[])(Output *) = {input_changed, unwritten, constant_offset,
+                                           transposed,    shifted,   rounding};
+    for (gsize i = 0; i < G_N_ELEMENTS(tests) && !tests[i](output); i++)
+        continue;
+}

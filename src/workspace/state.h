@@ -1,0 +1,243 @@
+/* The inside of a workspace, and what its files offer one another. */
+#pragma once
+
+#include "compile/reference.h"
+#include "lang/formula.h"
+#include "lang/parser.h"
+#include "workspace/workspace.h"
+
+/* The name of the file that holds the code typed at the prompt or in a script. */
+#define TYPED_FILE "typed.cu"
+
+/* Of a script or a source file. */
+#define LARGEST_SOURCE ((gsize)16 << 20)
+
+/* A loaded file. It has no module or library until it has once compiled. */
+typedef struct {
+    const char *path; /* interned */
+    char **flags;
+    gboolean is_host, is_typed;
+    DeviceModule *module;
+    HostLibrary *library;
+    GHashTable *assigned; /* the names (interned) of the variables that `symbol` has set */
+} Unit;
+
+typedef struct {
+    gboolean has_grid, has_block;
+    Dim3 grid, block;
+} Overrides;
+
+/* What `reset` forgets. */
+typedef struct {
+    Scope *scope;
+    GPtrArray *units;    /* Unit, the newest last */
+    GPtrArray *snippets; /* the pieces of TYPED_FILE */
+    const char *current; /* the path of the unit that was last loaded or launched from */
+
+    Expr *reference;         /* a call; NULL when there is none */
+    GPtrArray *expectations; /* Expr, named for its array: a list of the formula and a folder */
+    GHashTable *ignored;     /* the names (interned) of arrays that are not compared */
+
+    LaunchOptions options;
+    gboolean has_tolerance;
+    Tolerance tolerance;
+
+    GPtrArray *launches; /* LaunchSyntax: what `run` launches; NULL before the first */
+    Overrides overrides;
+    const char *launch_file; /* where their kernel came from; may be NULL */
+    char *launch_line;       /* that file's, as it was then */
+    LaunchEvent *last;       /* NULL when there is nothing to undo */
+    Status status;
+} Session;
+
+struct Workspace {
+    Device *device;
+    Sink *sink;
+    CommandTable *commands;
+    GString *typed; /* all that was typed at the prompt, so that places in it stay good */
+    Session now;
+};
+
+/* The handlers of commands, whose data is the workspace. */
+#define HANDLER(name)                                                            \
+    gboolean command_##name(gpointer data, G_GNUC_UNUSED const Invocation *call, \
+                            G_GNUC_UNUSED GError **error)
+
+/* workspace.c */
+void workspace_add_own_commands(Workspace *workspace);
+Scanner scan_arguments(const Invocation *call);
+
+/* Whether a person is at the prompt, who would like to hear that a statement did something. */
+gboolean is_typed_in(Place place);
+
+/* `path` as seen from `folder`. The caller frees it. */
+char *resolve_path(const char *folder, const char *path);
+
+/* data.c */
+gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **error);
+gboolean run_assignment(Workspace *workspace, const Invocation *call, GError **error);
+
+/* initialise.c */
+
+/* A new array with the name, type and shape of `form`, whose first size may be 0 for "as many as
+ * `value` has". With no `value`, its elements are unset. */
+Array *array_from_initialiser(Workspace *workspace, const Array *form, const Expr *value,
+                              const char *folder, GError **error);
+
+/* units.c */
+void unit_free(Unit *unit);
+Unit *find_unit(const Workspace *workspace, const char *path);
+
+/* Makes the unit for `path` the newest, and creates it if need be. */
+Unit *promote_unit(Workspace *workspace, const char *path);
+
+/* Takes `module` in place of the unit's own, and keeps the values that `symbol` gave. */
+void unit_set_module(Workspace *workspace, Unit *unit, DeviceModule *module);
+
+/* The newest unit for which `has` holds, compiled anew if its file has changed. Otherwise NULL,
+ * with *error set only if a file failed to compile. */
+Unit *find_fresh_unit(Workspace *workspace, gboolean is_host,
+                      gboolean (*has)(const Unit *unit, const char *name), const char *name,
+                      GError **error);
+
+/* Whether `name` is `full`, or `full` without some of its namespaces. */
+gboolean name_matches(const char *full, const char *name);
+HANDLER(load);
+
+/* kernels.c */
+
+/* KernelSignature of the kernel that `launch` names, or of each overload. The caller frees it. */
+GPtrArray *find_kernel(Workspace *workspace, const LaunchSyntax *launch, Unit **unit,
+                       GError **error);
+
+/* "const float *a" and "add(const float *a, int n)". The caller frees them. */
+char *describe_field(const CField *field);
+char *describe_kernel(const KernelSignature *kernel);
+void list_kernels(Workspace *workspace, const Unit *only);
+HANDLER(kernels);
+HANDLER(source);
+
+/* typed.c */
+void snippet_free(gpointer snippet);
+gboolean run_code(Workspace *workspace, const Invocation *call, GError **error);
+
+/* For a place in TYPED_FILE that came from a script, the place in that script. */
+Place typed_origin(const Workspace *workspace, Place place);
+
+/* arguments.c */
+
+/* An array's element `offset` onwards. */
+typedef struct {
+    Array *array; /* NULL for the null pointer */
+    gint64 offset;
+} Pointer;
+
+/* Whether it is spelled as a pointer: a, a + 1, &a[1], a row m[1], or NULL. */
+gboolean is_pointer(const Scope *scope, const Expr *expr);
+gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error);
+
+/* Where values of C++ types are stored: a launch's argument bytes, or a module's variable. */
+typedef struct {
+    const Scope *scope;
+    Array *bytes;
+    GPtrArray *passed; /* gets each Array that a pointer is stored to, once; may be NULL */
+} Store;
+
+gboolean store_value(const Store *store, const CField *field, const Expr *expr, GError **error);
+
+/* As cudaMemcpyToSymbol does: a shorter array fills the start. `expr` is what named it. */
+gboolean store_copy(const Store *store, const CField *field, const Array *array, const Expr *expr,
+                    GError **error);
+
+/* The kernel's argument bytes. */
+Array *bind_arguments(const Scope *scope, const KernelSignature *kernel, const LaunchSyntax *launch,
+                      GPtrArray *passed, GError **error);
+
+/* The type of an array's elements, however many axes it has; any other type is itself. */
+const CType *innermost_type(const CType *type);
+gboolean type_holds_pointer(const CType *type);
+
+/* symbols.c */
+
+/* The array `name`, or else a copy of the module's variable. The caller drops the reference. */
+Array *find_values(Workspace *workspace, const char *name, Place place, GError **error);
+HANDLER(symbol);
+
+/* reference.c */
+
+/* What the host expects of a launch. */
+typedef struct {
+    GPtrArray *arrays; /* Array: those that it changed; NULL when no reference is set */
+    GString *output;
+} HostResult;
+
+gboolean run_reference(Workspace *workspace, HostResult *host, GError **error);
+void host_result_clear(HostResult *host);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostResult, host_result_clear)
+
+/* The one of `copies` (which may be NULL) that is a copy of `array`, or NULL. */
+Array *find_copy(const GPtrArray *copies, const Array *array);
+HANDLER(reference);
+HANDLER(expect);
+HANDLER(ignore);
+
+/* launch.c */
+gboolean run_launches(Workspace *workspace, const Invocation *call, GError **error);
+
+/* Undoes the last launch and makes it again, with `options`. It emits nothing. */
+gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **error);
+
+/* Makes the edit of `count` elements from `first` outlast the undoing of the last launch. */
+void keep_edit(Workspace *workspace, const Array *array, gsize first, gsize count);
+HANDLER(run);
+HANDLER(profile);
+HANDLER(grid);
+HANDLER(block);
+
+/* outcome.c */
+
+/* Gathers the results of a group's launches, then sets them beside the host's. */
+typedef struct {
+    LaunchEvent *event;
+    GPtrArray *passed;      /* Array: the arguments of all the steps */
+    GHashTable *written_in; /* Array -> the index of the last step that changed it */
+} Outcome;
+
+Outcome outcome_start(void);
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* Takes `result`. */
+void outcome_add(Outcome *outcome, LaunchStep step, LaunchResult *result, const GPtrArray *passed);
+LaunchEvent *outcome_finish(Outcome *outcome, const Workspace *workspace, const HostResult *host);
+void launch_event_free(LaunchEvent *event);
+
+/* diagnose.c */
+
+/* Sets the diagnosis of an output that has mismatches, if they have a pattern. */
+void diagnose(Output *output);
+
+/* launch-line.c */
+
+/* Makes the current file's `// launch:` line the launch that `run` makes, if there is no other or
+ * the line has been edited since the last launch. */
+gboolean adopt_launch_line(Workspace *workspace, GError **error);
+void note_launch_line(Workspace *workspace);
+
+/* inspect.c */
+gboolean show_expression(Workspace *workspace, const Expr *expr, const char *label, GError **error);
+HANDLER(show);
+HANDLER(save);
+HANDLER(arrays);
+HANDLER(devices);
+
+/* settings.c */
+Tolerance tolerance_for(const Workspace *workspace, ElementType type);
+HANDLER(set);
+
+/* backends.c */
+HANDLER(compare);
+
+/* help.c */
+HANDLER(help);
+HANDLER(explain);

@@ -1,0 +1,200 @@
+/* Code that is typed at the prompt or stands in a script. All its pieces make one file, which is
+ * compiled whenever a piece is added or replaced. */
+#include <string.h>
+
+#include "lang/statement.h"
+#include "workspace/state.h"
+
+typedef struct {
+    char *name; /* of what it defines */
+    char *text;
+    char *folder; /* where its #include looks */
+    Place origin;
+} Snippet;
+
+static void snippet_clear(gpointer pointer)
+{
+    Snippet *snippet = pointer;
+    g_free(snippet->name);
+    g_free(snippet->text);
+    g_free(snippet->folder);
+}
+
+void snippet_free(gpointer snippet)
+{
+    g_rc_box_release_full(snippet, snippet_clear);
+}
+
+static Snippet *snippet_new(const Invocation *call)
+{
+    const char *text = call->text;
+    /* The `;` after a variable or a type may be left out, like any other at the prompt. */
+    gboolean closed = text[0] == '#' || g_str_has_suffix(text, ";") ||
+                      (g_str_has_suffix(text, "}") && code_is_function(text));
+    Snippet *snippet = g_rc_box_new(Snippet);
+    *snippet = (Snippet){code_defined_name(text), g_strconcat(text, closed ? "" : ";", NULL),
+                         g_strdup(call->folder != NULL ? call->folder : "."), call->place};
+    return snippet;
+}
+
+static int count_lines(const char *text)
+{
+    int lines = 1;
+    for (; (text = strchr(text, '\n')) != NULL; text++)
+        lines++;
+    return lines;
+}
+
+/* A piece from a script keeps its line number where it can, so that messages agree with the script.
+ */
+static int first_line(const Snippet *snippet, int free_line)
+{
+    return is_typed_in(snippet->origin) ? free_line : MAX(free_line, snippet->origin.line);
+}
+
+static char *join(const GPtrArray *snippets)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0, line = 1; i < (int)snippets->len; i++) {
+        const Snippet *snippet = snippets->pdata[i];
+        for (int first = first_line(snippet, line); line < first; line++)
+            g_string_append_c(text, '\n');
+        g_string_append_printf(text, "%*s%s\n", snippet->origin.column - 1, "", snippet->text);
+        line += count_lines(snippet->text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static Place origin_in(const GPtrArray *snippets, Place place, gboolean also_typed_in)
+{
+    for (int i = 0, line = 1; g_strcmp0(place.file, TYPED_FILE) == 0 && i < (int)snippets->len;
+         i++) {
+        const Snippet *snippet = snippets->pdata[i];
+        int first = first_line(snippet, line);
+        line = first + count_lines(snippet->text);
+        if (place.line >= first && place.line < line &&
+            (also_typed_in || !is_typed_in(snippet->origin)))
+            return (Place){snippet->origin.file, snippet->origin.line + place.line - first,
+                           place.column};
+    }
+    return place;
+}
+
+Place typed_origin(const Workspace *workspace, Place place)
+{
+    return origin_in(workspace->now.snippets, place, FALSE);
+}
+
+static gboolean mentions_any(const Snippet *snippet, const GPtrArray *others)
+{
+    for (Scanner scanner = scanner_start(snippet->text, (Place){0}, FALSE);
+         scanner.token.kind != LEX_END; scanner_advance(&scanner))
+        for (guint i = 0; i < others->len; i++)
+            if (scanner_at(&scanner, ((const Snippet *)others->pdata[i])->name))
+                return TRUE;
+    return FALSE;
+}
+
+/* The new piece goes last, so that it can use all the others; those that used the piece that it
+ * replaces follow it. */
+static GPtrArray *with_snippet(const GPtrArray *snippets, Snippet *added, gboolean *replaced)
+{
+    GPtrArray *kept = g_ptr_array_new_with_free_func(snippet_free), *moved = g_ptr_array_new();
+    g_ptr_array_add(moved, added);
+    *replaced = FALSE;
+    for (guint i = 0; i < snippets->len; i++) {
+        Snippet *snippet = snippets->pdata[i];
+        if (g_str_equal(snippet->name, added->name))
+            *replaced = TRUE;
+        else
+            g_ptr_array_add(*replaced && mentions_any(snippet, moved) ? moved : kept,
+                            g_rc_box_acquire(snippet));
+    }
+    g_ptr_array_extend_and_steal(kept, moved);
+    return kept;
+}
+
+static DeviceModule *compile_snippets(Workspace *workspace, const GPtrArray *snippets,
+                                      GError **error)
+{
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < snippets->len; i++) {
+        const Snippet *snippet = snippets->pdata[i];
+        if (snippet->text[0] == '#' && strchr(snippet->text, '"') != NULL)
+            g_ptr_array_add(flags, g_strconcat("-I", snippet->folder, NULL));
+    }
+    g_ptr_array_add(flags, NULL);
+    g_autofree char *text = join(snippets);
+    g_autoptr(GError) problem = NULL;
+    DeviceModule *module = device_module_load(workspace->device, TYPED_FILE, text,
+                                              (const char *const *)flags->pdata, &problem);
+    if (module == NULL) {
+        fail_at(error, (ErrorCode)problem->code, origin_in(snippets, error_place(problem), TRUE),
+                "%s", problem->message);
+        g_free(text);
+        text = join(workspace->now.snippets);
+    }
+    source_remember(TYPED_FILE, text);
+    return module;
+}
+
+/* Those about the new piece: the others have been seen. */
+static void emit_warnings(Workspace *workspace, DeviceModule *module, const Snippet *added)
+{
+    const GPtrArray *warnings = device_module_warnings(module);
+    for (guint i = 0; i < warnings->len; i++) {
+        const CompilerWarning *warning = warnings->pdata[i];
+        Place place = origin_in(workspace->now.snippets, warning->place, TRUE);
+        if (place.file == added->origin.file && place.line >= added->origin.line)
+            emit_warning(workspace->sink, &(ProblemEvent){place, warning->message});
+    }
+}
+
+/* After `#define N 512`, statements can use N too. */
+static void share_constant(Scope *scope, const Snippet *snippet)
+{
+    Scanner scanner = scanner_start(snippet->text, snippet->origin, FALSE);
+    if (!scanner_accept(&scanner, "#") || !scanner_accept(&scanner, "define") ||
+        !scanner_accept(&scanner, snippet->name) || scanner.token.text == scanner.taken)
+        return;
+    g_autoptr(Expr) body = parse_whole_expression(scanner.token.text, scanner.token.place, NULL);
+    Variable variable = {.kind = VARIABLE_NUMBER};
+    if (body != NULL && evaluate(scope, body, &variable.number, NULL))
+        scope_define(scope, snippet->name, variable);
+}
+
+static gboolean check_directive(const Invocation *call, GError **error)
+{
+    Scanner scanner = scan_arguments(call);
+    if (!scanner_accept(&scanner, "#") ||
+        scanner_at_any(&scanner, "include define undef pragma if ifdef ifndef"))
+        return TRUE;
+    return fail(error, ERROR_INPUT,
+                "a comment starts with //, as in C; # starts #include or #define");
+}
+
+gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
+{
+    if (!check_directive(call, error))
+        return FALSE;
+    Snippet *added = snippet_new(call);
+    gboolean replaced;
+    g_autoptr(GPtrArray) snippets = with_snippet(workspace->now.snippets, added, &replaced);
+    DeviceModule *module = compile_snippets(workspace, snippets, error);
+    if (module == NULL)
+        return FALSE;
+    g_ptr_array_unref(workspace->now.snippets);
+    workspace->now.snippets = g_ptr_array_ref(snippets);
+    Unit *unit = promote_unit(workspace, TYPED_FILE);
+    unit->is_typed = TRUE;
+    unit_set_module(workspace, unit, module);
+    emit_warnings(workspace, module, added);
+    share_constant(workspace->now.scope, added);
+    if (strstr(added->text, "__global__") == NULL)
+        return TRUE;
+    workspace->now.current = unit->path;
+    if (is_typed_in(call->place) && strpbrk(added->name, " \n") == NULL)
+        sink_note(workspace->sink, replaced ? "Replaced the kernel %s." : "Compiled the kernel %s.",
+                  added->name);
+    return TRUE;
+}

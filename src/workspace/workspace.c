@@ -1,0 +1,256 @@
+#include "workspace/state.h"
+
+#include <string.h>
+
+#include "base/interrupt.h"
+#include "base/suggest.h"
+#include "base/textfile.h"
+#include "lang/statement.h"
+
+static Session session_start(void)
+{
+    return (Session){.scope = scope_new(),
+                     .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
+                     .snippets = g_ptr_array_new_with_free_func(snippet_free),
+                     .expectations = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free),
+                     .ignored = g_hash_table_new(g_str_hash, g_str_equal),
+                     .options.checks = TRUE};
+}
+
+static void session_clear(Session *session)
+{
+    g_clear_pointer(&session->last, launch_event_free);
+    g_clear_pointer(&session->launches, g_ptr_array_unref);
+    g_clear_pointer(&session->reference, expr_free);
+    g_free(session->launch_line);
+    g_hash_table_unref(session->ignored);
+    g_ptr_array_unref(session->expectations);
+    g_ptr_array_unref(session->snippets);
+    g_ptr_array_unref(session->units);
+    scope_free(session->scope);
+}
+
+Workspace *workspace_new(Device *device, Sink *sink)
+{
+    Workspace *workspace = g_new(Workspace, 1);
+    *workspace = (Workspace){.device = device,
+                             .sink = sink,
+                             .commands = command_table_new(),
+                             .typed = g_string_new(NULL),
+                             .now = session_start()};
+    workspace_add_own_commands(workspace);
+    return workspace;
+}
+
+void workspace_free(Workspace *workspace)
+{
+    session_clear(&workspace->now);
+    command_table_free(workspace->commands);
+    g_string_free(workspace->typed, TRUE);
+    g_free(workspace);
+}
+
+void workspace_reset(Workspace *workspace)
+{
+    session_clear(&workspace->now);
+    workspace->now = session_start();
+}
+
+Sink *workspace_set_sink(Workspace *workspace, Sink *sink)
+{
+    Sink *before = workspace->sink;
+    workspace->sink = sink;
+    return before;
+}
+
+CommandTable *workspace_commands(Workspace *workspace)
+{
+    return workspace->commands;
+}
+
+Status workspace_status(const Workspace *workspace)
+{
+    return workspace->now.status;
+}
+
+const LaunchEvent *workspace_last_launch(const Workspace *workspace)
+{
+    return workspace->now.last;
+}
+
+void workspace_define(Workspace *workspace, const char *name, int value)
+{
+    scope_define(workspace->now.scope, name,
+                 (Variable){.kind = VARIABLE_NUMBER, .number = scalar_from_int(value)});
+}
+
+void workspace_set_seed(Workspace *workspace, guint64 seed)
+{
+    workspace->now.scope->seed = seed;
+}
+
+Array *workspace_array(const Workspace *workspace, const char *name)
+{
+    return scope_find_array(workspace->now.scope, name);
+}
+
+gboolean workspace_evaluate(Workspace *workspace, const char *expression, Place origin,
+                            double *value, GError **error)
+{
+    g_autoptr(Expr) expr = parse_whole_expression(expression, origin, error);
+    Scalar number;
+    if (expr == NULL || !evaluate(workspace->now.scope, expr, &number, error))
+        return FALSE;
+    *value = scalar_to_double(number);
+    return TRUE;
+}
+
+Scanner scan_arguments(const Invocation *call)
+{
+    return scanner_start(call->text, call->place, FALSE);
+}
+
+gboolean is_typed_in(Place place)
+{
+    return g_strcmp0(place.file, PROMPT_FILE) == 0;
+}
+
+char *resolve_path(const char *folder, const char *path)
+{
+    if (g_str_has_prefix(path, "~/"))
+        return g_build_filename(g_get_home_dir(), path + 2, NULL);
+    if (folder == NULL || g_str_equal(folder, ".") || g_path_is_absolute(path))
+        return g_strdup(path);
+    return g_build_filename(folder, path, NULL);
+}
+
+static gboolean has_name(Workspace *workspace, Completion kinds, const char *name)
+{
+    g_autoptr(GPtrArray) names = workspace_names(workspace, kinds);
+    return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
+}
+
+static gboolean is_known_value(const Workspace *workspace, const char *name)
+{
+    g_autoptr(Expr) expr = expr_new(EXPR_NAME, (Place){0});
+    expr->name = g_strdup(name);
+    Scalar value;
+    return scope_find(workspace->now.scope, name) != NULL ||
+           evaluate(workspace->now.scope, expr, &value, NULL);
+}
+
+/* A statement that is only an expression shows its value. Most that get here are slips. */
+static gboolean run_expression(Workspace *workspace, const Invocation *call, GError **error)
+{
+    Scanner scanner = scan_arguments(call);
+    g_autofree char *word = scanner_text(&scanner);
+    gboolean unknown = scanner.token.kind == LEX_NAME && !is_known_value(workspace, word) &&
+                       !has_name(workspace, COMPLETE_SYMBOLS, word);
+    if (unknown && has_name(workspace, COMPLETE_KERNELS, word))
+        return fail(error, ERROR_INPUT,
+                    "`%s` is a kernel; launch it as %s<<<grid, block>>>(arguments)", word, word);
+    if (unknown && has_name(workspace, COMPLETE_FUNCTIONS, word))
+        return fail(error, ERROR_INPUT,
+                    "`%s` is a host function; `reference %s(arguments)` compares launches with it",
+                    word, word);
+    if (unknown &&
+        (scanner_at_any(&scanner, "for while if printf") || g_str_has_prefix(word, "cuda")))
+        return fail(error, ERROR_INPUT,
+                    "`%s` is host code, which is not run here; `help declare` shows how to make "
+                    "and fill arrays",
+                    word);
+    scanner_advance(&scanner);
+    if (unknown && !scanner_at_any(&scanner, "( [ :: + * / % < > == .")) {
+        g_autoptr(GPtrArray) names =
+            workspace_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
+        static const char *const types[] = {"char", "short", "int",   "unsigned",
+                                            "half", "float", "double"};
+        for (gsize i = 0; i < G_N_ELEMENTS(types); i++)
+            g_ptr_array_add(names, g_strdup(types[i]));
+        g_autofree char *hint = suggest(word, names);
+        return fail(error, ERROR_INPUT, "there is no command `%s`%s", word,
+                    *hint != '\0' ? hint : "; `help` lists them");
+    }
+    g_autoptr(Expr) expr = parse_whole_expression(call->text, call->place, error);
+    return expr != NULL && show_expression(workspace, expr, call->text, error);
+}
+
+static gboolean run_other(Workspace *workspace, const Invocation *call, GError **error)
+{
+    Scanner scanner = scan_arguments(call);
+    g_autofree char *word = scanner_text(&scanner);
+    const Command *command = command_table_find(workspace->commands, word);
+    scanner_advance(&scanner);
+    if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
+        return run_expression(workspace, call, error);
+    if (command->bare && scanner.token.kind != LEX_END)
+        return fail_at(error, ERROR_INPUT, scanner.token.place, "`%s` takes no arguments", word);
+    return command->run(
+        command->data, &(Invocation){scanner.token.text, scanner.token.place, call->folder}, error);
+}
+
+static gboolean run_statement(Workspace *workspace, const Statement *statement, const char *folder,
+                              GError **error)
+{
+    static gboolean (*const runners[])(Workspace *, const Invocation *, GError **) = {
+        [STATEMENT_CODE] = run_code,
+        [STATEMENT_LAUNCH] = run_launches,
+        [STATEMENT_DECLARATION] = run_declaration,
+        [STATEMENT_ASSIGNMENT] = run_assignment,
+        [STATEMENT_OTHER] = run_other,
+    };
+    if (statement->unfinished)
+        return fail(error, ERROR_INPUT,
+                    "this statement never ends: a bracket or a comment is still open");
+    return interrupt_check(error) &&
+           runners[statement->kind](
+               workspace, &(Invocation){statement->text, statement->place, folder}, error);
+}
+
+static Place remember_typed(Workspace *workspace, const char *text)
+{
+    Place origin = {g_intern_static_string(PROMPT_FILE), 1, 1};
+    for (const char *at = workspace->typed->str; (at = strchr(at, '\n')) != NULL; at++)
+        origin.line++;
+    g_string_append_printf(workspace->typed, g_str_has_suffix(text, "\n") ? "%s" : "%s\n", text);
+    source_remember(origin.file, workspace->typed->str);
+    return origin;
+}
+
+gboolean workspace_run(Workspace *workspace, const char *text, Place origin, const char *folder,
+                       GError **error)
+{
+    Scanner scanner =
+        scanner_start(text, origin.file != NULL ? origin : remember_typed(workspace, text), TRUE);
+    for (;;) {
+        g_autoptr(Statement) statement = statement_next(&scanner);
+        if (statement == NULL)
+            return TRUE;
+        if (!run_statement(workspace, statement, folder, error)) {
+            error_locate(error, (Place){statement->place.file, statement->place.line, 0});
+            return FALSE;
+        }
+    }
+}
+
+gboolean workspace_run_file(Workspace *workspace, const char *path, GError **error)
+{
+    gboolean piped = g_str_equal(path, "-");
+    g_autofree char *text = textfile_read(piped ? NULL : path, LARGEST_SOURCE, error);
+    if (text == NULL)
+        return FALSE;
+    g_autofree char *folder = g_path_get_dirname(path);
+    Place origin = {g_intern_string(piped ? "<stdin>" : path), 1, 1};
+    source_remember(origin.file, text);
+    return workspace_run(workspace, text, origin, folder, error);
+}
+
+gboolean workspace_is_unfinished(const char *text)
+{
+    Scanner scanner = scanner_start(text, (Place){0}, TRUE);
+    for (;;) {
+        g_autoptr(Statement) statement = statement_next(&scanner);
+        if (statement == NULL || statement->unfinished)
+            return statement != NULL;
+    }
+}
