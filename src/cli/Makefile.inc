@@ -1,5 +1,4 @@
-# Built by `make cudalearn`. It joins bin_PROGRAMS once src/workspace links.
-EXTRA_PROGRAMS = cudalearn
+bin_PROGRAMS += cudalearn
 cudalearn_SOURCES = \
 	src/cli/complete.c src/cli/complete.h \
 	src/cli/editor.c src/cli/editor.h \

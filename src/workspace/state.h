@@ -85,7 +85,7 @@ Array *array_from_initialiser(Workspace *workspace, const Array *form, const Exp
                               const char *folder, GError **error);
 
 /* units.c */
-void unit_free(Unit *unit);
+void loaded_unit_free(Unit *unit);
 Unit *find_unit(const Workspace *workspace, const char *path);
 
 /* Makes the unit for `path` the newest, and creates it if need be. */

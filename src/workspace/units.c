@@ -3,7 +3,7 @@
 
 #include "workspace/state.h"
 
-void unit_free(Unit *unit)
+void loaded_unit_free(Unit *unit)
 {
     g_strfreev(unit->flags);
     g_clear_pointer(&unit->module, device_module_unref);

@@ -10,7 +10,7 @@
 static Session session_start(void)
 {
     return (Session){.scope = scope_new(),
-                     .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
+                     .units = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_unit_free),
                      .snippets = g_ptr_array_new_with_free_func(snippet_free),
                      .expectations = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free),
                      .ignored = g_hash_table_new(g_str_hash, g_str_equal),
