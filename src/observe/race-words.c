@@ -57,7 +57,7 @@ static char *advise_within_block(const Run *run, RaceSide earlier, RaceSide late
                                "loop, call it after the write too. %s",
                                reason);
     /* The barrier that is there guards this round of a loop, and not the next. */
-    if (later.place.line == first && has_barrier_between(run->program, first, last))
+    if (has_barrier_between(run->program, first, last))
         return g_strdup_printf("A __syncthreads() is missing after line %d, before the next round "
                                "reaches line %d. %s",
                                last, first, reason);

@@ -38,13 +38,15 @@ static gboolean run_warp(Warp *warp, gint64 fuel)
 {
     Block *block = warp->block;
     guint8 *registers = warp->registers;
-    const Op *op = g_steal_pointer(&warp->detour);
+    const Op *op = NULL;
     warp->fuel = fuel;
     warp->yields = FALSE;
-    if (op == NULL) {
+    if (warp->detour == NULL) {
         wake(warp);
         op = warp_resume(warp);
     }
+    if (op == NULL)
+        op = g_steal_pointer(&warp->detour);
     while (op != NULL && !block->is_stepped) {
         do
             op = op->run(op, warp, registers);
@@ -133,14 +135,18 @@ static BlockState judge_progress(Block *block)
     gboolean polls = FALSE;
     FOR_LANES_IN (w, block->live_warps)
         polls |= block->warps[w].sleeping.count > 0;
-    if (polls && ++block->idle_rounds % PATIENCE == 0)
+    if (++block->idle_rounds % PATIENCE == 0 && polls)
         return BLOCK_WAITING;
     /* Under a shuffled schedule, a state that comes again need not come for ever. */
     if (block->worker->run->settings.schedule != 0)
         return BLOCK_RUNNING;
-    guint64 before = block->state_hash;
-    block->state_hash = hash_state(block);
-    return block->state_hash == before ? BLOCK_STUCK : BLOCK_RUNNING;
+    /* Brent's method: a cycle of any length comes back to the state of some power of two. */
+    guint64 hash = hash_state(block);
+    if (hash == block->state_hash)
+        return BLOCK_STUCK;
+    if ((block->idle_rounds & (block->idle_rounds - 1)) == 0)
+        block->state_hash = hash;
+    return BLOCK_RUNNING;
 }
 
 void block_run(Block *block)

@@ -194,6 +194,5 @@ HANDLER(run_collective)
     }
     path_set_add(&warp->meeting, (Path){op, warp->mask, warp->depth});
     warp_complete_meetings(warp);
-    warp->detour = warp_resume(warp);
-    return NULL;
+    return warp_resume(warp);
 }

@@ -42,6 +42,15 @@ void warp_release(Warp *warp, PathSet *set, guint32 lanes)
     warp->block->ready_warps |= 1u << warp->index;
 }
 
+/* An observer may have begun stepping the block, which only the loop in block.c can do. */
+static const Op *warp_continue_at(Warp *warp, const Op *op)
+{
+    if (G_LIKELY(!warp->block->is_stepped))
+        return op;
+    warp->detour = op;
+    return NULL;
+}
+
 const Op *warp_resume(Warp *warp)
 {
     PathSet *ready = &warp->ready;
@@ -55,7 +64,7 @@ const Op *warp_resume(Warp *warp)
     gboolean has_rival = ready->count > 0 && ready->paths[ready->count - 1].depth == path.depth;
     warp->meet = has_rival ? ready->paths[ready->count - 1].op
                            : warp->run->ops + warp->run->program->instructions->len;
-    return path.op;
+    return warp_continue_at(warp, path.op);
 }
 
 static gssize span(const Op *jump)
@@ -165,12 +174,7 @@ HANDLER(run_clock)
 
 const Op *warp_after_observers(Warp *warp, const Op *op)
 {
-    if (run_is_stopped(warp->run))
-        return NULL;
-    if (!warp->block->is_stepped)
-        return op + 1;
-    warp->detour = op + 1;
-    return NULL;
+    return run_is_stopped(warp->run) ? NULL : warp_continue_at(warp, op + 1);
 }
 
 void warp_fault(Warp *warp, Fault fault)

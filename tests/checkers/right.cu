@@ -115,7 +115,8 @@ __global__ void value_is_the_flag(volatile int *out)
     out[threadIdx.x] = after + 1;
 }
 
-//> last_block_sums<<<100, 32>>>(in, out, fresh, flags)
+//> unsigned count[1] = 0
+//> last_block_sums<<<100, 32>>>(in, out, fresh, count)
 //= out[0] == sum(src[:3200])
 __global__ void last_block_sums(const int *in, int *out, int *partial, unsigned *count)
 {
