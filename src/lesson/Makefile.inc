@@ -23,3 +23,6 @@ libcudalearn_a_SOURCES += \
 
 
 data_folders += lessons kernels
+
+check_PROGRAMS += tests/unit/test-lesson tests/unit/test-markdown tests/unit/test-progress
+TESTS += tests/unit/test-lesson tests/unit/test-markdown tests/unit/test-progress

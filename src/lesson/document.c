@@ -1,7 +1,8 @@
 #include "lesson/document.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
+
+#include "base/textfile.h"
 
 enum { DOCUMENT_MAX_BYTES = 1 << 20 };
 
@@ -42,39 +43,17 @@ GPtrArray *passage_lines(const Passage *passage)
     return passages;
 }
 
-static GString *read_text(const char *path, GError **error)
-{
-    GStatBuf status;
-    if (g_stat(path, &status) == 0 &&
-        (!S_ISREG(status.st_mode) || status.st_size > DOCUMENT_MAX_BYTES)) {
-        fail(error, ERROR_INPUT, "%s is not a file of at most 1 MiB", path);
-        return NULL;
-    }
-    g_autofree char *bytes = NULL;
-    gsize length;
-    if (!g_file_get_contents(path, &bytes, &length, error))
-        return NULL;
-    if (!g_utf8_validate_len(bytes, length, NULL)) {
-        fail(error, ERROR_INPUT, "%s is not UTF-8 text; save it as UTF-8", path);
-        return NULL;
-    }
-    GString *text = g_string_new(bytes);
-    g_string_replace(text, "\r\n", "\n", 0);
-    g_string_replace(text, "\r", "\n", 0);
-    return text;
-}
-
 Document *document_load(const char *path, GError **error)
 {
-    g_autoptr(GString) text = read_text(path, error);
+    g_autofree char *text = textfile_read(path, DOCUMENT_MAX_BYTES, error);
     if (text == NULL)
         return NULL;
     Document *document = g_new(Document, 1);
     document->path = g_intern_string(path);
-    document->lines = g_strsplit(text->str, "\n", -1);
+    document->lines = g_strsplit(text, "\n", -1);
     document->n_lines = (int)g_strv_length(document->lines);
-    document->root = markdown_parse(text->str);
-    source_remember(path, text->str);
+    document->root = markdown_parse(text);
+    source_remember(path, text);
     return document;
 }
 

@@ -251,7 +251,8 @@ static gboolean check_closed(const Reader *reader, cmark_node *node, GError **er
     g_autofree char *source = document_source(reader->document, node);
     const char *second = strstr(source + strcspn(source, "\n"), fence);
     g_autofree char *inner = g_strconcat("\n", fence, NULL);
-    if (second != NULL && strstr(cmark_node_get_literal(node), inner) == NULL)
+    g_autofree char *body = g_strconcat("\n", cmark_node_get_literal(node), NULL);
+    if (second != NULL && strstr(body, inner) == NULL)
         return TRUE;
     return fail_at(error, ERROR_INPUT, document_place(reader->document, node),
                    "expected %s to close this block", fence);

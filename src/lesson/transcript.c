@@ -51,14 +51,26 @@ static char *spaced(const char *text)
     return g_strdup_printf(*joined != '\0' ? " %s " : " %s", joined);
 }
 
+/* The same, less the punctuation that ends a word, so that a quotation can stop in mid-sentence. */
+static char *spaced_bare(const char *text)
+{
+    char *words = spaced(text);
+    char *to = words + 1;
+    for (const char *from = to; *from != '\0'; from++)
+        if (strchr(".,:;", *from) == NULL || from[1] != ' ' || strchr(". ", from[-1]) != NULL)
+            *to++ = *from;
+    *to = '\0';
+    return words;
+}
+
 int transcript_find_missing(const char *text, const char *expected, gboolean any_order)
 {
-    g_autofree char *whole = spaced(text);
+    g_autofree char *whole = spaced_bare(text);
     g_auto(GStrv) lines = g_strsplit(expected, "\n", -1);
     g_autoptr(GString) run = g_string_new(" "); /* the lines since the last "..." */
     const char *from = whole, *end = whole;
     for (int i = 0; lines[i] != NULL; i++) {
-        g_autofree char *line = spaced(lines[i]);
+        g_autofree char *line = spaced_bare(lines[i]);
         gboolean gap = g_str_equal(line, " ... ");
         if (gap || any_order) {
             from = any_order ? whole : end;

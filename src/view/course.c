@@ -123,13 +123,12 @@ void encode_verdict(json_t *object, const VerdictEvent *event)
     set_text(object, "case", event->test_case);
     set_text(object, "message", event->message);
     set_text(object, "note", event->note);
-    if (event->place.file != NULL) {
-        json_t *place = json_object();
-        set_place(place, event->place);
-        json_object_set_new(object, "place", place);
-    }
-    if (event->launch != NULL)
+    if (event->place.file != NULL)
+        set_place(add_object(object, "place"), event->place);
+    if (event->launch != NULL) {
         set_findings(object, event->launch->result->findings);
+        encode_launch(add_object(object, "launch"), event->launch);
+    }
 }
 
 void text_doctor(Terminal *terminal, const DoctorEvent *event)

@@ -1,0 +1,101 @@
+#include <jansson.h>
+#include <string.h>
+
+#include "lesson/progress.h"
+#include "lesson/transcript.h"
+
+enum { WRITERS = 4, LESSONS_EACH = 5 };
+
+static const char *folder(void)
+{
+    g_mkdir_with_parents(g_get_user_data_dir(), 0700);
+    return g_get_user_data_dir();
+}
+
+static void put(const char *text)
+{
+    g_autofree char *path = g_build_filename(folder(), "progress.json", NULL);
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+static gboolean some_file_holds(const char *prefix, const char *words)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder(), 0, NULL);
+    for (const char *name; (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder(), name, NULL);
+        g_autofree char *text = NULL;
+        if (g_str_has_prefix(name, prefix) && g_file_get_contents(path, &text, NULL, NULL) &&
+            strstr(text, words) != NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gpointer finish_lessons(gpointer writer)
+{
+    g_autoptr(Progress) progress = progress_open(g_get_user_data_dir(), NULL);
+    for (int i = 0; i < LESSONS_EACH; i++) {
+        g_autofree char *id = g_strdup_printf("%d", GPOINTER_TO_INT(writer) * LESSONS_EACH + i);
+        progress_set_done(progress, id);
+    }
+    return NULL;
+}
+
+static void test_writers_lose_nothing(void)
+{
+    g_autoptr(Progress) progress = progress_open(folder(), NULL);
+    json_object_seed(1); /* Jansson's own first use is not safe on two threads at once */
+    GThread *writers[WRITERS];
+    for (int i = 0; i < WRITERS; i++)
+        writers[i] = g_thread_new(NULL, finish_lessons, GINT_TO_POINTER(i));
+    for (int i = 0; i < WRITERS; i++)
+        g_thread_join(writers[i]);
+    progress_refresh(progress);
+    for (int i = 0; i < WRITERS * LESSONS_EACH; i++) {
+        g_autofree char *id = g_strdup_printf("%d", i);
+        g_assert_true(progress_is_done(progress, id));
+    }
+}
+
+static void test_unknown_fields_are_kept(void)
+{
+    put("{\"version\": 1, \"extra\": 42, \"lessons\": {\"a\": {\"step\": 3}, \"b\": 0}}");
+    g_autoptr(Progress) progress = progress_open(folder(), NULL);
+    progress_set_step(progress, "b", 2);
+    g_assert_cmpuint(progress_step(progress, "a"), ==, 3);
+    g_assert_cmpuint(progress_step(progress, "b"), ==, 2);
+    g_assert_cmpstr(progress_current(progress), ==, "b");
+    g_assert_true(some_file_holds("progress.json", "\"extra\": 42"));
+}
+
+static void test_damaged_file_is_kept(void)
+{
+    put("{\"version\": 1, \"less");
+    g_autoptr(Transcript) transcript = transcript_new();
+    g_autoptr(Progress) progress = progress_open(folder(), transcript_sink(transcript));
+    progress_set_done(progress, "a");
+    g_assert_true(transcript_has_words(transcript_text(transcript), "was damaged"));
+    g_assert_true(some_file_holds("progress.json.damaged", "\"less"));
+    g_assert_true(some_file_holds("progress.json", "\"done\": true"));
+}
+
+static void test_newer_file_is_left_alone(void)
+{
+    put("{\"version\": 2}");
+    g_autoptr(Transcript) transcript = transcript_new();
+    g_autoptr(Progress) progress = progress_open(folder(), transcript_sink(transcript));
+    progress_set_done(progress, "a");
+    g_assert_true(progress_is_done(progress, "a"));
+    g_assert_true(transcript_has_words(transcript_text(transcript), "not being saved"));
+    g_assert_false(some_file_holds("progress.json", "done"));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_add_func("/progress/writers-lose-nothing", test_writers_lose_nothing);
+    g_test_add_func("/progress/unknown-fields-are-kept", test_unknown_fields_are_kept);
+    g_test_add_func("/progress/damaged-file-is-kept", test_damaged_file_is_kept);
+    g_test_add_func("/progress/newer-file-is-left-alone", test_newer_file_is_left_alone);
+    return g_test_run();
+}
