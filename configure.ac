@@ -20,6 +20,8 @@ AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([install the package pkg-config])])
 CUDALEARN_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
 CUDALEARN_REQUIRE([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
 CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
+AC_CHECK_HEADER([cmark-gfm-core-extensions.h], [],
+  [missing_debian="$missing_debian libcmark-gfm-extensions-dev"], [/* It needs no other. */])
 CUDALEARN_REQUIRE([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
 CUDALEARN_REQUIRE([LIBFFI], [libffi], [libffi-dev], [libffi-devel])
 CUDALEARN_REQUIRE([READLINE], [readline], [libreadline-dev], [readline-devel])
