@@ -105,6 +105,11 @@ void array_poison(Array *array)
     for (gsize i = 0; i < n_words; i++)
         words[i] = pattern;
     memcpy(words + n_words, &pattern, array->bytes % 4);
+    array_undefine_all(array);
+}
+
+void array_undefine_all(Array *array)
+{
     g_free(array->defined);
     array->defined = g_malloc0(defined_bytes(array));
 }

@@ -19,6 +19,7 @@ typedef struct {
     int rank; /* 0 for a single value */
     gsize shape[ARRAY_MAX_RANK];
     gsize count, bytes;
+    gsize record_bytes; /* of the struct that kernels take its elements for; 0 when they do not */
     guint64 address;
     guint8 *data;
     guint8 *defined;  /* a bit for each byte that has been written; NULL when all have */
@@ -39,6 +40,9 @@ void array_assign(Array *array, const Array *from);
 
 /* Makes every element undefined. Its bytes then hold a pattern that is NaN as a float. */
 void array_poison(Array *array);
+
+/* The same, but its bytes stay as they are. */
+void array_undefine_all(Array *array);
 
 /* Whether any byte of the element has been written. */
 gboolean array_element_defined(const Array *array, gsize index);

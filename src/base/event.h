@@ -42,6 +42,15 @@ struct LaunchEvent {
     GString *host_output;   /* what the reference printed */
 };
 
+/* A whole program's call of the CUDA runtime. */
+typedef struct {
+    const char *function; /* "cudaMemcpy" */
+    Place place;
+    const char *summary; /* its line of the timeline; NULL when it has only findings to give */
+    guint64 bytes;       /* allocated, copied or set */
+    const GPtrArray *findings;
+} CallEvent;
+
 /* The last launch on both back ends. */
 typedef struct {
     const Array *gpu, *simulator;
@@ -105,6 +114,7 @@ typedef struct {
     X(warning, ProblemEvent)   \
     X(error, ProblemEvent)     \
     X(launch, LaunchEvent)     \
+    X(call, CallEvent)         \
     X(backends, BackendsEvent) \
     X(show, ShowEvent)         \
     X(kernels, ListEvent)      \

@@ -14,7 +14,14 @@
     X(WARP_MASK, "warp-mask")                   \
     X(ASSERT, "assert")                         \
     X(DIVIDE_BY_ZERO, "divide-by-zero")         \
-    X(HANG, "hang")
+    X(HANG, "hang")                             \
+    X(COPY_SIZE, "copy-size")                   \
+    X(COPY_DIRECTION, "copy-direction")         \
+    X(DOUBLE_FREE, "double-free")               \
+    X(USE_AFTER_FREE, "use-after-free")         \
+    X(LEAK, "leak")                             \
+    X(INVALID_LAUNCH, "invalid-launch")         \
+    X(MISSING_SYNC, "missing-sync")
 
 typedef enum {
 #define X(id, name) FINDING_##id,
@@ -29,8 +36,9 @@ typedef struct {
     FindingKind kind;
     MemorySpace space;
     Place place;
-    Place other; /* the other side of a race, or the other barrier; all zero when none */
-    char *title; /* "out-of-bounds read" */
+    Place other;     /* the other side of a race, or the other barrier; all zero when none */
+    Place allocated; /* in a whole program, the host line that made `variable`; or all zero */
+    char *title;     /* "out-of-bounds read" */
     char *
         message; /* "thread 4 of block 3 read a[100], but a has 100 elements (28 threads in all)" */
     char *advice;       /* the idea that is missing; may be NULL */

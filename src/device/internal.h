@@ -3,6 +3,7 @@
 
 #include "compile/build.h"
 #include "device/device.h"
+#include "device/limits.h"
 #include "gpu/gpu.h"
 #include "observe/simulation.h"
 
@@ -44,7 +45,3 @@ Simulation *module_simulation(DeviceModule *module);
 
 /* A number that no other module has had. */
 guint64 module_serial(const DeviceModule *module);
-
-/* Fails, naming the limit and the value, for a launch that the device would refuse. */
-gboolean limits_check(const DeviceProperties *device, const KernelSignature *kernel,
-                      const GPtrArray *variables, const Launch *launch, GError **error);

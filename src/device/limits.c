@@ -1,5 +1,6 @@
+#include "device/limits.h"
+
 #include "base/error.h"
-#include "device/internal.h"
 
 static gboolean check_shape(const char *what, const char *unit, Dim3 size, Dim3 most,
                             GError **error)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/error.h"
+
 struct Residence {
     GHashTable *variables; /* see key_for() -> Array */
     GPtrArray *heap;       /* Array */
@@ -38,21 +40,20 @@ static MemorySpace space_of(const PtxModule *module, const Array *array)
     return symbol != NULL && symbol->kind == SYMBOL_CONSTANT ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
 
-static Array *find_variable(Residence *residence, Run *run, const PtxSymbol *symbol,
-                            GError **error);
+static Array *find_variable(Residence *residence, PtxModule *module, GHashTable *known,
+                            const PtxSymbol *symbol, GError **error);
 
-static gboolean relocate(Residence *residence, Run *run, const PtxSymbol *symbol, Array *array,
-                         GError **error)
+static gboolean relocate(Residence *residence, PtxModule *module, GHashTable *known,
+                         const PtxSymbol *symbol, Array *array, GError **error)
 {
     for (guint i = 0; i < symbol->n_relocations; i++) {
         const PtxRelocation *relocation = &symbol->relocations[i];
-        const PtxSymbol *target =
-            g_hash_table_lookup(run->program->module->symbols, relocation->target);
+        const PtxSymbol *target = g_hash_table_lookup(module->symbols, relocation->target);
         guint64 address = 0;
         if (target != NULL && target->kind == SYMBOL_FUNCTION) {
             address = function_address(target->function->name);
         } else if (target != NULL && target->kind != SYMBOL_SHARED) {
-            const Array *pointed_to = find_variable(residence, run, target, error);
+            const Array *pointed_to = find_variable(residence, module, known, target, error);
             if (pointed_to == NULL)
                 return FALSE;
             address = pointed_to->address;
@@ -63,23 +64,35 @@ static gboolean relocate(Residence *residence, Run *run, const PtxSymbol *symbol
     return TRUE;
 }
 
-static Array *find_variable(Residence *residence, Run *run, const PtxSymbol *symbol, GError **error)
+static Array *find_variable(Residence *residence, PtxModule *module, GHashTable *known,
+                            const PtxSymbol *symbol, GError **error)
 {
-    Array *array = g_hash_table_lookup(run->variables, symbol->name);
+    Array *array = g_hash_table_lookup(known, symbol->name);
     if (array != NULL)
         return array;
-    g_autofree char *key = key_for(run->program->module, symbol);
+    g_autofree char *key = key_for(module, symbol);
     array = g_hash_table_lookup(residence->variables, key);
     if (array == NULL) {
-        array = ptx_variable_instantiate(run->program->module, symbol, error);
+        array = ptx_variable_instantiate(module, symbol, error);
         if (array == NULL)
             return NULL;
         g_hash_table_insert(residence->variables, g_steal_pointer(&key), array);
-        if (!relocate(residence, run, symbol, array, error))
+        if (!relocate(residence, module, known, symbol, array, error))
             return NULL;
     }
-    g_hash_table_insert(run->variables, (char *)symbol->name, array);
+    g_hash_table_insert(known, (char *)symbol->name, array);
     return array;
+}
+
+Array *residence_variable(Residence *residence, PtxModule *module, const char *name, GError **error)
+{
+    const PtxSymbol *symbol = g_hash_table_lookup(module->symbols, name);
+    if (symbol == NULL || symbol->kind == SYMBOL_FUNCTION) {
+        fail(error, ERROR_INPUT, "%s has no such variable", module->main_file);
+        return NULL;
+    }
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    return find_variable(residence, module, known, symbol, error);
 }
 
 gboolean residence_furnish(Residence *residence, Run *run, GError **error)
@@ -94,7 +107,7 @@ gboolean residence_furnish(Residence *residence, Run *run, GError **error)
     for (ValueId id = 1; id < program->values->len; id++) {
         const Value *value = program_value(program, id);
         if (value->is_used && value->symbol != NULL &&
-            find_variable(residence, run, value->symbol, error) == NULL)
+            find_variable(residence, program->module, run->variables, value->symbol, error) == NULL)
             return FALSE;
     }
     GHashTableIter iterator;

@@ -9,6 +9,10 @@ typedef struct Residence Residence;
 Residence *residence_new(void);
 void residence_free(Residence *residence);
 
+/* The variable that the PTX calls `name`, which is given its initial value when first asked for. */
+Array *residence_variable(Residence *residence, PtxModule *module, const char *name,
+                          GError **error);
+
 /* Makes the launch's arrays, the variables that the program names and the heap reachable. */
 gboolean residence_furnish(Residence *residence, Run *run, GError **error);
 

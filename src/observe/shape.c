@@ -151,7 +151,9 @@ Shape region_shape(const Run *run, const Region *region, guint32 access_size)
     const Shape row = {access_size, 1, {region->bytes / access_size}};
     const Array *array = region->array;
     Shape shape = row;
-    if (array != NULL && !region->is_heap && array != run->launch->parameters) {
+    if (array != NULL && array->record_bytes != 0) {
+        shape = (Shape){array->record_bytes, 1, {array->bytes / array->record_bytes}};
+    } else if (array != NULL && !region->is_heap && array != run->launch->parameters) {
         shape = (Shape){element_size(array->type), array->rank, {0}};
         memcpy(shape.sides, array->shape, sizeof shape.sides);
     } else if (region->variable != NULL && region->variable->type != NULL) {

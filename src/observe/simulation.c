@@ -40,6 +40,12 @@ void simulation_free(Simulation *simulation)
     g_free(simulation);
 }
 
+Array *simulation_variable(Simulation *simulation, PtxModule *build, const char *symbol,
+                           GError **error)
+{
+    return residence_variable(simulation->residence, build, symbol, error);
+}
+
 static const Program *find_program(Simulation *simulation, PtxModule *build, const char *kernel,
                                    LinkStyle style, GError **error)
 {

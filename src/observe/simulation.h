@@ -23,6 +23,10 @@ Simulation *simulation_new(void);
 void simulation_free(Simulation *simulation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
 
+/* The simulation's own array for a variable of the PTX, for a caller that holds none. */
+Array *simulation_variable(Simulation *simulation, PtxModule *build, const char *symbol,
+                           GError **error);
+
 /* Runs `launch`, which fits the device's limits, from `build`: the -G build for checks, and the
  * optimised one (with -lineinfo) otherwise. Both builds of one source share a Simulation.
  * A finding is a result, not an error. After an error the arrays are as they were: it is

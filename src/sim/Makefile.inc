@@ -29,11 +29,11 @@ libcudalearn_a_SOURCES += \
 vector_sources = src/sim/vector-arithmetic.c src/sim/vector-memory.c
 
 if X86_64
-noinst_LIBRARIES += libavx2.a libavx512.a
-libavx2_a_SOURCES = $(vector_sources)
-libavx2_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_SET=avx2 -mavx2 -mfma -mbmi -mbmi2
-libavx512_a_SOURCES = $(vector_sources)
-libavx512_a_CFLAGS = $(AM_CFLAGS) -DVECTOR_SET=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw \
-	-mfma -mbmi -mbmi2
-libcudalearn_a_LIBADD += $(libavx2_a_OBJECTS) $(libavx512_a_OBJECTS)
+noinst_LIBRARIES += libsimavx2.a libsimavx512.a
+libsimavx2_a_SOURCES = $(vector_sources)
+libsimavx2_a_CFLAGS = $(libcudalearn_a_CFLAGS) -DVECTOR_SET=avx2 -mavx2 -mfma -mbmi -mbmi2
+libsimavx512_a_SOURCES = $(vector_sources)
+libsimavx512_a_CFLAGS = $(libcudalearn_a_CFLAGS) -DVECTOR_SET=avx512 -mavx512f -mavx512vl -mavx512dq \
+	-mavx512bw -mfma -mbmi -mbmi2
+libcudalearn_a_LIBADD += $(libsimavx2_a_OBJECTS) $(libsimavx512_a_OBJECTS)
 endif

@@ -1,4 +1,4 @@
-libcudalearn_a_SOURCES += src/view/course.c src/view/markdown.c src/view/markdown.h
+libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
 
 libcudalearn_a_SOURCES += \
 	src/view/backends.c \

@@ -83,6 +83,12 @@ void text_finding(Terminal *terminal, const Finding *finding)
     terminal_end_line(terminal);
     text_sides(terminal, finding->place, finding->other);
     text_indented(terminal, STYLE_PLAIN, finding->message);
+    if (finding->allocated.file != NULL) {
+        g_autofree char *file = g_path_get_basename(finding->allocated.file);
+        g_autofree char *origin = g_strdup_printf("%s was allocated at %s:%d", finding->variable,
+                                                  file, finding->allocated.line);
+        text_indented(terminal, STYLE_DIM, origin);
+    }
     text_indented(terminal, STYLE_WARNING, finding->advice);
 }
 
@@ -103,6 +109,8 @@ static void encode_finding(json_t *object, const Finding *finding)
         set_text(object, "variable", finding->variable);
         set_integer(object, "index", finding->index);
     }
+    if (finding->allocated.file != NULL)
+        set_place(add_object(object, "allocated"), finding->allocated);
     if (finding->threads > 0) {
         set_count(object, "threads", finding->threads);
         json_object_set_new(object, "block", encode_dim3(finding->block));
