@@ -6,7 +6,7 @@ load helpers
 # play STATEMENT...: runs them after loading k.cu.
 play() {
     printf '%s\n' 'load "k.cu"' "$@" >s.cul
-    run "$CUDALEARN" run s.cul --backend sim
+    run "$CUDALEARN" run s.cul --backend sim --format json
 }
 
 refused() {

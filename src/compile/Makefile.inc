@@ -3,6 +3,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/cache.c src/compile/cache.h \
 	src/compile/compiler.c src/compile/compiler.h \
 	src/compile/cuda-compilers.c src/compile/cuda-compilers.h \
+	src/compile/device-text.c src/compile/device-text.h \
 	src/compile/diagnostics.c src/compile/diagnostics.h \
 	src/compile/host-call.c src/compile/host-protocol.h \
 	src/compile/host-library.c src/compile/host-library.h \

@@ -12,7 +12,7 @@
 #define ENTRY_FORMAT "(^ay^ay^ay@ay)"
 
 /* Change this when the same source would give another entry, as with other options. */
-#define RECIPE "cuda 1"
+#define RECIPE "cuda 2"
 
 CudaSource *cuda_source_read(const char *path, const char *text, const char *const *flags,
                              GError **error)

@@ -2,6 +2,7 @@
  *
  *   1. NVRTC, on the file as it stands.
  *   2. NVRTC, with host code and host headers blanked, and a stand-in for the C library's headers.
+ *      This is repeated for as long as its errors show more of the file to be the host's.
  *   3. nvcc, on the file as it stands.
  */
 #include "compile/cuda-compilers.h"
@@ -10,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "compile/device-text.h"
 #include "compile/diagnostics.h"
 #include "compile/nvrtc-pool.h"
 #include "compile/toolkit.h"
@@ -18,6 +20,8 @@
 
 /* What the simulator runs. */
 enum { SIMULATED_ARCHITECTURE = 90 };
+
+enum { MOST_RETRIES = 4 };
 
 char *cuda_stand_in_header(void)
 {
@@ -54,6 +58,8 @@ static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean
     add_target_options(options, unit, target);
     for (guint i = 0; i < unit->flags->len; i++)
         g_strv_builder_add(options, unit->flags->pdata[i]);
+    g_autofree char *stand_ins = paths_data("headers");
+    add_option(options, "-I%s", stand_ins);
     add_option(options, "-I%s", toolkit_find(NULL)->include);
     add_option(options, "-I%s/cccl", toolkit_find(NULL)->include);
     if (with_stand_in) {
@@ -65,11 +71,11 @@ static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean
 
 /* The file's text, where each #include of the learner's names its header by number. NVRTC gets
  * those from memory, as it cannot read a byte-order mark, and there it goes by spelling alone. */
-static char *text_for_nvrtc(const CudaSource *source, guint index, gboolean blanked)
+static char *text_for_nvrtc(const CudaSource *source, guint index, const GPtrArray *blanked)
 {
     const UnitFile *file = source->unit->files->pdata[index];
     g_autoptr(GString) text =
-        g_string_new(blanked ? source->outline->device_texts->pdata[index] : file->text);
+        g_string_new(blanked != NULL ? blanked->pdata[index] : file->text);
     for (guint i = file->includes->len; i-- > 0;) {
         const Include *include = &g_array_index(file->includes, Include, i);
         guint number;
@@ -86,7 +92,8 @@ static char *text_for_nvrtc(const CudaSource *source, guint index, gboolean blan
     return index > 0 ? unit_file_labelled(file, text->str) : g_strdup(text->str);
 }
 
-static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *target, gboolean blanked,
+/* `blanked` has the texts to compile; NULL for the files as they stand. */
+static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *target, const GPtrArray *blanked,
                               GError **error)
 {
     guint n_files = source->unit->files->len;
@@ -95,15 +102,18 @@ static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *targe
         names[i] = g_strdup_printf("cudalearn-%u.h", i);
         texts[i] = text_for_nvrtc(source, i, blanked);
     }
-    g_auto(GStrv) options = nvrtc_options(source->unit, target, blanked);
-    gboolean uses_toolkit = source->outline->has_device_includes;
+    g_auto(GStrv) options = nvrtc_options(source->unit, target, blanked != NULL);
+    const GString *includes = source->outline->device_includes;
+    gboolean uses_toolkit = includes->len > 0;
+    /* A precompiled header would not see a change in one of the learner's. */
+    gboolean precompile = uses_toolkit && n_files == 1 && !source->unit->opaque;
     NvrtcJob job = {.source = texts[0],
                     .header_names = (const char *const *)names + 1,
                     .headers = (const char *const *)texts + 1,
                     .options = (const char *const *)options,
                     .instance = target->instance,
-                    .minimal = !blanked && !uses_toolkit,
-                    .heavy = uses_toolkit && n_files == 1 && !source->unit->opaque};
+                    .minimal = blanked == NULL && !uses_toolkit,
+                    .precompiled = precompile ? includes->str : NULL};
     return nvrtc_pool_compile(source->unit, &job, error);
 }
 
@@ -114,6 +124,7 @@ static Compilation *run_nvcc(const Unit *unit, const BuildTarget *target, const 
     g_strv_builder_add(builder, toolkit_find(NULL)->nvcc);
     g_strv_builder_add(builder, product);
     g_strv_builder_add(builder, "--extended-lambda");
+    g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     g_strv_builder_add(builder, "--allow-unsupported-compiler");
     g_strv_builder_add(builder, "--Wno-deprecated-gpu-targets");
     add_target_options(builder, unit, target);
@@ -165,45 +176,56 @@ static gboolean has_blanks(const CudaSource *source)
     return source->outline->has_host_code || source->outline->has_host_includes;
 }
 
+static gboolean meets_host_code(const char *log)
+{
+    return strstr(log, "JIT mode") != NULL;
+}
+
 static gboolean lacks_a_name(const char *log)
 {
     return strstr(log, "is undefined") != NULL || strstr(log, "must be a class or namespace") ||
            strstr(log, "must be a namespace name") != NULL;
 }
 
+/* A failure is that of the last try whose first error the blanking had not caused. */
+static Compilation *run_nvrtc_blanked(const CudaSource *source, const BuildTarget *target,
+                                      GError **error)
+{
+    g_autoptr(GPtrArray) texts = device_text_copy(source->outline);
+    g_autoptr(Compilation) best = run_nvrtc(source, target, texts, error);
+    g_autofree char *log = best != NULL && !best->succeeded ? g_strdup(best->log) : NULL;
+    for (int retry = 0; retry < MOST_RETRIES && log != NULL &&
+                        device_text_blank_errors(source->unit, source->outline, texts, log);
+         retry++) {
+        g_autoptr(Compilation) next = run_nvrtc(source, target, texts, error);
+        if (next == NULL || next->succeeded)
+            return g_steal_pointer(&next);
+        g_free(log);
+        log = g_strdup(next->log);
+        if (diagnostics_repeat(source->unit, next->log, best->log)) {
+            compilation_free(best);
+            best = g_steal_pointer(&next);
+        }
+    }
+    return g_steal_pointer(&best);
+}
+
 static Compilation *try_nvrtc(const CudaSource *source, const BuildTarget *target, GError **error)
 {
     if (!source->outline->has_host_includes) {
-        g_autoptr(Compilation) first = run_nvrtc(source, target, FALSE, error);
-        if (first == NULL || first->succeeded || !(has_blanks(source) || lacks_a_name(first->log)))
+        g_autoptr(Compilation) first = run_nvrtc(source, target, NULL, error);
+        if (first == NULL || first->succeeded ||
+            !(has_blanks(source) || lacks_a_name(first->log) || meets_host_code(first->log)))
             return g_steal_pointer(&first);
     }
-    return run_nvrtc(source, target, TRUE, error);
+    return run_nvrtc_blanked(source, target, error);
 }
 
 static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
 {
     return toolkit_find(NULL)->nvcc != NULL &&
-           (has_blanks(source) || strstr(log, "JIT mode") != NULL ||
-            (source->outline->has_device_includes && strstr(log, "catastrophic error") != NULL));
-}
-
-static const char *line_start(const char *text, int line)
-{
-    for (; line > 1 && strchr(text, '\n') != NULL; line--)
-        text = strchr(text, '\n') + 1;
-    return text;
-}
-
-static gboolean is_in_device_code(const CudaSource *source, Place place)
-{
-    guint index;
-    if (place.file == NULL ||
-        !g_ptr_array_find(source->unit->files, unit_find(source->unit, place.file), &index))
-        return FALSE;
-    const char *line = line_start(source->outline->device_texts->pdata[index], place.line);
-    g_autofree char *code = g_strndup(line, strcspn(line, "\n/"));
-    return g_strstrip(code)[0] != '\0';
+           (has_blanks(source) || meets_host_code(log) ||
+            (source->outline->device_includes->len > 0 && strstr(log, "catastrophic error") != NULL));
 }
 
 /* nvcc knows more, as that a function is the host's, but its errors in host code are beside the
@@ -214,15 +236,14 @@ static void fail_with_best_error(const CudaSource *source, const char *nvrtc_log
     g_autoptr(GPtrArray) diagnostics = diagnostics_parse(source->unit, nvcc_log);
     for (guint i = 0; i < diagnostics->len; i++) {
         const Diagnostic *each = diagnostics->pdata[i];
-        if (each->is_error && is_in_device_code(source, each->place)) {
+        if (each->is_error && device_text_holds(source->unit, source->outline, each->place)) {
             fail_at(error, ERROR_INPUT, each->place, "%s", each->message);
             return;
         }
     }
-    gboolean met_host_code = strstr(nvrtc_log, "JIT mode") != NULL;
-    diagnostics_fail(source->unit, met_host_code && nvcc_log[0] != '\0' ? nvcc_log : nvrtc_log,
-                     error);
-    if (error != NULL && strstr((*error)->message, "JIT mode") != NULL) {
+    gboolean prefers_nvcc = meets_host_code(nvrtc_log) && nvcc_log[0] != '\0';
+    diagnostics_fail(source->unit, prefers_nvcc ? nvcc_log : nvrtc_log, error);
+    if (error != NULL && meets_host_code((*error)->message)) {
         Place place = error_place(*error);
         g_clear_error(error);
         fail_at(error, ERROR_INPUT, place,

@@ -180,17 +180,37 @@ GPtrArray *diagnostics_parse(const Unit *unit, const char *log)
     return diagnostics;
 }
 
+static const Diagnostic *first_error(const GPtrArray *diagnostics)
+{
+    for (guint i = 0; i < diagnostics->len; i++)
+        if (((const Diagnostic *)diagnostics->pdata[i])->is_error)
+            return diagnostics->pdata[i];
+    return NULL;
+}
+
+gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earlier)
+{
+    g_autoptr(GPtrArray) now = diagnostics_parse(unit, log);
+    g_autoptr(GPtrArray) before = diagnostics_parse(unit, earlier);
+    const Diagnostic *first = first_error(now);
+    for (guint i = 0; first != NULL && i < before->len; i++) {
+        const Diagnostic *each = before->pdata[i];
+        if (each->is_error && each->place.file == first->place.file &&
+            each->place.line == first->place.line)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error)
 {
     const char *name = unit_main(unit)->name;
     g_autoptr(GPtrArray) diagnostics = diagnostics_parse(unit, log);
-    for (guint i = 0; i < diagnostics->len; i++) {
-        const Diagnostic *first = diagnostics->pdata[i];
-        if (first->is_error && first->place.file != NULL)
-            return fail_at(error, ERROR_INPUT, first->place, "%s", first->message);
-        if (first->is_error)
-            return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, first->message);
-    }
+    const Diagnostic *first = first_error(diagnostics);
+    if (first != NULL && first->place.file != NULL)
+        return fail_at(error, ERROR_INPUT, first->place, "%s", first->message);
+    if (first != NULL)
+        return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, first->message);
     g_autofree char *text = g_utf8_make_valid(log, (gssize)strnlen(log, LONGEST_MESSAGE));
     return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, g_strstrip(text));
 }

@@ -12,5 +12,8 @@ typedef struct {
 /* Diagnostic, in the order of the log. */
 GPtrArray *diagnostics_parse(const Unit *unit, const char *log);
 
+/* Whether the first error in `log` is on a line that has one in `earlier` too. */
+gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earlier);
+
 /* Sets ERROR_INPUT from the first error in the log, and returns FALSE. */
 gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error);

@@ -48,6 +48,9 @@ static GBytes *fetch_or_compile(const Unit *unit, GError **error)
     g_autofree char *command = g_strjoinv(" ", (char **)cc_command);
     cache_key_add(key, command);
     cache_key_add_version(key, cc);
+    /* Whoever comes while a HostHeadStart compiles this file finds it in the cache afterwards. */
+    static GMutex compiling;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&compiling);
     g_autoptr(GVariant) entry = cache_fetch(key, "ay");
     if (entry != NULL)
         return g_variant_get_data_as_bytes(entry);
@@ -57,6 +60,24 @@ static GBytes *fetch_or_compile(const Unit *unit, GError **error)
         unit_cache(unit, key, entry);
     }
     return image;
+}
+
+static gpointer fill_cache(gpointer unit)
+{
+    g_autoptr(GBytes) image = fetch_or_compile(unit, NULL);
+    unit_free(unit);
+    return NULL;
+}
+
+HostHeadStart *host_head_start(const char *path)
+{
+    Unit *unit = unit_read(path, NULL, NULL, NULL);
+    return unit != NULL ? g_thread_new("cc", fill_cache, unit) : NULL;
+}
+
+void host_head_start_finish(HostHeadStart *start)
+{
+    g_thread_join(start);
 }
 
 static void host_library_clear(gpointer pointer)

@@ -13,12 +13,15 @@
 /* A worker is retired after so many compiles, in case NVRTC keeps memory or precompiled headers. */
 enum { START_SECONDS = 60, MOST_COMPILES = 200, MOST_PRECOMPILED = 4 };
 
+/* CUB's headers do not fit in the 256 MiB that NVRTC sets aside by itself. */
+#define PRECOMPILED_BYTES "536870912"
+
 typedef struct {
     Child *child;
     Scratch *scratch;
     int major, minor;
     guint compiles;
-    GHashTable *heavy_jobs; /* those that it has compiled before, by describe_job() */
+    GHashTable *heavy_jobs; /* those whose headers it has precompiled, by describe_job() */
 } Worker;
 
 static GQueue idle = G_QUEUE_INIT;
@@ -46,7 +49,8 @@ static char **worker_environment(const Toolkit *toolkit)
     g_autofree char *folder = g_path_get_dirname(toolkit->nvrtc);
     const char *others = g_getenv("LD_LIBRARY_PATH");
     g_autofree char *path = g_strjoin(":", folder, others != NULL && *others ? others : NULL, NULL);
-    return g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, TRUE);
+    char **environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", path, TRUE);
+    return g_environ_setenv(environment, "NVRTC_PCH_HEAP_SIZE", PRECOMPILED_BYTES, TRUE);
 }
 
 static gboolean greet(Worker *worker, GError **error)
@@ -111,10 +115,11 @@ static void worker_give_back(Worker *worker)
     g_queue_push_head(&idle, worker);
 }
 
-static char *describe_job(const Unit *unit, const NvrtcJob *job)
+/* Jobs that are described alike can share a precompiled header. */
+static char *describe_job(const NvrtcJob *job)
 {
     g_autofree char *options = g_strjoinv(" ", (char **)job->options);
-    return g_strjoin(" ", unit_main(unit)->path, options, NULL);
+    return g_strjoin(" ", options, job->precompiled, NULL);
 }
 
 static Compilation *read_reply(GVariant *reply)
@@ -129,13 +134,13 @@ static Compilation *read_reply(GVariant *reply)
 
 Compilation *nvrtc_pool_compile(const Unit *unit, const NvrtcJob *job, GError **error)
 {
-    g_autofree char *description = describe_job(unit, job);
+    g_autofree char *description = describe_job(job);
     g_autoptr(Worker) worker = worker_take(description, error);
     if (worker == NULL)
         return NULL;
-    /* Precompiling slows one compile down, so it waits until a file is seen to be edited. */
-    gboolean precompile =
-        job->heavy && !g_hash_table_add(worker->heavy_jobs, g_strdup(description));
+    gboolean precompile = job->precompiled != NULL;
+    if (precompile)
+        g_hash_table_add(worker->heavy_jobs, g_strdup(description));
     GVariant *request =
         g_variant_new(NVRTC_REQUEST_FORMAT, unit->folder, unit_main(unit)->name, job->source,
                       job->header_names, job->headers, job->options,

@@ -9,7 +9,7 @@ typedef struct {
     const char *const *options;
     const char *instance; /* "scale<float>"; may be NULL */
     gboolean minimal;     /* leave out textures and the runtime's types, which saves a third */
-    gboolean heavy;       /* its headers are worth precompiling, and none is the learner's */
+    const char *precompiled; /* names the headers to precompile; NULL for none */
 } NvrtcJob;
 
 /* A compile error is a result. */

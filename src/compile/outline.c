@@ -3,11 +3,21 @@
 #include <string.h>
 
 #include "compile/tokens.h"
+#include "compile/toolkit.h"
 
 /* What a word says about the declaration that it stands in. A macro says all that its body does. */
-enum { SAYS_DEVICE = 1, SAYS_KERNEL = 2, SAYS_SHARED_BY_BOTH = 4, SAYS_TYPE = 8, IS_MACRO = 16 };
+enum {
+    SAYS_DEVICE = 1 << 0,
+    SAYS_KERNEL = 1 << 1,
+    SAYS_SHARED_BY_BOTH = 1 << 2,
+    SAYS_CONSTEXPR = 1 << 3,
+    SAYS_TYPE = 1 << 4,
+    SAYS_VIRTUAL = 1 << 5,
+    IS_MACRO = 1 << 6,
+    ENDS_A_DECLARATION = 1 << 7, /* a macro whose body ends in a brace or a semicolon */
+};
 
-enum { DEEPEST_NAMESPACE = 64 };
+enum { DEEPEST_SCOPE = 64 };
 
 typedef struct {
     Outline *outline;
@@ -21,9 +31,12 @@ typedef struct {
 
 typedef struct {
     const char *start, *end;
-    guint says;
-    gboolean is_template, is_function, is_complete;
-    CxxToken name; /* the word before its parameters */
+    guint says, body_says;
+    gboolean is_template, is_specialisation, is_complete;
+    gboolean has_parameters, has_initializer, has_member_initializers;
+    gboolean is_function, is_prototype;
+    CxxToken name;       /* the word before its parameters */
+    const char *members; /* just inside the brace of a class */
 } Declaration;
 
 static void teach(GHashTable *words, const char *list, guint says)
@@ -48,8 +61,12 @@ static gboolean learn_macro(Reader *reader, const char *definition, gsize length
     const char *cursor = text;
     CxxToken name = cxx_next_token(&cursor);
     guint before = what_it_says(reader, name), says = before | IS_MACRO;
-    for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;)
-        says |= what_it_says(reader, token);
+    gboolean ends = FALSE;
+    for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;) {
+        says |= what_it_says(reader, token) & ~(guint)ENDS_A_DECLARATION;
+        ends = cxx_token_is(token, "}") || cxx_token_is(token, ";");
+    }
+    says |= ends ? ENDS_A_DECLARATION : 0;
     g_hash_table_insert(reader->words, g_strndup(name.start, name.length), GUINT_TO_POINTER(says));
     return name.kind == CXX_WORD && says != before;
 }
@@ -93,12 +110,20 @@ static gboolean accept(Reader *reader, const char *text)
     return TRUE;
 }
 
-static void blank(Reader *reader, const char *start, gsize length)
+static void blank(char *text, gsize length)
 {
-    char *copy = reader->device_text + (start - reader->text);
     for (gsize i = 0; i < length; i++)
-        if (copy[i] != '\n')
-            copy[i] = ' ';
+        if (text[i] != '\n')
+            text[i] = ' ';
+}
+
+void outline_blank(char *text, gsize start, gsize end)
+{
+    for (const char *cursor = text + start; cursor < text + end;) {
+        CxxToken token = cxx_next_token(&cursor);
+        if (token.kind != CXX_DIRECTIVE && token.start < text + end)
+            blank(text + (token.start - text), token.length);
+    }
 }
 
 /* Moves from an opening bracket to the one that closes it. Gives what the words between say. */
@@ -118,7 +143,8 @@ static void read_template_head(Reader *reader, Declaration *declaration)
     if (!accept(reader, "template") || !at(reader, "<"))
         return;
     const char *ahead = reader->cursor;
-    declaration->is_template = !cxx_token_is(cxx_next_token(&ahead), ">");
+    declaration->is_specialisation = cxx_token_is(cxx_next_token(&ahead), ">");
+    declaration->is_template = !declaration->is_specialisation;
     for (int depth = 1; depth > 0 && reader->token.kind != CXX_END;) {
         advance(reader);
         if (at(reader, "("))
@@ -134,32 +160,66 @@ static gboolean may_name_a_function(const Reader *reader, CxxToken token)
            !cxx_token_is(token, "alignas") && !(what_it_says(reader, token) & IS_MACRO);
 }
 
-/* Reads up to a semicolon, or to the brace that closes a function. */
+static void read_parentheses(Reader *reader, Declaration *declaration, CxxToken previous)
+{
+    if (declaration->name.length == 0 && may_name_a_function(reader, previous))
+        declaration->name = previous;
+    const char *ahead = reader->cursor;
+    /* int (*f)(int) is a variable. */
+    if (!declaration->has_parameters)
+        declaration->is_prototype = !cxx_token_is(cxx_next_token(&ahead), "*");
+    declaration->has_parameters = TRUE;
+    skip_to_closing(reader, "(", ")");
+}
+
+static void read_braces(Reader *reader, Declaration *declaration, CxxToken previous)
+{
+    gboolean after_call = cxx_token_is(previous, ")"), is_type = declaration->says & SAYS_TYPE;
+    if (declaration->has_member_initializers)
+        declaration->is_function = after_call || cxx_token_is(previous, "}");
+    else
+        declaration->is_function = declaration->has_parameters && !declaration->has_initializer &&
+                                   (!is_type || (declaration->name.length > 0 && after_call));
+    if (is_type && !declaration->is_function && !declaration->has_initializer)
+        declaration->members = reader->cursor;
+    declaration->body_says |= skip_to_closing(reader, "{", "}");
+    /* A kernel inside braces means that #if has hidden where they close. */
+    if (declaration->body_says & SAYS_KERNEL)
+        declaration->says |= SAYS_DEVICE;
+}
+
+static gboolean may_end_a_prototype(CxxToken token)
+{
+    return cxx_token_is(token, ")") || cxx_token_is(token, "const") ||
+           cxx_token_is(token, "noexcept");
+}
+
+/* Reads up to a semicolon, to the brace that closes a function, or past a macro that has either. */
 static Declaration read_declaration(Reader *reader)
 {
     Declaration declaration = {.start = reader->token.start, .name = {CXX_END, "", 0}};
     read_template_head(reader, &declaration);
-    gboolean has_parameters = FALSE, has_initializer = FALSE, is_operator = FALSE;
+    gboolean is_operator = FALSE;
     CxxToken previous = {CXX_END, "", 0};
     while (!declaration.is_complete && reader->token.kind != CXX_END && !at(reader, "}")) {
         declaration.says |= what_it_says(reader, reader->token);
         is_operator |= at(reader, "operator");
-        has_initializer |= at(reader, "=") && !is_operator;
-        if (at(reader, "(")) {
-            if (declaration.name.length == 0 && may_name_a_function(reader, previous))
-                declaration.name = previous;
-            has_parameters = TRUE;
-            skip_to_closing(reader, "(", ")");
-        } else if (at(reader, "{")) {
-            declaration.is_function =
-                has_parameters && !has_initializer &&
-                (!(declaration.says & SAYS_TYPE) ||
-                 (declaration.name.length > 0 && cxx_token_is(previous, ")")));
-            /* A kernel inside braces means that #if has hidden where they close. */
-            if (skip_to_closing(reader, "{", "}") & SAYS_KERNEL)
-                declaration.says |= SAYS_DEVICE;
-        }
-        declaration.is_complete = at(reader, declaration.is_function ? "}" : ";");
+        declaration.has_initializer |= at(reader, "=") && !is_operator;
+        declaration.has_member_initializers |= at(reader, ":") && cxx_token_is(previous, ")") &&
+                                               declaration.name.length > 0 &&
+                                               !declaration.has_initializer;
+        declaration.is_specialisation |= at(reader, "<") && declaration.is_template &&
+                                         (declaration.says & SAYS_TYPE) && !declaration.members;
+        gboolean is_whole_macro = at(reader, "(") && previous.start == declaration.start &&
+                                  (declaration.says & ENDS_A_DECLARATION);
+        if (at(reader, "("))
+            read_parentheses(reader, &declaration, previous);
+        else if (at(reader, "{"))
+            read_braces(reader, &declaration, previous);
+        else if (at(reader, ";"))
+            declaration.is_prototype &=
+                !declaration.has_initializer && may_end_a_prototype(previous);
+        declaration.is_complete = is_whole_macro || at(reader, declaration.is_function ? "}" : ";");
         declaration.end = reader->cursor;
         previous = reader->token;
         advance(reader);
@@ -169,21 +229,40 @@ static Declaration read_declaration(Reader *reader)
 
 static gboolean is_host_code(const Declaration *declaration)
 {
-    if (!declaration->is_complete || (declaration->says & SAYS_DEVICE) ||
+    if (!declaration->is_complete || (declaration->says & (SAYS_DEVICE | SAYS_CONSTEXPR)) ||
         *declaration->start == ';')
         return FALSE;
     return declaration->is_function || !(declaration->says & (SAYS_SHARED_BY_BOTH | SAYS_TYPE));
 }
 
-/* Directives stay, since later device code may need the macros that they define. */
-static void blank_declaration(Reader *reader, const Declaration *declaration)
+/* Without a specialisation, device code would compile and mean something else. */
+static void note_doubt(Reader *reader, const Declaration *declaration)
 {
-    for (const char *cursor = declaration->start; cursor < declaration->end;) {
-        CxxToken token = cxx_next_token(&cursor);
-        if (token.kind != CXX_DIRECTIVE)
-            blank(reader, token.start, token.length);
+    if (!declaration->is_complete || declaration->is_specialisation ||
+        ((declaration->says | declaration->body_says) & SAYS_DEVICE))
+        return;
+    Doubt doubt = {reader->outline->device_texts->len - 1,
+                   (gsize)(declaration->start - reader->text),
+                   (gsize)(declaration->end - reader->text)};
+    g_array_append_val(reader->outline->doubts, doubt);
+}
+
+/* Data members and virtual methods are never in doubt: the class's layout depends on them. */
+static void note_doubtful_methods(const Reader *outer, const Declaration *class, int depth)
+{
+    if (class->members == NULL || depth >= DEEPEST_SCOPE)
+        return;
+    Reader reader = *outer;
+    reader.cursor = class->members;
+    for (advance(&reader); reader.token.kind != CXX_END && !at(&reader, "}");) {
+        if (accept(&reader, "public") || accept(&reader, "protected") ||
+            accept(&reader, "private") || accept(&reader, ":"))
+            continue;
+        Declaration member = read_declaration(&reader);
+        note_doubtful_methods(&reader, &member, depth + 1);
+        if ((member.is_function || member.is_prototype) && !(member.says & SAYS_VIRTUAL))
+            note_doubt(&reader, &member);
     }
-    reader->outline->has_host_code = TRUE;
 }
 
 static void note_template(Reader *reader, const char *scope, CxxToken name)
@@ -216,18 +295,33 @@ static char *open_scope(Reader *reader, const char *outer)
 static void read_scope(Reader *reader, const char *scope, int depth)
 {
     while (reader->token.kind != CXX_END && !accept(reader, "}")) {
-        g_autofree char *inner = depth < DEEPEST_NAMESPACE ? open_scope(reader, scope) : NULL;
+        g_autofree char *inner = depth < DEEPEST_SCOPE ? open_scope(reader, scope) : NULL;
         if (inner != NULL) {
             read_scope(reader, inner, depth + 1);
             continue;
         }
         Declaration declaration = read_declaration(reader);
-        if (is_host_code(&declaration))
-            blank_declaration(reader, &declaration);
-        else if (declaration.is_template && (declaration.says & SAYS_KERNEL) &&
-                 declaration.name.length > 0)
+        if (is_host_code(&declaration)) {
+            outline_blank(reader->device_text, (gsize)(declaration.start - reader->text),
+                          (gsize)(declaration.end - reader->text));
+            reader->outline->has_host_code = TRUE;
+        } else if (!(declaration.says & SAYS_KERNEL)) {
+            note_doubtful_methods(reader, &declaration, depth);
+            note_doubt(reader, &declaration);
+        } else if (declaration.is_template && declaration.name.length > 0) {
             note_template(reader, scope, declaration.name);
+        }
     }
+}
+
+/* Any other name in quotes is a header of the learner's that is missing, which is an error. */
+static gboolean is_system_header(const char *name)
+{
+    const Toolkit *toolkit = toolkit_find(NULL);
+    g_autofree char *in_c = g_build_filename("/usr/include", name, NULL);
+    g_autofree char *in_cuda = toolkit ? g_build_filename(toolkit->include, name, NULL) : NULL;
+    return strchr(name, '.') == NULL || g_file_test(in_c, G_FILE_TEST_EXISTS) ||
+           (in_cuda != NULL && g_file_test(in_cuda, G_FILE_TEST_EXISTS));
 }
 
 static void read_include(Reader *reader, const Include *include)
@@ -245,15 +339,12 @@ static void read_include(Reader *reader, const Include *include)
                                                  "cuComplex.h",
                                                  "curand_kernel.h",
                                                  NULL};
-    /* Any other name in quotes is a header of the learner's that is missing, which is an error. */
-    static const char *const often_quoted[] = {"cuda.h",   "cuda_runtime", "device_", "stdio.h",
-                                               "stdlib.h", "math.h",       NULL};
     if (include->file != NULL)
         return;
     if (starts_with_any(include->name, for_the_device)) {
-        reader->outline->has_device_includes = TRUE;
-    } else if (!include->quoted || starts_with_any(include->name, often_quoted)) {
-        blank(reader, reader->text + include->offset, include->length);
+        g_string_append_printf(reader->outline->device_includes, "<%s>", include->name);
+    } else if (!include->quoted || is_system_header(include->name)) {
+        blank(reader->device_text + include->offset, include->length);
         reader->outline->has_host_includes = TRUE;
     }
 }
@@ -272,10 +363,14 @@ static void read_file(Reader *reader, const UnitFile *file)
 Outline *outline_read(const Unit *unit)
 {
     Outline *outline = g_new0(Outline, 1);
+    outline->device_includes = g_string_new(NULL);
+    outline->doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
     outline->device_texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     teach(words, "__global__", SAYS_DEVICE | SAYS_KERNEL);
-    teach(words, "__device__ __constant__ __shared__ __managed__ constexpr", SAYS_DEVICE);
+    teach(words, "__device__ __constant__ __shared__ __managed__", SAYS_DEVICE);
+    teach(words, "constexpr consteval", SAYS_CONSTEXPR);
+    teach(words, "virtual override final", SAYS_VIRTUAL);
     teach(words, "const using namespace static_assert concept", SAYS_SHARED_BY_BOTH);
     teach(words, "typedef struct class union enum", SAYS_TYPE);
 
@@ -292,6 +387,8 @@ Outline *outline_read(const Unit *unit)
 
 void outline_free(Outline *outline)
 {
+    g_array_unref(outline->doubts);
+    g_string_free(outline->device_includes, TRUE);
     g_strfreev(outline->templates);
     g_ptr_array_unref(outline->device_texts);
     g_free(outline);

@@ -21,6 +21,13 @@ HostLibrary *host_library_ref(HostLibrary *library);
 void host_library_unref(HostLibrary *library);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostLibrary, host_library_unref)
 
+/* Compiles the file at `path` into the cache in the background, for a host_library_load() with no
+ * flags that is to come. NULL if the file cannot be read. Errors are left for that load to give. */
+typedef GThread HostHeadStart;
+HostHeadStart *host_head_start(const char *path);
+void host_head_start_finish(HostHeadStart *start);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostHeadStart, host_head_start_finish)
+
 gboolean host_library_is_stale(HostLibrary *library);
 
 /* The names of the functions that it defines, NULL-terminated. */

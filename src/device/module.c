@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "compile/device-text.h"
 #include "compile/diagnostics.h"
 #include "device/internal.h"
 #include "device/variant.h"
@@ -26,12 +27,15 @@ static void warning_free(gpointer pointer)
     g_free(warning);
 }
 
-/* A static kernel is used, though not by anything that the compiler can see. */
-static gboolean is_worth_showing(const Diagnostic *diagnostic)
+/* The compiler sees neither the launch of a static kernel nor the host code that uses a constant. */
+static gboolean is_worth_showing(const CudaSource *source, const Diagnostic *diagnostic)
 {
-    return diagnostic->place.file != NULL &&
-           !(g_str_has_prefix(diagnostic->message, "function ") &&
-             g_str_has_suffix(diagnostic->message, "never referenced"));
+    if (diagnostic->place.file == NULL)
+        return FALSE;
+    if (!g_str_has_suffix(diagnostic->message, "never referenced"))
+        return TRUE;
+    return !g_str_has_prefix(diagnostic->message, "function ") &&
+           device_text_find_doubt(source->unit, source->outline, diagnostic->place) == NULL;
 }
 
 static void collect_warnings(DeviceModule *module)
@@ -40,7 +44,7 @@ static void collect_warnings(DeviceModule *module)
         diagnostics_parse(module->source->unit, module->outline->log);
     for (guint i = 0; i < diagnostics->len; i++) {
         Diagnostic *diagnostic = diagnostics->pdata[i];
-        if (!is_worth_showing(diagnostic))
+        if (!is_worth_showing(module->source, diagnostic))
             continue;
         CompilerWarning *warning = g_new(CompilerWarning, 1);
         *warning = (CompilerWarning){diagnostic->place, g_steal_pointer(&diagnostic->message)};

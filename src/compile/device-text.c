@@ -1,0 +1,62 @@
+#include "compile/device-text.h"
+
+#include <string.h>
+
+#include "compile/diagnostics.h"
+
+GPtrArray *device_text_copy(const Outline *outline)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < outline->device_texts->len; i++)
+        g_ptr_array_add(texts, g_strdup(outline->device_texts->pdata[i]));
+    return texts;
+}
+
+/* The start of the place's line among `texts`; NULL when it is not in the learner's files. */
+static const char *find_line(const Unit *unit, const GPtrArray *texts, Place place, guint *file)
+{
+    if (place.file == NULL || !g_ptr_array_find(unit->files, unit_find(unit, place.file), file))
+        return NULL;
+    const char *text = texts->pdata[*file];
+    for (int line = place.line; line > 1 && strchr(text, '\n') != NULL; line--)
+        text = strchr(text, '\n') + 1;
+    return text;
+}
+
+const Doubt *device_text_find_doubt(const Unit *unit, const Outline *outline, Place place)
+{
+    guint file;
+    const char *line = find_line(unit, outline->device_texts, place, &file);
+    if (line == NULL)
+        return NULL;
+    gsize at = (gsize)(line - (const char *)outline->device_texts->pdata[file]) +
+               (place.column > 0 ? (gsize)place.column - 1 : strspn(line, " \t"));
+    for (guint i = 0; i < outline->doubts->len; i++) {
+        const Doubt *doubt = &g_array_index(outline->doubts, Doubt, i);
+        if (doubt->file == file && doubt->start <= at && at < doubt->end)
+            return doubt;
+    }
+    return NULL;
+}
+
+gboolean device_text_blank_errors(const Unit *unit, const Outline *outline, GPtrArray *texts,
+                                  const char *log)
+{
+    g_autoptr(GPtrArray) diagnostics = diagnostics_parse(unit, log);
+    gboolean found = FALSE;
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const Diagnostic *each = diagnostics->pdata[i];
+        const Doubt *doubt = each->is_error ? device_text_find_doubt(unit, outline, each->place) : NULL;
+        if (doubt != NULL)
+            outline_blank(texts->pdata[doubt->file], doubt->start, doubt->end);
+        found |= doubt != NULL;
+    }
+    return found;
+}
+
+gboolean device_text_holds(const Unit *unit, const Outline *outline, Place place)
+{
+    guint file;
+    const char *line = find_line(unit, outline->device_texts, place, &file);
+    return line != NULL && strchr("\n/", line[strspn(line, " \t")]) == NULL;
+}
