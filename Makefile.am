@@ -42,6 +42,13 @@ EXTRA_DIST += $(data_folders) README.md LICENSE docs bench quickstart \
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy
 DISTCLEANFILES = source-folder
 
+# Each benchmark skips a peer that is not installed, and the last needs a GPU.
+.PHONY: bench
+bench: all
+	for each in simulator latency gpu; do \
+		echo "== $$each" && $(srcdir)/bench/$$each ./cudalearn || exit; \
+	done
+
 install-data-local: uninstall-local
 	for folder in $(data_folders); do \
 		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$$folder" && \

@@ -71,7 +71,7 @@ namespace std
 {
 using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fmax, ::fmin, ::log, ::pow, ::sin, ::sqrt;
 using ::acos, ::asin, ::atan, ::atan2, ::cbrt, ::cosh, ::erf, ::exp2, ::fma, ::fmod, ::hypot;
-using ::isfinite, ::isinf, ::isnan, ::log10, ::log2, ::round, ::sinh, ::tan, ::tanh, ::trunc;
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
+using ::isfinite, ::isinf, ::isnan, ::log10, ::log2, ::round, ::sinh, ::tan, ::tanh, ::trunc;
 using ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t;
 } // namespace std

@@ -74,8 +74,7 @@ static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean
 static char *text_for_nvrtc(const CudaSource *source, guint index, const GPtrArray *blanked)
 {
     const UnitFile *file = source->unit->files->pdata[index];
-    g_autoptr(GString) text =
-        g_string_new(blanked != NULL ? blanked->pdata[index] : file->text);
+    g_autoptr(GString) text = g_string_new(blanked != NULL ? blanked->pdata[index] : file->text);
     for (guint i = file->includes->len; i-- > 0;) {
         const Include *include = &g_array_index(file->includes, Include, i);
         guint number;
@@ -93,8 +92,8 @@ static char *text_for_nvrtc(const CudaSource *source, guint index, const GPtrArr
 }
 
 /* `blanked` has the texts to compile; NULL for the files as they stand. */
-static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *target, const GPtrArray *blanked,
-                              GError **error)
+static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *target,
+                              const GPtrArray *blanked, GError **error)
 {
     guint n_files = source->unit->files->len;
     g_auto(GStrv) names = g_new0(char *, n_files + 1), texts = g_new0(char *, n_files + 1);
@@ -223,9 +222,9 @@ static Compilation *try_nvrtc(const CudaSource *source, const BuildTarget *targe
 
 static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
 {
-    return toolkit_find(NULL)->nvcc != NULL &&
-           (has_blanks(source) || meets_host_code(log) ||
-            (source->outline->device_includes->len > 0 && strstr(log, "catastrophic error") != NULL));
+    return toolkit_find(NULL)->nvcc != NULL && (has_blanks(source) || meets_host_code(log) ||
+                                                (source->outline->device_includes->len > 0 &&
+                                                 strstr(log, "catastrophic error") != NULL));
 }
 
 /* nvcc knows more, as that a function is the host's, but its errors in host code are beside the

@@ -46,7 +46,8 @@ gboolean device_text_blank_errors(const Unit *unit, const Outline *outline, GPtr
     gboolean found = FALSE;
     for (guint i = 0; i < diagnostics->len; i++) {
         const Diagnostic *each = diagnostics->pdata[i];
-        const Doubt *doubt = each->is_error ? device_text_find_doubt(unit, outline, each->place) : NULL;
+        const Doubt *doubt =
+            each->is_error ? device_text_find_doubt(unit, outline, each->place) : NULL;
         if (doubt != NULL)
             outline_blank(texts->pdata[doubt->file], doubt->start, doubt->end);
         found |= doubt != NULL;

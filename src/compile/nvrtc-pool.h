@@ -7,8 +7,8 @@ typedef struct {
     const char *source;
     const char *const *header_names, *const *headers; /* in memory; NULL-terminated */
     const char *const *options;
-    const char *instance; /* "scale<float>"; may be NULL */
-    gboolean minimal;     /* leave out textures and the runtime's types, which saves a third */
+    const char *instance;    /* "scale<float>"; may be NULL */
+    gboolean minimal;        /* leave out textures and the runtime's types, which saves a third */
     const char *precompiled; /* names the headers to precompile; NULL for none */
 } NvrtcJob;
 

@@ -90,11 +90,32 @@ static gboolean learn_macros(Reader *reader, const Unit *unit)
     return learned;
 }
 
+static gboolean is_directive(CxxToken token, const char *name)
+{
+    return cxx_directive_operand(token, name) != NULL;
+}
+
+/* What follows `#if 0` need not be code, nor close its brackets. */
+static void skip_if_disabled(Reader *reader, CxxToken directive)
+{
+    const char *condition = cxx_directive_operand(directive, "if");
+    if (condition == NULL || !cxx_token_is(cxx_next_token(&condition), "0") ||
+        cxx_token_is(cxx_next_token(&condition), "|"))
+        return;
+    CxxToken token;
+    for (int depth = 1; depth > 0 && (token = cxx_next_token(&reader->cursor)).kind != CXX_END;)
+        if (is_directive(token, "if") || is_directive(token, "ifdef") ||
+            is_directive(token, "ifndef"))
+            depth++;
+        else if (is_directive(token, "endif") ||
+                 (depth == 1 && (is_directive(token, "else") || is_directive(token, "elif"))))
+            depth--;
+}
+
 static void advance(Reader *reader)
 {
-    do
-        reader->token = cxx_next_token(&reader->cursor);
-    while (reader->token.kind == CXX_DIRECTIVE);
+    while ((reader->token = cxx_next_token(&reader->cursor)).kind == CXX_DIRECTIVE)
+        skip_if_disabled(reader, reader->token);
 }
 
 static gboolean at(const Reader *reader, const char *text)

@@ -14,12 +14,12 @@ typedef struct {
 } Doubt;
 
 typedef struct {
-    GArray *doubts;               /* Doubt; a class comes after its methods */
-    char **templates;             /* "scale", "Device::fill" */
-    GPtrArray *device_texts;      /* for each of the unit's files, its text less the host code */
-    gboolean has_host_code;       /* a host function or variable was blanked */
-    gboolean has_host_includes;   /* so was an #include of a header that NVRTC cannot take */
-    GString *device_includes;     /* the toolkit's headers that it includes, such as cuda_fp16.h */
+    GArray *doubts;             /* Doubt; a class comes after its methods */
+    char **templates;           /* "scale", "Device::fill" */
+    GPtrArray *device_texts;    /* for each of the unit's files, its text less the host code */
+    gboolean has_host_code;     /* a host function or variable was blanked */
+    gboolean has_host_includes; /* so was an #include of a header that NVRTC cannot take */
+    GString *device_includes;   /* the toolkit's headers that it includes, such as cuda_fp16.h */
 } Outline;
 
 Outline *outline_read(const Unit *unit);

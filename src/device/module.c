@@ -27,7 +27,8 @@ static void warning_free(gpointer pointer)
     g_free(warning);
 }
 
-/* The compiler sees neither the launch of a static kernel nor the host code that uses a constant. */
+/* The compiler sees neither the launch of a static kernel nor the host code that uses a constant.
+ */
 static gboolean is_worth_showing(const CudaSource *source, const Diagnostic *diagnostic)
 {
     if (diagnostic->place.file == NULL)

@@ -233,6 +233,19 @@ gboolean workspace_run(Workspace *workspace, const char *text, Place origin, con
     }
 }
 
+/* cc can compile a script's reference while NVRTC compiles its kernels. */
+static HostHeadStart *start_on_reference(const char *script, const char *folder)
+{
+    g_autoptr(GRegex) load = g_regex_new("(?:^|;) *load +\"([^\"\n]+\\.c)\"(?! +-)",
+                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(load, script, 0, &match))
+        return NULL;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autofree char *path = resolve_path(folder, name);
+    return host_head_start(path);
+}
+
 gboolean workspace_run_file(Workspace *workspace, const char *path, GError **error)
 {
     gboolean piped = g_str_equal(path, "-");
@@ -242,6 +255,7 @@ gboolean workspace_run_file(Workspace *workspace, const char *path, GError **err
     g_autofree char *folder = g_path_get_dirname(path);
     Place origin = {g_intern_string(piped ? "<stdin>" : path), 1, 1};
     source_remember(origin.file, text);
+    G_GNUC_UNUSED g_autoptr(HostHeadStart) head_start = start_on_reference(text, folder);
     return workspace_run(workspace, text, origin, folder, error);
 }
 

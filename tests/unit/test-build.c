@@ -72,13 +72,14 @@ static void test_whole_program(void)
                   "k", "dir/a.cu", 11);
 }
 
+/* NVRTC cannot be given this class, since a kernel may depend on the place of a virtual method. */
 #define HOST_CLASS \
-    "#include <vector>\nstruct Host { int size() { return std::vector<int>(1)[0]; } };\n"
+    "#include <vector>\nstruct Host { virtual int size() { return 1; } __device__ Host() {} };\n"
 
 static void test_nvcc(void)
 {
     if (toolkit_find(NULL)->nvcc == NULL) {
-        assert_fails(HOST_CLASS, "dir/a.cu", 2, 19, "needs nvcc");
+        assert_fails(HOST_CLASS, "dir/a.cu", 2, 27, "needs nvcc");
         return;
     }
     assert_fails("int helper() { return 1; }\n__global__ void k(int *a) { *a = helper(); }",
@@ -95,6 +96,20 @@ static void test_nvcc(void)
     g_assert_cmpmem(g_bytes_get_data(build->cubin, NULL), 4, "\177ELF", 4);
 }
 
+/* Leaving out what only the host can compile must not move a field. */
+static void test_layout_with_host_members(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Build) build = build_with("#include <stdio.h>\nstruct S { void show() { puts(\"\"); "
+                                        "} void (*log)(FILE *); int n; };\n"
+                                        "__global__ void k(S s) {}",
+                                        NULL, (BuildTarget){0}, &error);
+    if (toolkit_find(NULL)->nvcc != NULL)
+        g_assert_cmpuint(kernel_at(build, 0)->parameter_bytes, ==, 16);
+    else
+        assert_error_at(error, "dir/a.cu", 2, "needs nvcc");
+}
+
 static void test_errors(void)
 {
     assert_fails("__global__ void k(int *a) {\n    *a = 1 // one\n\n}\n", "dir/a.cu", 2, 11,
@@ -109,6 +124,12 @@ static void test_errors(void)
     assert_fails("int helper() { return 1; }\nint main() { host_mistake(); }\n"
                  "__global__ void k(int *a) {\n    *a   =   nothing; }",
                  "dir/a.cu", 4, 14, "nothing");
+    assert_fails("#include <iostream>\nusing std::cout;\nstruct Timer { void start() {} };\n"
+                 "__global__ void k(int *a) { *a = nothing; }",
+                 "dir/a.cu", 4, 34, "nothing");
+    assert_fails(
+        "#include <stdio.h>\nconst int N = sixteen;\n__global__ void k(int *a) { *a = N; }",
+        "dir/a.cu", 2, 15, "sixteen");
     assert_fails("#include <cuda/std/array>\ntemplate <class T> __device__ void f(T) {}\n"
                  "cuda::std::array<void, 2> __device__ x;",
                  "dir/a.cu", 3, 0, "");
@@ -170,7 +191,7 @@ static void test_explosion(void)
     assert_builds("\n" KERNEL, "k", "dir/a.cu", 2);
 }
 
-/* The third compile takes the header from what the second one precompiled. */
+/* The later compiles take the header from what the first one precompiled. */
 static void test_edits_with_a_heavy_header(void)
 {
     assert_builds("#include <cuda_fp16.h>\n__global__ void first(half *a) { *a = 1; }", "first",
@@ -201,6 +222,7 @@ int main(int argc, char **argv)
     g_test_add_func("/build/plain-files", test_plain_files);
     g_test_add_func("/build/whole-program", test_whole_program);
     g_test_add_func("/build/nvcc", test_nvcc);
+    g_test_add_func("/build/layout-with-host-members", test_layout_with_host_members);
     g_test_add_func("/build/errors", test_errors);
     g_test_add_func("/build/flags", test_flags);
     g_test_add_func("/build/templates", test_templates);
