@@ -1,7 +1,7 @@
 # `make lint` runs every linter; `make tidy/src/base/array.c` runs clang-tidy on one file.
 lint_files = $(patsubst $(srcdir)/%,%,$(shell find $(addprefix $(srcdir)/,$(1)) -type f $(2)))
 lint_scripts = $(shell cd $(srcdir) && grep -rlE '^\#!.*$(1)' quickstart .ci build-aux/find-cuda \
-	build-aux/install-packages tests bench)
+	build-aux/install-packages build-aux/describe-commands tests bench)
 
 .PHONY: lint lint-format lint-shell lint-python lint-tidy
 lint: lint-format lint-shell lint-python lint-tidy

@@ -7,7 +7,7 @@ load lesson-helpers
 @test "--version, and --help for each subcommand" {
     run "$CUDALEARN" --version
     [[ $output =~ ^cudalearn\ [0-9.]+$ ]]
-    for subcommand in run lessons verify check devices doctor; do
+    for subcommand in run lessons verify check explain devices doctor; do
         "$CUDALEARN" --help | grep -q "^  $subcommand"
         run "$CUDALEARN" "$subcommand" --help
         assert_status 0

@@ -51,7 +51,7 @@ END
     refused 'k<<<1, dim3(1, 1, 65)>>>()' '65 threads along z, but the limit is 64'
     refused 'k<<<dim3(1, 65536), 1>>>()' '65536 blocks along y, but the limit is 65535'
     refused 'k<<<0, 1>>>()' 'at least 1'
-    refused 'k<<<1, 1, 232449>>>()' '232449 bytes of shared memory, but the limit is 232448'
+    refused 'set large_shared on; k<<<1, 1, 232449>>>()' '232449 bytes of shared memory, but the limit is 232448'
     refused 'bounded<<<1, 65>>>()' '65 threads, but the __launch_bounds__ of bounded allow 64'
     refused 'hungry<<<1, 1>>>()' '50000 bytes of shared memory, but the limit is 49152'
 }

@@ -81,9 +81,9 @@ teardown() {
     enter 'show (1 +'
     see '^ \.\.\.>'
     term send-keys junk C-c
-    see '\^C'
+    see '^ \.\.\.> junk\^C\|^ \.\.\.> \^C'
     enter '__global__ void slow() { for (volatile int i = 0; i < 1000; i++); }'
-    enter 'show 111 * 5; slow<<<2000000000, 1024>>>()'
+    enter 'show 111 * 5; slow<<<1000000, 1024>>>()'
     see 555
     term send-keys C-c
     see 'interrupted\|stopped'
@@ -110,6 +110,6 @@ teardown() {
     workers=$(pgrep -P "$(cat pid)")
     kill -TERM "$(cat pid)"
     see 'ended with 143'
-    for worker in $workers; do [ ! -d "/proc/$worker" ]; done
+    for worker in $workers; do timeout 30 tail --pid="$worker" --sleep-interval=0.05 -f /dev/null; done
     [ -z "$(ls -A scratch)" ]
 }

@@ -82,12 +82,29 @@ static gboolean parse_number(const char *field, Scalar *value)
     return *end == '\0';
 }
 
+/* What spreadsheets and scripts write for a value that they lack. */
+static gboolean is_placeholder(const char *field)
+{
+    return g_regex_match_simple("^(n/?a|null|none|[-?.]|#n/a|#[a-z/0]+[!?])$", field,
+                                G_REGEX_CASELESS, 0);
+}
+
+/* A `#` starts a comment, unless it starts a spreadsheet's error, such as #DIV/0!. */
+static void cut_comment(char *line)
+{
+    char *mark = strchr(line, '#');
+    g_autofree char *word = mark != NULL ? g_strndup(mark, strcspn(mark, ",;|\" \t")) : NULL;
+    if (word != NULL && !is_placeholder(word))
+        *mark = '\0';
+}
+
 /* A heading has no number in it. A title may, but it does not start with one. */
 static gboolean is_heading(const GPtrArray *fields, const char *separators)
 {
     Scalar value;
     for (guint i = 0; i < fields->len; i++) {
-        if (parse_number(fields->pdata[i], &value))
+        if (parse_number(fields->pdata[i], &value) ||
+            (fields->len == 1 && is_placeholder(fields->pdata[i])))
             return FALSE;
         if (separators[0] == ' ')
             break;
@@ -127,7 +144,7 @@ static gboolean add_field(Table *table, const char *field, guint column, GError 
 
 static gboolean add_row(Table *table, char *line, GPtrArray *fields, GError **error)
 {
-    line[strcspn(line, "#")] = '\0';
+    cut_comment(line);
     const char *separators =
         table->separators != NULL ? table->separators : choose_separators(line);
     split_fields(line, separators, fields);

@@ -40,6 +40,7 @@ struct LaunchEvent {
     GPtrArray *outputs;     /* Output: the arrays that either side changed */
     Comparison *comparison; /* NULL when no reference is set */
     GString *host_output;   /* what the reference printed */
+    guint64 schedule;       /* as `set schedule` gave it */
 };
 
 /* A whole program's call of the CUDA runtime. */

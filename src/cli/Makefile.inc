@@ -12,3 +12,10 @@ cudalearn_SOURCES = \
 	src/cli/subcommands.c src/cli/subcommands.h
 cudalearn_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS)
 cudalearn_LDADD = $(LDADD) $(READLINE_LIBS)
+
+EXTRA_DIST += build-aux/describe-commands
+
+.PHONY: docs
+docs: cudalearn
+	$(srcdir)/build-aux/describe-commands ./cudalearn >commands.md.new
+	mv commands.md.new $(srcdir)/docs/commands.md

@@ -119,8 +119,10 @@ static void abandon_line(void)
     rl_free_line_state();
     rl_point = rl_end;
     rl_redisplay();
+    if (!signals_ending())
+        fputs("^C", rl_outstream);
     rl_callback_handler_remove();
-    fputs(signals_ending() ? "\n" : "^C\n", rl_outstream);
+    fputc('\n', rl_outstream);
 }
 
 LineStatus line_read(GString *text)

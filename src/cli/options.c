@@ -25,6 +25,10 @@ static const Subcommand subcommands[] = {
      "Judges each FILE as an answer to the lesson's exercise. Any fault of a file,\n"
      "such as a compile error, is a failed answer.",
      2, ANY, subcommand_check},
+    {"explain", "explain [KIND]", "explain a kind of finding",
+     "Explains a kind of finding, with a wrong and a right example. With no KIND, it\n"
+     "lists the kinds.",
+     0, 1, subcommand_explain},
     {"devices", "devices", "show each GPU, and the simulator",
      "Shows the size and limits of each GPU, and of the simulator.", 0, 0, subcommand_devices},
     {"doctor", "doctor", "say what is installed and what is missing",

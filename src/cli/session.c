@@ -10,14 +10,14 @@ static gboolean run_quit(gpointer session, const Invocation *call G_GNUC_UNUSED,
 }
 
 static const Command commands[] = {
-    {.help = {"edit", "edit [\"FILE\"]", "open the kernel's file in your editor",
+    {.help = {"edit", "edit [\"FILE\"]", "open a file in your editor",
               "The editor is $EDITOR, which may have arguments. In an exercise, `edit` opens your "
               "answer. In any other step of a lesson it opens your own copy of the example. "
               "Afterwards, `run` tries the change.",
               "edit\nedit \"mine.cu\""},
      .run = editor_command,
      .completes = COMPLETE_PATHS},
-    {.help = {"quit", "quit", "leave; so do `exit` and Ctrl-D", NULL, "quit"},
+    {.help = {"quit", "quit", "leave, as Ctrl-D does", NULL, "quit"},
      .run = run_quit,
      .bare = TRUE},
     {.help = {"exit", "exit", "the same as `quit`", NULL, "exit"}, .run = run_quit, .bare = TRUE},

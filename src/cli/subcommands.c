@@ -37,6 +37,13 @@ Status subcommand_lessons(const Options *options, Sink *view)
     return run_statement(&without_gpu, view, "lessons");
 }
 
+Status subcommand_explain(const Options *options, Sink *view)
+{
+    g_autoptr(GError) error = NULL;
+    const char *kind = options->arguments[0];
+    return explain_kind(view, kind != NULL ? kind : "", &error) ? STATUS_OK : report(view, error);
+}
+
 Status subcommand_devices(const Options *options, Sink *view)
 {
     return run_statement(options, view, "devices");

@@ -82,6 +82,23 @@ static gboolean accept_bracketed_type(Scanner *scanner, ElementType *type)
     return TRUE;
 }
 
+/* If a pointer's type follows in brackets, reads it and gives what it points to, less any `const`.
+ * The caller frees that. */
+static char *accept_pointer_type(Scanner *scanner)
+{
+    Scanner ahead = *scanner;
+    g_autoptr(GString) target = g_string_new(NULL);
+    if (!scanner_accept(&ahead, "("))
+        return NULL;
+    for (; ahead.token.kind == LEX_NAME || scanner_at(&ahead, "::"); scanner_advance(&ahead))
+        if (!scanner_at_any(&ahead, "const volatile struct"))
+            g_string_append_printf(target, "%.*s ", (int)ahead.token.length, ahead.token.text);
+    if (target->len == 0 || !scanner_accept(&ahead, "*") || !scanner_accept(&ahead, ")"))
+        return NULL;
+    *scanner = ahead;
+    return g_strchomp(g_strdup(target->str));
+}
+
 /* Whether `float(` or the like follows, and reads the type if so. */
 static gboolean accept_called_type(Scanner *scanner, ElementType *type)
 {
@@ -123,7 +140,8 @@ static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
     return parse_named(scanner, depth, error);
 }
 
-/* unary: ("+" | "-" | "~" | "!" | "&" | "(" type ")") unary | type "(" expression ")" | primary */
+/* unary: ("+" | "-" | "~" | "!" | "&" | "(" type ["*"] ")") unary | type "(" expression ")" |
+ * primary */
 static Expr *parse_unary(Scanner *scanner, int depth, GError **error)
 {
     static const struct {
@@ -148,6 +166,8 @@ static Expr *parse_unary(Scanner *scanner, int depth, GError **error)
     } else if (accept_bracketed_type(scanner, &expr->value.type) ||
                accept_called_type(scanner, &expr->value.type)) {
         expr->kind = EXPR_CAST;
+    } else if ((expr->name = accept_pointer_type(scanner)) != NULL) {
+        expr->kind = EXPR_RECAST;
     } else {
         return parse_primary(scanner, depth, error);
     }

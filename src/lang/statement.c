@@ -10,7 +10,7 @@
 #define QUALIFIERS \
     CUDA_WORDS " __forceinline__ __noinline__ static inline const constexpr volatile extern"
 #define BUILT_IN_TYPES "void bool char short int long signed unsigned float double"
-#define ASSIGNERS "= += -= *= /= %= &= |= ^= <<= >>="
+#define ASSIGNERS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
 
 void statement_free(Statement *statement)
 {
@@ -90,7 +90,16 @@ static gboolean skip_code(Scanner *scanner)
     return FALSE;
 }
 
-/* It goes on over a line's end inside brackets, and after a comma or a `=`. */
+/* Whether a list in braces comes next, or may yet be typed. */
+static gboolean list_may_follow(Scanner scanner)
+{
+    do
+        scanner_advance(&scanner);
+    while (scanner.token.kind == LEX_NEWLINE);
+    return scanner.token.kind == LEX_END || scanner_at(&scanner, "{");
+}
+
+/* It goes on over a line's end inside brackets, after a comma, and between `=` and a list. */
 static gboolean skip_plain(Scanner *scanner)
 {
     gboolean is_group = scanner_at(scanner, "{"), goes_on = FALSE;
@@ -103,7 +112,8 @@ static gboolean skip_plain(Scanner *scanner)
         if (scanner->token.kind == LEX_OPEN_QUOTE)
             depth = G_MININT / 2;
         if (scanner->token.kind != LEX_NEWLINE)
-            goes_on = scanner_at_any(scanner, ", = <<<");
+            goes_on = scanner_at_any(scanner, ", <<<") ||
+                      (scanner_at(scanner, "=") && list_may_follow(*scanner));
         depth += depth_change(scanner);
         braces += scanner_at(scanner, "{") - scanner_at(scanner, "}");
         if (is_group && braces == 0) {

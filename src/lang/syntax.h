@@ -42,6 +42,7 @@ typedef enum {
     EXPR_BINARY,  /* op, and two parts; -x, ~x and !x are spelled with these */
     EXPR_CHOICE,  /* parts[0] ? parts[1] : parts[2] */
     EXPR_CAST,    /* value.type, and one part */
+    EXPR_RECAST,  /* (name *)parts[0] */
     EXPR_CALL,    /* name(parts) */
     EXPR_INDEX,   /* name[parts[0]][parts[1]] */
     EXPR_RANGE,   /* parts[0]..parts[1], as a subscript */

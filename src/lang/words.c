@@ -1,5 +1,6 @@
 /* The parser's smallest parts: signs, names, paths, types and literals. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lang/parser.h"
@@ -68,7 +69,7 @@ char *parse_word(Scanner *scanner, const char *what, GError **error)
             parse_fail(scanner, what, error);
             return NULL;
         }
-        gssize quotes = token->kind == LEX_STRING;
+        gssize quotes = token->kind == LEX_STRING || token->kind == LEX_CHARACTER;
         g_string_append_len(word, token->text + quotes, (gssize)token->length - 2 * quotes);
         scanner_advance(scanner);
     } while (scanner->token.kind != LEX_END && scanner->token.text == scanner->taken);
@@ -101,17 +102,25 @@ gboolean parse_type(Scanner *scanner, ElementType *type, GError **error)
         scanner_advance(scanner);
         return TRUE;
     }
+    Lexeme first = scanner->token;
+    int signs = 0, ints = 0, chars = 0, shorts = 0, longs = 0, others = 0;
     gboolean is_unsigned = FALSE;
-    for (*type = ELEMENT_INT; scanner_at_any(scanner, INTEGER_WORDS); scanner_advance(scanner)) {
+    for (; scanner_at_any(scanner, INTEGER_WORDS " float double"); scanner_advance(scanner)) {
         is_unsigned |= scanner_at(scanner, "unsigned");
-        *type = scanner_at(scanner, "char")    ? ELEMENT_CHAR
-                : scanner_at(scanner, "short") ? ELEMENT_SHORT
-                : scanner_at(scanner, "long")  ? ELEMENT_LLONG
-                                               : *type;
+        signs += scanner_at_any(scanner, "signed unsigned");
+        ints += scanner_at(scanner, "int");
+        chars += scanner_at(scanner, "char");
+        shorts += scanner_at(scanner, "short");
+        longs += scanner_at(scanner, "long");
+        others += scanner_at_any(scanner, "float double");
     }
+    if (others > 0 || signs > 1 || ints + chars > 1 || chars + shorts + (longs + 1) / 2 > 1)
+        return fail_at(error, ERROR_INPUT, first.place, "`%.*s` is not an element type",
+                       (int)(scanner->taken - first.text), first.text);
+    *type = chars ? ELEMENT_CHAR : shorts ? ELEMENT_SHORT : longs ? ELEMENT_LLONG : ELEMENT_INT;
     /* Each unsigned type follows its signed one. */
     *type += is_unsigned;
-    return !scanner_at_any(scanner, "float double") || parse_fail(scanner, "a name", error);
+    return TRUE;
 }
 
 /* Its type is the first that holds it, of those that its base and suffix allow. */
@@ -138,9 +147,10 @@ static gboolean read_real(const char *text, Scalar *value)
     char *end;
     double real = g_ascii_strtod(text, &end);
     gboolean single = g_ascii_strcasecmp(end, "f") == 0;
-    *value =
-        scalar_convert(scalar_from(ELEMENT_DOUBLE, &real), single ? ELEMENT_FLOAT : ELEMENT_DOUBLE);
-    return single || *end == '\0';
+    /* Rounding by way of a double could give the neighbouring float. */
+    float narrow = strtof(text, NULL);
+    *value = single ? scalar_from(ELEMENT_FLOAT, &narrow) : scalar_from(ELEMENT_DOUBLE, &real);
+    return single || *end == '\0' || g_ascii_strcasecmp(end, "l") == 0;
 }
 
 static gboolean read_number(char *text, Scalar *value)

@@ -106,20 +106,20 @@ static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED
 }
 
 static const Command commands[] = {
-    {.help = {"exercise", "exercise", "go straight to the lesson's exercise", NULL, "exercise"},
+    {.help = {"exercise", "exercise", "skip to the exercise", NULL, "exercise"},
      .run = run_exercise,
      .bare = TRUE},
-    {.help = {"check", "check", "judge your answer to the exercise",
+    {.help = {"check", "check", "judge your answer",
               "It runs your file on each of the lesson's cases, and stops at the first that fails. "
               "That case stays loaded, so you can `show` its arrays and `run` it again.",
               "check"},
      .run = run_check,
      .bare = TRUE},
-    {.help = {"hint", "hint", "get a hint; each says more than the last", NULL, "hint"},
+    {.help = {"hint", "hint", "get a hint", "Each says more than the last.", "hint"},
      .run = run_hint,
      .bare = TRUE},
-    {.help = {"solution", "solution", "show an answer to the exercise",
-              "Your own file is left as it is.", "solution"},
+    {.help = {"solution", "solution", "show an answer", "Your own file is left as it is.",
+              "solution"},
      .run = run_solution,
      .bare = TRUE},
 };

@@ -216,23 +216,24 @@ static gboolean run_back(gpointer data, const Invocation *call G_GNUC_UNUSED, GE
 }
 
 static const Command commands[] = {
-    {.help = {"lessons", "lessons", "list the course, with what you have done", NULL, "lessons"},
+    {.help = {"lessons", "lessons", "list the course", "It marks the lessons that you have done.",
+              "lessons"},
      .run = run_lessons,
      .bare = TRUE},
     {.help =
-         {"lesson", "lesson [NAME [STEP]]", "open a lesson, or show this step again",
+         {"lesson", "lesson [NAME [STEP]]", "open a lesson",
           "NAME is a lesson's id, its number, or the path of its Markdown file. Alone, `lesson` "
           "shows the current step again, and puts its arrays back.",
           "lesson increment\nlesson 8 3"},
      .run = run_lesson,
      .completes = COMPLETE_LESSONS},
-    {.help = {"next", "next", "go to the next step of the lesson",
+    {.help = {"next", "next", "go to the next step",
               "Each step starts from the lesson's own kernels and arrays, so no experiment can "
               "spoil it. After the last step, `next` opens the next lesson.",
               "next"},
      .run = run_next,
      .bare = TRUE},
-    {.help = {"back", "back", "go back a step, to the arrays as they were there", NULL, "back"},
+    {.help = {"back", "back", "go back a step", "The arrays are again as they were there.", "back"},
      .run = run_back,
      .bare = TRUE},
 };

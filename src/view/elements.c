@@ -27,6 +27,12 @@ gboolean describe_writer(const Output *output, gsize index, char **block, char *
     return TRUE;
 }
 
+gsize first_change(const Output *output)
+{
+    const Array *device = output->device;
+    return next_mismatch(device, output->before, 0, (Tolerance){0, 0}) % device->count;
+}
+
 static gboolean differs(const Output *output, gsize index)
 {
     return output->host != NULL &&
@@ -65,14 +71,26 @@ static void choose_mismatches(GArray *rows, const Output *output, int lines)
     }
 }
 
-/* Both ends, and the step from the first block to the second. */
+/* The first change, both ends, and the step from the first block to the second. */
 static void choose_samples(GArray *rows, const Output *output, int lines)
 {
     gsize count = output->device->count;
     gsize edge = output->grid.x > 1 ? MIN(dim3_volume(output->block), count) : 0;
-    gsize wishes[] = {0, count - 1, 1, edge, edge - 1, 2, count - 2, 3};
+    gsize wishes[] = {first_change(output), 0, count - 1, 1, edge, edge - 1, 2, count - 2, 3};
     for (gsize i = 0; i < G_N_ELEMENTS(wishes); i++)
         try_row(rows, wishes[i], count, lines);
+}
+
+/* A fold takes a line too, so it never stands for a single row. */
+static void fill_gaps(GArray *rows, gsize count)
+{
+    for (gsize i = 0, next = 0, chosen = rows->len; i <= chosen; i++) {
+        gsize index = i < chosen ? g_array_index(rows, gsize, i) : count;
+        if (index == next + 1)
+            g_array_append_val(rows, next);
+        next = index + 1;
+    }
+    sort_indices(rows, count);
 }
 
 static GArray *choose_rows(const Output *output, int lines)
@@ -86,6 +104,7 @@ static GArray *choose_rows(const Output *output, int lines)
     } else {
         choose_samples(rows, output, lines);
     }
+    fill_gaps(rows, output->device->count);
     return rows;
 }
 

@@ -1,4 +1,6 @@
 /* A launch: its size, what it printed, its arrays, its verdict and its findings. */
+#include <string.h>
+
 #include "view/render.h"
 #include "view/side-by-side.h"
 
@@ -25,6 +27,8 @@ static void text_launch_step(Terminal *terminal, const LaunchEvent *event, const
     g_string_append_printf(text, " = %.0f thread%s", threads, threads == 1 ? "" : "s");
     if (step->shared_bytes > 0)
         g_string_append_printf(text, ", %u shared bytes", step->shared_bytes);
+    if (event->schedule != 0)
+        g_string_append_printf(text, ", in schedule %" G_GUINT64_FORMAT, event->schedule);
     /* The simulator's time says nothing about a GPU's. */
     if (event->result->on_gpu && !event->result->cut_short)
         g_string_append_printf(text, ", %.3f ms on the GPU", step->seconds * 1e3);
@@ -122,6 +126,23 @@ static void text_findings(Terminal *terminal, const GPtrArray *findings)
                        findings->len - MOST_FINDINGS);
 }
 
+/* Names the __device__ variables that changed, and gives whether there are any. */
+static gboolean text_variables(Terminal *terminal, const LaunchResult *result)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < result->changes->len; i++) {
+        const Change *change = result->changes->pdata[i];
+        const Array *array = change->array;
+        if (array->symbol != NULL && memcmp(array->data, change->before->data, array->bytes) != 0)
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", array->name);
+    }
+    if (names->len == 0)
+        return FALSE;
+    g_string_prepend(names, "Changed on the device, for `show` to print: ");
+    terminal_paragraph(terminal, STYLE_DIM, 0, names->str);
+    return TRUE;
+}
+
 static void text_values(Terminal *terminal, const LaunchEvent *event, int lines_taken)
 {
     const LaunchResult *result = event->result;
@@ -133,7 +154,8 @@ static void text_values(Terminal *terminal, const LaunchEvent *event, int lines_
         text_tables(terminal, event, lines);
     if (event->comparison != NULL)
         text_comparison(terminal, event);
-    else if (event->outputs->len == 0 && result->output->len == 0 && !more)
+    if (!more && !text_variables(terminal, result) && event->comparison == NULL &&
+        event->outputs->len == 0 && result->output->len == 0)
         terminal_paragraph(terminal, STYLE_DIM, 0, "No array changed.");
 }
 

@@ -1,8 +1,10 @@
+#include <string.h>
+
 #include "base/convert.h"
 #include "view/side-by-side.h"
 #include "view/table.h"
 
-enum { MOST_COLUMNS = 32 };
+enum { MOST_COLUMNS = 32, LONGEST_EXACT = 7, FEW_DIGITS = 4 };
 
 /* The part of one plane that is shown. */
 typedef struct {
@@ -18,6 +20,14 @@ static gsize window_start(gsize focus, gsize shown, gsize length)
     return focus + 1 < shown ? 0 : MIN(focus - MIN(focus, MIN(shown / 2, 2)), length - shown);
 }
 
+/* Few digits leave room for more columns, but a short value such as 1002.5 is not rounded. */
+static char *cell_text(const Array *array, gsize index)
+{
+    g_autofree char *exact = element_text(array, index, ALL_DIGITS);
+    return strlen(exact) <= LONGEST_EXACT ? g_steal_pointer(&exact)
+                                          : element_text(array, index, FEW_DIGITS);
+}
+
 static void add_cells(Table *table, const Window *window, const Array *array, gsize row)
 {
     const Output *output = window->output;
@@ -26,7 +36,7 @@ static void add_cells(Table *table, const Window *window, const Array *array, gs
         gsize index = plane + row * window->width + column;
         gboolean wrong = output->mismatches > 0 && array == output->device &&
                          !elements_match(array, index, output->host, index, output->tolerance);
-        g_autofree char *text = element_text(array, index, 4);
+        g_autofree char *text = cell_text(array, index);
         table_add(table, wrong ? STYLE_BAD : STYLE_PLAIN, "%s%c", text, wrong ? '*' : ' ');
     }
 }
@@ -88,7 +98,8 @@ void text_matrix(Terminal *terminal, const Output *output, int lines)
     Window window = {.output = output,
                      .height = array->shape[array->rank - 2],
                      .width = array->shape[array->rank - 1],
-                     .focus = wrong ? next_mismatch(array, output->host, 0, output->tolerance) : 0};
+                     .focus = wrong ? next_mismatch(array, output->host, 0, output->tolerance)
+                                    : first_change(output)};
     window.rows = MIN(window.height, (gsize)MAX(lines - (wrong ? 4 : 2), 2));
     window.top =
         window_start(window.focus / window.width % window.height, window.rows, window.height);

@@ -1,6 +1,8 @@
 /* Notes, warnings, errors and findings. */
 #include "view/render.h"
 
+enum { WIDEST_TITLE = 80 };
+
 void text_note(Terminal *terminal, const NoteEvent *event)
 {
     terminal_paragraph(terminal, STYLE_PLAIN, 0, event->message);
@@ -79,6 +81,12 @@ void text_finding(Terminal *terminal, const Finding *finding)
     if (finding->place.file != NULL) {
         g_autofree char *file = g_path_get_basename(finding->place.file);
         terminal_print(terminal, STYLE_BOLD, " at %s:%d", file, finding->place.line);
+    }
+    g_autofree char *more = g_strdup_printf("`explain %s`", finding_kind_name(finding->kind));
+    int start = MIN(terminal->width, WIDEST_TITLE) - 1 - text_width(more);
+    if (start >= terminal->column + 2) {
+        terminal_move_to(terminal, start);
+        terminal_print(terminal, STYLE_DIM, "%s", more);
     }
     terminal_end_line(terminal);
     text_sides(terminal, finding->place, finding->other);

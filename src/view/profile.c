@@ -96,6 +96,20 @@ static void add_accesses(Table *table, const char *label, guint64 requests, guin
     table_add(table, STYLE_PLAIN, "%.1f for each request", (double)cost / (double)requests);
 }
 
+/* Nothing, for a count of 0. */
+static G_GNUC_PRINTF(4, 5) void text_total(Terminal *terminal, const char *label, guint64 count,
+                                           const char *format, ...)
+{
+    if (count == 0)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *rest = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    terminal_print(terminal, STYLE_BOLD, "%-16s", label);
+    terminal_print(terminal, STYLE_PLAIN, "%" G_GUINT64_FORMAT "%s\n", count, rest);
+}
+
 static void text_totals(Terminal *terminal, const guint64 *totals)
 {
     g_autoptr(Table) table = table_new(0, 3);
@@ -110,14 +124,15 @@ static void text_totals(Terminal *terminal, const guint64 *totals)
     table_print(table, terminal);
     double lanes =
         (double)totals[COUNTER_THREAD_INSTRUCTIONS] / (double)MAX(totals[COUNTER_INSTRUCTIONS], 1);
-    g_autofree char *rest = g_strdup_printf(
-        "%" G_GUINT64_FORMAT " warp instructions with %.1f of 32 lanes active, %" G_GUINT64_FORMAT
-        " flops, %" G_GUINT64_FORMAT " atomic requests, %" G_GUINT64_FORMAT
-        " barriers; %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " branches split a warp",
-        totals[COUNTER_INSTRUCTIONS], lanes, totals[COUNTER_FLOPS],
-        totals[COUNTER_GLOBAL_ATOMIC_REQUESTS] + totals[COUNTER_SHARED_ATOMIC_REQUESTS],
-        totals[COUNTER_BARRIERS], totals[COUNTER_DIVERGENT_BRANCHES], totals[COUNTER_BRANCHES]);
-    terminal_paragraph(terminal, STYLE_PLAIN, 0, rest);
+    text_total(terminal, "instructions", totals[COUNTER_INSTRUCTIONS],
+               ", with %.1f of a warp's 32 lanes active", lanes);
+    text_total(terminal, "branches", totals[COUNTER_BRANCHES],
+               ", of which %" G_GUINT64_FORMAT " split a warp", totals[COUNTER_DIVERGENT_BRANCHES]);
+    text_total(terminal, "atomics",
+               totals[COUNTER_GLOBAL_ATOMIC_REQUESTS] + totals[COUNTER_SHARED_ATOMIC_REQUESTS],
+               " requests");
+    text_total(terminal, "barriers", totals[COUNTER_BARRIERS], " arrivals of a warp");
+    text_total(terminal, "flops", totals[COUNTER_FLOPS], "%s", "");
 }
 
 void text_profile(Terminal *terminal, const Profile *profile)

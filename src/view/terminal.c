@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/event.h"
+
 enum { TAB_STOP = 4, GUTTER = 8 };
 
 static const char *const style_codes[] = {
@@ -126,10 +128,14 @@ void terminal_source(Terminal *terminal, Place place)
     gsize caret = MIN((gsize)MAX(place.column - 1, 0), strlen(line));
     /* A long line loses its start, if the caret would be off the screen. */
     gsize room = (gsize)MAX(terminal->width - GUTTER - 12, 8);
-    gsize start = caret > room ? caret - room / 2 : 0;
+    gsize start = caret > room && strlen(line) > room + 11 ? caret - room / 2 : 0;
     while (start > 0 && (line[start] & 0xc0) == 0x80)
         start--;
-    terminal_print(terminal, STYLE_DIM, "%5d | %s", place.line, start > 0 ? "... " : "");
+    /* The lines typed at the prompt have numbers that nobody has seen. */
+    if (!g_str_equal(place.file, PROMPT_FILE))
+        terminal_print(terminal, STYLE_DIM, "%5d", place.line);
+    terminal_move_to(terminal, 5);
+    terminal_print(terminal, STYLE_DIM, " | %s", start > 0 ? "... " : "");
     int caret_column = terminal->column + measure(line + start, caret - start);
     terminal_clip(terminal, STYLE_PLAIN, line + start);
     terminal_end_line(terminal);

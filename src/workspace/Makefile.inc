@@ -20,3 +20,5 @@ libcudalearn_a_SOURCES += \
 	src/workspace/units.c \
 	src/workspace/workspace.c \
 	src/workspace/workspace.h
+
+data_folders += explain

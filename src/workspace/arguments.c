@@ -3,7 +3,7 @@
 
 #include "workspace/state.h"
 
-static gboolean is_null(const Scope *scope, const Expr *expr)
+gboolean is_null(const Scope *scope, const Expr *expr)
 {
     return expr->kind == EXPR_NAME && scope_find(scope, expr->name) == NULL &&
            (g_str_equal(expr->name, "NULL") || g_str_equal(expr->name, "nullptr"));
@@ -16,7 +16,7 @@ gboolean is_pointer(const Scope *scope, const Expr *expr)
                 is_pointer(scope, expr_part(expr, 0))) ||
                (expr->op == OPERATOR_ADD && is_pointer(scope, expr_part(expr, 1)));
     if (expr->kind != EXPR_NAME && expr->kind != EXPR_INDEX)
-        return expr->kind == EXPR_ADDRESS;
+        return expr->kind == EXPR_ADDRESS || expr->kind == EXPR_RECAST;
     const Array *array = scope_find_array(scope, expr->name);
     return array != NULL ? expr->parts->len < (guint)array->rank : is_null(scope, expr);
 }
@@ -58,15 +58,29 @@ static gboolean point_at(const Scope *scope, const Expr *expr, Pointer *pointer,
     return TRUE;
 }
 
+static gboolean is_zero(const Expr *expr)
+{
+    return expr->kind == EXPR_NUMBER && expr->value.bytes == 0 &&
+           !element_is_floating(expr->value.type);
+}
+
 gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error)
 {
     *pointer = (Pointer){0};
-    if (is_null(scope, expr))
+    if (is_null(scope, expr) || is_zero(expr))
         return TRUE;
+    if (expr->kind == EXPR_RECAST)
+        return is_pointer(scope, expr_part(expr, 0)) || is_zero(expr_part(expr, 0))
+                   ? evaluate_pointer(scope, expr_part(expr, 0), pointer, error)
+                   : fail_at(error, ERROR_INPUT, expr->place,
+                             "only an array or 0 can be cast to a pointer");
     if (expr->kind != EXPR_BINARY)
         return point_at(scope, expr->kind == EXPR_ADDRESS ? expr_part(expr, 0) : expr, pointer,
                         error);
     guint base = is_pointer(scope, expr_part(expr, 0)) ? 0 : 1;
+    if (expr_part(expr, base)->kind == EXPR_RECAST)
+        return fail_at(error, ERROR_INPUT, expr->place,
+                       "put the offset inside the cast, as in (float4 *)(a + 4)");
     return evaluate_pointer(scope, expr_part(expr, base), pointer, error) &&
            move_pointer(scope, expr_part(expr, 1 - base), expr->op == OPERATOR_ADD ? 1 : -1,
                         pointer, error);
@@ -119,22 +133,31 @@ static gboolean check_elements(const CField *field, const CType *target, const A
                   declaration);
 }
 
+/* Only a cast to another element type is known to be wrong: any other name may be a typedef. */
+static gboolean check_cast(const CField *field, const Expr *cast, GError **error)
+{
+    const CType *target = innermost_type(field->type->target);
+    Scanner scanner = scanner_start(cast->name, cast->place, FALSE);
+    ElementType type;
+    return target->kind != CTYPE_NUMBER || !parse_type(&scanner, &type, NULL) ||
+           type == target->element || misfit(field, cast, error, "cannot take `%s *`", cast->name);
+}
+
 static gboolean store_pointer(const Store *store, const CField *field, const Expr *expr,
                               GError **error)
 {
     Pointer pointer = {0};
     Scalar number;
-    if (is_pointer(store->scope, expr)) {
-        if (!evaluate_pointer(store->scope, expr, &pointer, error))
-            return FALSE;
-    } else if (!evaluate(store->scope, expr, &number, error)) {
+    if (!is_pointer(store->scope, expr) && !is_zero(expr))
+        return evaluate(store->scope, expr, &number, error) &&
+               misfit(field, expr, error, "is a pointer, so it needs an array, not a number");
+    if (!evaluate_pointer(store->scope, expr, &pointer, error))
         return FALSE;
-    } else if (expr->kind != EXPR_NUMBER || number.bytes != 0 || element_is_floating(number.type)) {
-        return misfit(field, expr, error, "is a pointer, so it needs an array, not a number");
-    }
     guint64 address = 0;
     if (pointer.array != NULL) {
-        if (!check_elements(field, field->type->target, pointer.array, expr, error))
+        if (expr->kind == EXPR_RECAST
+                ? !check_cast(field, expr, error)
+                : !check_elements(field, field->type->target, pointer.array, expr, error))
             return FALSE;
         address =
             pointer.array->address + (guint64)pointer.offset * element_size(pointer.array->type);

@@ -39,8 +39,9 @@ static const Command commands[] = {
           "(n + 255) / 256\nsqrtf(a[8])"}},
     {.help = {"launch", "KERNEL<<<GRID, BLOCK[, SHARED_BYTES]>>>(ARGUMENTS)", "start a kernel",
               "An array is passed as a pointer; `a + 1` points into it, and 0 is the null pointer. "
-              "A struct is given in braces, field by field. Launches inside { } count as one, for "
-              "the reference and for `run`.",
+              "A cast such as (int *)a lets it pass for another type. A struct is given in braces, "
+              "field by field. A template with no arguments gets the first array's element type. "
+              "Launches inside { } count as one, for the reference and for `run`.",
               "add<<<(n + 255) / 256, 256>>>(a, r, c, n)\n"
               "scale<float><<<dim3(4, 2), dim3(16, 16)>>>(m, 2.5, 20, 50)\n"
               "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }"}},
@@ -123,10 +124,12 @@ static const Command commands[] = {
               "`schedule N`: run warps and blocks in another legal order; 0 is in order.\n\n"
               "`budget N`: the instructions a simulated block may run before it is a hang.\n\n"
               "`timeout S`: the seconds that a GPU may take.\n\n"
-              "`seed N`: other numbers for rand().",
+              "`seed N`: other numbers for rand().\n\n"
+              "`large_shared on`: let a block have over 48 KiB of shared memory, as "
+              "cudaFuncSetAttribute does in a program.",
               "set checks off\nset tolerance 1e-4, 1e-6\nset schedule 3"},
      .run = command_set,
-     .words = "checks tolerance schedule budget timeout seed on off default"},
+     .words = "checks tolerance schedule budget timeout seed large_shared on off default"},
     {.help = {"explain", "explain [KIND]", "learn about a finding",
               "The page has a wrong and a right example. Alone, it explains the last launch's "
               "first finding, or else lists the kinds.",

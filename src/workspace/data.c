@@ -96,6 +96,7 @@ gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **
     ElementType type = ELEMENT_INT;
     if (!is_dim3 && !parse_type(&scanner, &type, error))
         return FALSE;
+    scanner_accept(&scanner, "const");
     do {
         if (is_dim3 ? !run_dim3_declarator(workspace->now.scope, &scanner, error)
                     : !run_declarator(workspace, &scanner, type, call->folder, error))
@@ -161,17 +162,18 @@ static gboolean assign(Workspace *workspace, const Expr *target, const Expr *val
     return TRUE;
 }
 
-/* For `n += 1`, the tree of `n + 1`. The scanner stands on the sign. */
+/* For `n += 1` or `n++`, the tree of `n + 1`. The scanner stands on the sign. */
 static Expr *read_compound(const Invocation *call, Scanner *scanner, GError **error)
 {
     g_autoptr(Expr) expr = expr_new(EXPR_BINARY, scanner->token.place);
     g_autofree char *sign = g_strndup(scanner->token.text, scanner->token.length - 1);
     while (expr->op + 1 < OPERATOR_COUNT && !g_str_equal(operator_sign(expr->op), sign))
         expr->op++;
+    gboolean by_one = scanner_at_any(scanner, "++ --");
     scanner_advance(scanner);
-    Scanner start = scan_arguments(call);
+    Scanner start = scan_arguments(call), one = scanner_start("1", expr->place, FALSE);
     if (!expr_add(expr, parse_expression(&start, error)) ||
-        !expr_add(expr, parse_expression(scanner, error)))
+        !expr_add(expr, parse_expression(by_one ? &one : scanner, error)))
         return NULL;
     return g_steal_pointer(&expr);
 }

@@ -4,7 +4,7 @@
 
 #include "workspace/state.h"
 
-enum { MOST_RANGES = 3, NEAR_SHIFTS = 8, LEAST_EVIDENCE = 3 };
+enum { MOST_RANGES = 3, FARTHEST_SHIFT = 1 << 14, MOST_SHIFTS = 16, LEAST_EVIDENCE = 3 };
 
 static G_GNUC_PRINTF(3, 4) gboolean
     conclude(Output *output, Diagnosis diagnosis, const char *format, ...)
@@ -145,6 +145,24 @@ static gboolean unwritten(Output *output)
     return conclude(output, DIAGNOSIS_NOT_WRITTEN, "%s %s.", nobody(output), elements);
 }
 
+/* The other blocks wrote their parts, but from the wrong place. */
+static gboolean first_block_right(Output *output)
+{
+    Reach reach = reach_of(output, (Dim3){1, 1, 1});
+    gsize count = output->device->count, rows = count / reach.stride;
+    gsize inside = MIN(reach.columns, reach.stride) * MIN(reach.rows, rows);
+    /* A few of the others may be right by chance. */
+    if (dim3_volume(output->grid) < 2 || inside < LEAST_EVIDENCE ||
+        output->mismatches < MAX((count - inside) * 9 / 10, LEAST_EVIDENCE))
+        return FALSE;
+    for (gsize row = 0; row < MIN(reach.rows, rows); row++)
+        if (mismatch_from(output, row * reach.stride) <
+            row * reach.stride + MIN(reach.columns, reach.stride))
+            return FALSE;
+    return conclude(output, DIAGNOSIS_FIRST_BLOCK_ONLY,
+                    "Only block 0's part is right. Does every index use blockIdx?");
+}
+
 static gboolean input_changed(Output *output)
 {
     return output->host == output->before &&
@@ -180,18 +198,27 @@ static gboolean is_shifted_by(const Output *output, gssize shift)
     return explained >= LEAST_EVIDENCE && explained * 2 > output->mismatches;
 }
 
+/* A shift is tried in full only if it explains the first or the last mismatch, and only a few are.
+ */
 static gboolean shifted(Output *output)
 {
     const Array *array = output->device;
-    gsize far[] = {array->shape[array->rank - 1], output->block.x};
-    for (gsize k = 0; k < NEAR_SHIFTS + G_N_ELEMENTS(far); k++) {
-        gssize size = (gssize)(k < NEAR_SHIFTS ? k + 1 : far[k - NEAR_SHIFTS]);
-        for (gssize sign = 1; size > 0 && sign >= -1; sign -= 2)
+    gssize count = (gssize)array->count, first = (gssize)mismatch_from(output, 0), last = count - 1;
+    while (same_value(output, (gsize)last, (gsize)last))
+        last--;
+    for (gssize size = 1, tried = 0; size < MIN(count, FARTHEST_SHIFT) && tried < MOST_SHIFTS;
+         size++) {
+        for (gssize sign = 1; sign >= -1; sign -= 2) {
+            gssize probe = sign > 0 ? first : last, source = probe + sign * size;
+            if (source < 0 || source >= count || !same_value(output, (gsize)probe, (gsize)source))
+                continue;
+            tried++;
             if (is_shifted_by(output, sign * size))
                 return conclude(
                     output, DIAGNOSIS_SHIFTED,
                     "The values are shifted by %zd: the device's %s[i] is the host's %s[i %c %zd].",
                     size, array->name, array->name, sign > 0 ? '+' : '-', size);
+        }
     }
     return FALSE;
 }
@@ -266,8 +293,8 @@ static gboolean rounding(Output *output)
 
 void diagnose(Output *output)
 {
-    gboolean (*const tests[])(Output *) = {input_changed, unwritten, constant_offset,
-                                           transposed,    shifted,   rounding};
+    gboolean (*const tests[])(Output *) = {input_changed, unwritten, constant_offset,  transposed,
+                                           shifted,       rounding,  first_block_right};
     for (gsize i = 0; i < G_N_ELEMENTS(tests) && !tests[i](output); i++)
         continue;
 }

@@ -1,8 +1,13 @@
 /* `help` and `explain`. */
+#include <string.h>
+
 #include "base/paths.h"
 #include "base/suggest.h"
 #include "base/textfile.h"
 #include "workspace/state.h"
+
+/* It holds KIND.md for each kind of finding. */
+#define EXPLAIN_FOLDER "explain"
 
 HANDLER(help)
 {
@@ -24,36 +29,51 @@ HANDLER(help)
                    *hint != '\0' ? hint : "; `help` lists the topics");
 }
 
-static gboolean show_page(Workspace *workspace, const char *kind, GError **error)
+GPtrArray *explained_kinds(void)
 {
-    g_autofree char *relative = g_strdup_printf("explain/%s.md", kind),
-                    *path = paths_data(relative);
+    GPtrArray *kinds = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *path = paths_data(EXPLAIN_FOLDER);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
+        if (g_str_has_suffix(name, ".md"))
+            g_ptr_array_add(kinds, g_strndup(name, strlen(name) - strlen(".md")));
+    g_ptr_array_sort(kinds, compare_names);
+    return kinds;
+}
+
+static gboolean show_page(Sink *sink, const char *kind, GError **error)
+{
+    g_autofree char *relative = g_strdup_printf(EXPLAIN_FOLDER "/%s.md", kind);
+    g_autofree char *path = paths_data(relative);
     g_autofree char *text = textfile_read(path, LARGEST_SOURCE, error);
     if (text != NULL)
-        emit_page(workspace->sink, &(PageEvent){kind, text});
+        emit_page(sink, &(PageEvent){kind, text});
     return text != NULL;
+}
+
+gboolean explain_kind(Sink *sink, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) kinds = explained_kinds();
+    g_autofree char *kind = g_strdelimit(g_ascii_strdown(name, -1), " _", '-');
+    if (g_ptr_array_find_with_equal_func(kinds, kind, g_str_equal, NULL))
+        return show_page(sink, kind, error);
+    g_autofree char *hint = suggest(kind, kinds);
+    g_ptr_array_add(kinds, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)kinds->pdata);
+    if (*kind == '\0') {
+        sink_note(sink, "`explain KIND` tells of one of these: %s.", list);
+        return TRUE;
+    }
+    return fail(error, ERROR_INPUT, "there is no kind of finding `%s`%s%s", name,
+                *hint != '\0' ? hint : "; the kinds are ", *hint != '\0' ? "" : list);
 }
 
 HANDLER(explain)
 {
     Workspace *workspace = data;
     const LaunchEvent *last = workspace->now.last;
-    if (*call->text == '\0' && last != NULL && last->result->findings->len > 0)
-        return show_page(
-            workspace, finding_kind_name(((const Finding *)last->result->findings->pdata[0])->kind),
-            error);
-    g_autoptr(GPtrArray) kinds = workspace_names(workspace, COMPLETE_FINDINGS);
-    g_autofree char *kind = g_strdelimit(g_ascii_strdown(call->text, -1), " _", '-');
-    if (g_ptr_array_find_with_equal_func(kinds, kind, g_str_equal, NULL))
-        return show_page(workspace, kind, error);
-    g_autofree char *hint = suggest(kind, kinds);
-    g_ptr_array_add(kinds, NULL);
-    g_autofree char *list = g_strjoinv(", ", (char **)kinds->pdata);
-    if (*kind == '\0') {
-        sink_note(workspace->sink, "`explain KIND` tells of one of these: %s.", list);
-        return TRUE;
-    }
-    return fail_at(error, ERROR_INPUT, call->place, "there is no kind of finding `%s`%s%s",
-                   call->text, *hint != '\0' ? hint : "; the kinds are ",
-                   *hint != '\0' ? "" : list);
+    const char *kind = call->text;
+    if (*kind == '\0' && last != NULL && last->result->findings->len > 0)
+        kind = finding_kind_name(((const Finding *)last->result->findings->pdata[0])->kind);
+    return explain_kind(workspace->sink, kind, error);
 }

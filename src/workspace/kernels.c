@@ -1,6 +1,7 @@
 /* Finding a kernel by its name, and listing kernels and their source. */
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/suggest.h"
 #include "base/textfile.h"
 #include "workspace/state.h"
@@ -52,15 +53,34 @@ static char *spell_instance(const Scope *scope, const char *template, const char
     return g_string_free(text, FALSE);
 }
 
+/* The usual template is one over the element type, which the first array then tells. */
+static const KernelSignature *deduce(const Scope *scope, const Unit *unit,
+                                     const LaunchSyntax *launch)
+{
+    for (guint i = 0; i < launch->arguments->parts->len; i++) {
+        const Expr *argument = expr_part(launch->arguments, i);
+        Pointer pointer;
+        if (!is_pointer(scope, argument) || !evaluate_pointer(scope, argument, &pointer, NULL) ||
+            pointer.array == NULL)
+            continue;
+        g_autofree char *name = g_strdup_printf("%s<%s>", find_template(unit, launch->kernel),
+                                                element_name(pointer.array->type));
+        return device_module_instantiate(unit->module, name, NULL);
+    }
+    return NULL;
+}
+
 static const KernelSignature *instantiate(Workspace *workspace, const Unit *unit,
                                           const LaunchSyntax *launch, GError **error)
 {
     const char *arguments = strchr(launch->kernel, '<');
     if (arguments == NULL) {
-        fail_at(error, ERROR_INPUT, launch->place,
-                "%s is a template; give its arguments, as in %s<float><<<...>>>", launch->kernel,
-                launch->kernel);
-        return NULL;
+        const KernelSignature *deduced = deduce(workspace->now.scope, unit, launch);
+        if (deduced == NULL && interrupt_check(error))
+            fail_at(error, ERROR_INPUT, launch->place,
+                    "%s is a template; give its arguments, as in %s<float><<<...>>>",
+                    launch->kernel, launch->kernel);
+        return deduced;
     }
     g_autofree char *name =
         spell_instance(workspace->now.scope, find_template(unit, launch->kernel), arguments);

@@ -8,6 +8,7 @@ typedef struct {
     DeviceModule *module;
     const KernelSignature *kernel;
     Array *parameters;
+    GPtrArray *passed; /* Array: its arguments, and what the module's variables point to */
     Launch launch;
 } Ready;
 
@@ -15,6 +16,7 @@ static void ready_clear(Ready *ready)
 {
     g_clear_pointer(&ready->module, device_module_unref);
     g_clear_pointer(&ready->parameters, array_unref);
+    g_clear_pointer(&ready->passed, g_ptr_array_unref);
     g_clear_pointer(&ready->launch.arrays, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ready, ready_clear)
@@ -31,7 +33,7 @@ static gboolean configure(const Scope *scope, const Expr *list, const Overrides 
         (list->parts->len > 2 &&
          !evaluate_integer(scope, expr_part(list, 2), "the bytes of shared memory", 0, G_MAXUINT32,
                            &bytes, error)) ||
-        (list->parts->len > 3 &&
+        (list->parts->len > 3 && !is_null(scope, expr_part(list, 3)) &&
          !evaluate_integer(scope, expr_part(list, 3), "the stream", 0, 0, &stream, error)))
         return FALSE;
     launch->shared_bytes = (guint32)bytes;
@@ -59,6 +61,48 @@ static void add_once(GPtrArray *arrays, Array *array)
         g_ptr_array_add(arrays, array);
 }
 
+/* Whether one of the module's variables holds a pointer into `array`. */
+static gboolean is_pointed_to(DeviceModule *module, const Array *array)
+{
+    const GPtrArray *variables = device_module_variables(module);
+    for (guint i = 0; i < variables->len; i++) {
+        const Array *storage = device_module_storage(module, variables->pdata[i]);
+        for (guint k = 0; storage->pointers != NULL && k < storage->pointers->len; k++) {
+            guint64 address;
+            memcpy(&address, storage->data + g_array_index(storage->pointers, gsize, k),
+                   sizeof address);
+            if (array_owns_address(array, address))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static void list_reachable(const Scope *scope, Ready *ready)
+{
+    ready->launch.arrays = g_ptr_array_copy(ready->passed, NULL, NULL);
+    for (guint i = 0; i < scope->variables->len && may_hold_pointers(ready); i++) {
+        Array *array = ((const Variable *)scope->variables->pdata[i])->array;
+        add_once(ready->launch.arrays, array);
+        if (array != NULL && is_pointed_to(ready->module, array))
+            add_once(ready->passed, array);
+    }
+}
+
+/* The device gives a kernel all the shared memory that it can have; CUDA wants to be asked. */
+static gboolean check_opt_in(const Workspace *workspace, const Ready *ready, GError **error)
+{
+    const DeviceProperties *device = device_properties(workspace->device);
+    gsize total = ready->kernel->shared_bytes + ready->launch.shared_bytes;
+    if (workspace->now.large_shared || total <= device->shared_bytes_per_block ||
+        ready->kernel->shared_bytes > device->shared_bytes_per_block)
+        return TRUE;
+    return fail(error, ERROR_INPUT,
+                "the block needs %zu bytes of shared memory, but the limit is %u bytes per block, "
+                "or %u after `set large_shared on`",
+                total, device->shared_bytes_per_block, device->shared_bytes_per_block_opt_in);
+}
+
 /* Of overloads, the first that takes the arguments; if none does, the last says why. */
 static gboolean prepare(Workspace *workspace, const LaunchSyntax *syntax,
                         const Overrides *overrides, Ready *ready, GError **error)
@@ -70,17 +114,16 @@ static gboolean prepare(Workspace *workspace, const LaunchSyntax *syntax,
         !configure(scope, syntax->configuration, overrides, &ready->launch, error))
         return FALSE;
     ready->module = device_module_ref(unit->module);
-    ready->launch.arrays = g_ptr_array_new();
+    ready->passed = g_ptr_array_new();
     for (guint i = 0; i < kernels->len && ready->parameters == NULL; i++) {
         ready->kernel = kernels->pdata[i];
-        g_ptr_array_set_size(ready->launch.arrays, 0);
-        ready->parameters = bind_arguments(scope, ready->kernel, syntax, ready->launch.arrays,
+        g_ptr_array_set_size(ready->passed, 0);
+        ready->parameters = bind_arguments(scope, ready->kernel, syntax, ready->passed,
                                            i + 1 == kernels->len ? error : NULL);
     }
-    if (ready->parameters == NULL)
+    if (ready->parameters == NULL || !check_opt_in(workspace, ready, error))
         return FALSE;
-    for (guint i = 0; i < scope->variables->len && may_hold_pointers(ready); i++)
-        add_once(ready->launch.arrays, ((const Variable *)scope->variables->pdata[i])->array);
+    list_reachable(scope, ready);
     ready->launch.kernel = ready->kernel->symbol;
     ready->launch.parameters = ready->parameters;
     workspace->now.current = unit->path;
@@ -122,7 +165,7 @@ static gboolean launch_one(Workspace *workspace, const Ready *ready, const Launc
     place_in_script(workspace, result);
     LaunchStep step = {g_intern_string(ready->kernel->name), launch->grid, launch->block,
                        launch->shared_bytes, result->seconds};
-    outcome_add(outcome, step, result, launch->arrays);
+    outcome_add(outcome, step, result, ready->passed);
     return TRUE;
 }
 
@@ -146,6 +189,7 @@ static gboolean perform(Workspace *workspace, const Ready *first, const LaunchOp
         }
     }
     now->last = outcome_finish(&outcome, workspace, &host);
+    now->last->schedule = options->schedule;
     if (now->last->result->profile != NULL)
         now->scope->counters = now->last->result->profile->totals;
     return TRUE;

@@ -26,7 +26,7 @@ static void add_of_unit(GPtrArray *names, const Unit *unit, Completion kinds)
     }
 }
 
-static int compare_names(gconstpointer a, gconstpointer b)
+int compare_names(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -48,8 +48,8 @@ GPtrArray *workspace_names(Workspace *workspace, Completion kinds)
     }
     for (guint i = 0; i < workspace->now.units->len; i++)
         add_of_unit(names, workspace->now.units->pdata[i], kinds);
-    for (FindingKind kind = 0; (kinds & COMPLETE_FINDINGS) && kind < FINDING_KIND_COUNT; kind++)
-        g_ptr_array_add(names, g_strdup(finding_kind_name(kind)));
+    if (kinds & COMPLETE_FINDINGS)
+        g_ptr_array_extend_and_steal(names, explained_kinds());
     g_ptr_array_sort(names, compare_names);
     for (guint i = names->len; i > 1; i--)
         if (g_str_equal(names->pdata[i - 1], names->pdata[i - 2]))

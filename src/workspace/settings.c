@@ -40,15 +40,26 @@ static gboolean read_amount(const Scope *scope, Scanner *scanner, const char *wh
            fail_at(error, ERROR_INPUT, expr->place, "%s must be a finite number, 0 or more", what);
 }
 
-static gboolean set_checks(Session *now, Scanner *scanner, GError **error)
+static gboolean read_switch(Scanner *scanner, gboolean usual, gboolean *value, GError **error)
 {
-    gboolean on = scanner_accept(scanner, "on") || scanner_accept(scanner, "default");
-    if (!on && !scanner_accept(scanner, "off"))
+    if (!scanner_at_any(scanner, "on off default"))
         return parse_fail(scanner, "`on` or `off`", error);
+    gboolean on = scanner_at(scanner, "default") ? usual : scanner_at(scanner, "on");
+    scanner_advance(scanner);
     if (!parse_end(scanner, error))
         return FALSE;
-    now->options.checks = on;
+    *value = on;
     return TRUE;
+}
+
+static gboolean set_checks(Session *now, Scanner *scanner, GError **error)
+{
+    return read_switch(scanner, TRUE, &now->options.checks, error);
+}
+
+static gboolean set_large_shared(Session *now, Scanner *scanner, GError **error)
+{
+    return read_switch(scanner, FALSE, &now->large_shared, error);
 }
 
 static gboolean set_tolerance(Session *now, Scanner *scanner, GError **error)
@@ -96,8 +107,13 @@ static gboolean set_seed(Session *now, Scanner *scanner, GError **error)
 static const struct {
     const char *name;
     gboolean (*set)(Session *now, Scanner *scanner, GError **error);
-} settings[] = {{"checks", set_checks}, {"tolerance", set_tolerance}, {"schedule", set_schedule},
-                {"budget", set_budget}, {"timeout", set_timeout},     {"seed", set_seed}};
+} settings[] = {{"checks", set_checks},
+                {"tolerance", set_tolerance},
+                {"schedule", set_schedule},
+                {"budget", set_budget},
+                {"timeout", set_timeout},
+                {"seed", set_seed},
+                {"large_shared", set_large_shared}};
 
 static void show_settings(Workspace *workspace)
 {
@@ -114,9 +130,10 @@ static void show_settings(Workspace *workspace)
                                    : g_strdup("default");
     sink_note(workspace->sink,
               "set checks %s\nset tolerance %s\nset schedule %" G_GUINT64_FORMAT
-              "\nset budget %s\nset timeout %s\nset seed %" G_GUINT64_FORMAT,
+              "\nset budget %s\nset timeout %s\nset seed %" G_GUINT64_FORMAT
+              "\nset large_shared %s",
               now->options.checks ? "on" : "off", tolerance, now->options.schedule, budget, timeout,
-              now->scope->seed);
+              now->scope->seed, now->large_shared ? "on" : "off");
 }
 
 HANDLER(set)

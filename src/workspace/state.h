@@ -39,6 +39,7 @@ typedef struct {
     GHashTable *ignored;     /* the names (interned) of arrays that are not compared */
 
     LaunchOptions options;
+    gboolean large_shared; /* kernels have opted in to more shared memory than the usual limit */
     gboolean has_tolerance;
     Tolerance tolerance;
 
@@ -132,7 +133,10 @@ typedef struct {
     gint64 offset;
 } Pointer;
 
-/* Whether it is spelled as a pointer: a, a + 1, &a[1], a row m[1], or NULL. */
+/* Whether it is NULL or nullptr. */
+gboolean is_null(const Scope *scope, const Expr *expr);
+
+/* Whether it is spelled as a pointer: a, a + 1, &a[1], a row m[1], (int *)a, or NULL. */
 gboolean is_pointer(const Scope *scope, const Expr *expr);
 gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error);
 
@@ -199,7 +203,7 @@ HANDLER(block);
 /* Gathers the results of a group's launches, then sets them beside the host's. */
 typedef struct {
     LaunchEvent *event;
-    GPtrArray *passed;      /* Array: the arguments of all the steps */
+    GPtrArray *passed;      /* Array: those that any step was given a pointer to */
     GHashTable *written_in; /* Array -> the index of the last step that changed it */
 } Outcome;
 
@@ -238,6 +242,14 @@ HANDLER(set);
 /* backends.c */
 HANDLER(compare);
 
+/* names.c */
+
+/* For sorting a GPtrArray of strings. */
+int compare_names(gconstpointer a, gconstpointer b);
+
 /* help.c */
+
+/* The kinds of finding (strings, sorted) that have a page. The caller frees the array. */
+GPtrArray *explained_kinds(void);
 HANDLER(help);
 HANDLER(explain);

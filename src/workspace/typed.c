@@ -150,17 +150,37 @@ static void emit_warnings(Workspace *workspace, DeviceModule *module, const Snip
     }
 }
 
-/* After `#define N 512`, statements can use N too. */
-static void share_constant(Scope *scope, const Snippet *snippet)
+static gboolean read_macro(const Scope *scope, Scanner scanner, const char *name, Scalar *value)
+{
+    if (!scanner_accept(&scanner, "#") || !scanner_accept(&scanner, "define") ||
+        !scanner_accept(&scanner, name) || scanner.token.text == scanner.taken)
+        return FALSE;
+    g_autoptr(Expr) body = parse_whole_expression(scanner.token.text, scanner.token.place, NULL);
+    return body != NULL && evaluate(scope, body, value, NULL);
+}
+
+static gboolean read_constant(const Scope *scope, Scanner scanner, const char *name, Scalar *value)
+{
+    ElementType type;
+    scanner_accept(&scanner, "static");
+    if (!(scanner_accept(&scanner, "constexpr") || scanner_accept(&scanner, "const")) ||
+        !parse_type(&scanner, &type, NULL) || !scanner_accept(&scanner, name) ||
+        !scanner_accept(&scanner, "="))
+        return FALSE;
+    g_autoptr(Expr) body = parse_expression(&scanner, NULL);
+    return body != NULL && evaluate_for(scope, body, name, type, value, NULL);
+}
+
+/* After `#define N 512` or `constexpr int N = 512`, statements can use N too. */
+static gboolean share_constant(Scope *scope, const Snippet *snippet)
 {
     Scanner scanner = scanner_start(snippet->text, snippet->origin, FALSE);
-    if (!scanner_accept(&scanner, "#") || !scanner_accept(&scanner, "define") ||
-        !scanner_accept(&scanner, snippet->name) || scanner.token.text == scanner.taken)
-        return;
-    g_autoptr(Expr) body = parse_whole_expression(scanner.token.text, scanner.token.place, NULL);
     Variable variable = {.kind = VARIABLE_NUMBER};
-    if (body != NULL && evaluate(scope, body, &variable.number, NULL))
-        scope_define(scope, snippet->name, variable);
+    if (!read_macro(scope, scanner, snippet->name, &variable.number) &&
+        !read_constant(scope, scanner, snippet->name, &variable.number))
+        return FALSE;
+    scope_define(scope, snippet->name, variable);
+    return TRUE;
 }
 
 static gboolean check_directive(const Invocation *call, GError **error)
@@ -188,8 +208,9 @@ gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
     Unit *unit = promote_unit(workspace, TYPED_FILE);
     unit->is_typed = TRUE;
     unit_set_module(workspace, unit, module);
-    emit_warnings(workspace, module, added);
-    share_constant(workspace->now.scope, added);
+    /* The compiler warns that a new constant is not used yet. */
+    if (!share_constant(workspace->now.scope, added))
+        emit_warnings(workspace, module, added);
     if (strstr(added->text, "__global__") == NULL)
         return TRUE;
     workspace->now.current = unit->path;

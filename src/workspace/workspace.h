@@ -74,3 +74,6 @@ gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, 
 
 /* The last launch, until the next one or a reset; NULL when there is none. */
 const LaunchEvent *workspace_last_launch(const Workspace *workspace);
+
+/* Emits the page on a kind of finding, or for "" the list of kinds. */
+gboolean explain_kind(Sink *sink, const char *name, GError **error);

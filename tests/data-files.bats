@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Reading and saving .npy, .csv and .txt.
+# shellcheck disable=SC2016 # messages hold backticks
+
+load helpers
+load script-helpers
+
+# npy FILE DESCR FORTRAN_ORDER SHAPE BYTES, with the bytes as printf's escapes.
+npy() {
+    printf '\x93NUMPY\x01\x00\x76\x00%-117s\n%b' \
+        "{'descr': '$2', 'fortran_order': $3, 'shape': $4, }" "$5" >"$1"
+}
+
+@test "save writes NumPy's format byte for byte" {
+    play 'short m[2][2] = {1, -2, 3, 256}' 'save m "m.npy"'
+    npy wanted.npy '<i2' False '(2, 2)' '\x01\x00\xfe\xff\x03\x00\x00\x01'
+    cmp m.npy wanted.npy
+}
+
+@test "every type comes back from every format bit for bit" {
+    statements=() count=0
+    for type in char 'unsigned char' short 'unsigned short' int unsigned 'long long' \
+        'unsigned long long' half float double; do
+        case $type in
+        half | float | double) values='i == 0 ? -0.0 : i == 1 ? INFINITY : rand(-1.0, 1.0) / 3' ;;
+        *) values='i * 0x9e3779b97f4a7c15' ;;
+        esac
+        count=$((count + 1))
+        statements+=("$type a[5][4] = $values; save a \"$count.npy\"")
+        for format in npy csv txt; do
+            statements+=("save a \"a.$format\"; $type b[5][4] = file(\"a.$format\")"
+                "save b \"$count-$format.npy\"")
+        done
+    done
+    play "${statements[@]}"
+    assert_status 0
+    for copy in *-*.npy; do cmp "$copy" "${copy%-*}.npy"; done
+}
+
+@test "a .npy file may be big-endian, column-major, boolean or of another type" {
+    npy big.npy '>i2' False '(2,)' '\x01\x00\xff\xfe'
+    npy column.npy '|u1' True '(2, 3)' '\x01\x04\x02\x05\x03\x06'
+    npy bool.npy '|b1' False '(2,)' '\x01\x00'
+    npy single.npy '<f4' False '()' '\x00\x00\xc0\x3f'
+    record 'int a[2] = file("big.npy"); float b[2][3] = file("column.npy")' \
+        'int c[] = file("bool.npy"); double d[1] = file("single.npy"); int e[6] = file("column.npy")' \
+        'show a, b, c, d, e'
+    assert_shown '256,-2 1,2,3,4,5,6 1,0 1.5 1,2,3,4,5,6'
+}
+
+@test "a table gives the same numbers however it was saved" {
+    forms=('1.5,2\n-3,4000\n' '\xef\xbb\xbf1.5,2\r\n-3,4000\r\n' '1.5,2\r-3,4000' '1,5;2\n-3;4000\n'
+        '1.5\t2\n-3\t4000\n' ' 1.5   2\n\n-3 4e3\n\n' 'Run 7\nx,y\n"1.5","2"\n,\n"-3","4000"\n'
+        '# x y\n1.5, +2,\n-3, 4000, # last\n' '1.5\n2\n-3\n4000\n')
+    statements=()
+    for i in "${!forms[@]}"; do
+        printf '%b' "${forms[i]}" >"$i.CSV"
+        statements+=("float m[2][2] = file(\"$i.CSV\"); show m")
+    done
+    record "${statements[@]}"
+    assert_shown "$(printf '1.5,2,-3,4000\n%.0s' "${forms[@]}" | paste -sd ' ')"
+}
+
+@test "a file that is damaged, doubtful or does not fit is refused" {
+    npy short.npy '<i4' False '(3,)' '\x01\x00\x00\x00'
+    npy complex.npy '<c8' False '(1,)' ''
+    npy huge.npy '<i4' False '(99999999999,)' ''
+    npy wide.npy '|u1' False '(1, 2)' '\x01\xc8'
+    echo '1,2' >text.npy
+    printf '1,2\n3,x\n' >word.csv
+    printf '1,,2\n' >gap.csv
+    printf '#DIV/0!,2\n3,4\n' >error.csv
+    printf 'x\nn/a\n1\n' >missing.csv
+    printf '"1,234"\n' >thousands.csv
+    printf '1.5\n' >fraction.txt
+    printf '1\x002\x00' >utf16.txt
+    : >empty.txt
+    refuses 'int a[1] = 0' \
+        'int b[3] = file("short.npy")' 'ends after 1 of its 3 elements' \
+        'int b[1] = file("complex.npy")' 'complex numbers' \
+        'int b[1] = file("huge.npy")' 'too large' \
+        'int b[2][1] = file("wide.npy")' 'do not fit int b[2][1]' \
+        'int b[3] = file("wide.npy")' 'holds 2 numbers' \
+        'char b[2] = file("wide.npy")' '200, which does not fit' \
+        'int b[2] = file("text.npy")' 'not a .npy file' \
+        'int b[] = file("word.csv")' '`x` in column 2' \
+        'int b[] = file("gap.csv")' 'column 2 is empty' \
+        'int b[] = file("error.csv")' '`#DIV/0!` in column 1' \
+        'int b[] = file("missing.csv")' '`n/a` in column 1' \
+        'float b[] = file("thousands.csv")' 'a fraction or thousands' \
+        'int b[] = file("fraction.txt")' '1.5 in column 1 does not fit' \
+        'int b[] = file("utf16.txt")' 'UTF-16' \
+        'int b[] = file("empty.txt")' 'holds no numbers' \
+        'int b[] = file("absent.csv")' 'cannot read absent.csv' \
+        'save a "a.bin"' '.npy, .csv or .txt' \
+        'save a "absent/a.npy"' 'cannot write absent/a.npy'
+    assert_events 'select(.file == "word.csv") | .line' 2
+}
+
+@test "saving elements that were never written is a warning" {
+    play 'float c[4]; c[0] = 1' 'save c "c.npy"'
+    assert_status 0
+    assert_says '3 of the 4 elements of c were never written'
+}
