@@ -36,4 +36,5 @@ libsimavx512_a_SOURCES = $(vector_sources)
 libsimavx512_a_CFLAGS = $(libcudalearn_a_CFLAGS) -DVECTOR_SET=avx512 -mavx512f -mavx512vl -mavx512dq \
 	-mavx512bw -mfma -mbmi -mbmi2
 libcudalearn_a_LIBADD += $(libsimavx2_a_OBJECTS) $(libsimavx512_a_OBJECTS)
+EXTRA_libcudalearn_a_DEPENDENCIES = $(libsimavx2_a_OBJECTS) $(libsimavx512_a_OBJECTS)
 endif
