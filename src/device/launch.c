@@ -156,29 +156,46 @@ static gboolean try_checks(const Job *job, SimulationOptions options, LaunchResu
     return *checked != NULL || *why_not != NULL;
 }
 
+static double gpu_timeout(const Job *job)
+{
+    return job->options->timeout > 0 ? job->options->timeout : DEFAULT_TIMEOUT_SECONDS;
+}
+
 static LaunchResult *launch_on_gpu(const Job *job, GError **error)
 {
     g_auto(BoundLaunch) bound = {0};
     if (!module_bind(job->module, BUILD_GPU, job->launch, &bound, error))
         return NULL;
     pointers_list_in_variables(job->module);
-    double timeout = job->options->timeout;
     GpuProgram program = {.cubin = bound.build->cubin,
                           .owner = module_serial(job->module),
                           .parameter_bytes = job->kernel->parameter_bytes,
                           .place = job->kernel->place,
-                          .timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT_SECONDS};
+                          .timeout = gpu_timeout(job)};
     LaunchResult *result = gpu_run(job->device->gpu, &program, &bound.launch, error);
     for (guint i = 0; result != NULL && i < result->changes->len; i++)
         array_infer_defined(((Change *)result->changes->pdata[i])->array);
     return result;
 }
 
-static void explain_gpu_run(LaunchResult *result, const LaunchResult *checked, const char *why_not)
+/* A -G build moves a float4 as four floats, so only the code that the GPU ran is misaligned. */
+static void replay_optimised(const Job *job, LaunchResult *checked)
+{
+    g_autoptr(LaunchResult) optimised =
+        rehearse(job, (SimulationOptions){.limit = replay.limit}, NULL);
+    if (optimised != NULL)
+        SWAP(checked->findings, optimised->findings);
+}
+
+static void explain_gpu_run(const Job *job, LaunchResult *result, const LaunchResult *checked,
+                            const char *why_not)
 {
     g_autofree char *note = NULL;
-    if (result->cut_short && why_not != NULL)
-        note = g_strdup_printf("the simulator could not replay this to find the line: %s", why_not);
+    if (has_hung(result))
+        note = g_strdup_printf("the GPU was stopped after %g seconds; `set timeout` changes that",
+                               gpu_timeout(job));
+    else if (result->cut_short && why_not != NULL)
+        note = g_strdup_printf("the simulator could not replay this to say more: %s", why_not);
     else if (result->cut_short)
         note = g_strdup(checked->findings->len > 0
                             ? "the GPU stopped this kernel, and the simulator found the cause"
@@ -211,7 +228,9 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
         (result->cut_short && checked == NULL &&
          !try_checks(job, has_hung(result) ? hang_check : replay, &checked, &why_not, error)))
         return NULL;
-    explain_gpu_run(result, checked, why_not);
+    if (result->cut_short && !has_hung(result) && checked != NULL && checked->findings->len == 0)
+        replay_optimised(job, checked);
+    explain_gpu_run(job, result, checked, why_not);
     if (counted != NULL)
         SWAP(result->profile, counted->profile);
     return checked == NULL || adopt_checks(result, checked, error) ? g_steal_pointer(&result)
