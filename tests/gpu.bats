@@ -20,6 +20,9 @@ __global__ void through_view() { view.a[threadIdx.x] += 1; }
 __global__ void spin(volatile float *a, int n) { while (a[0] != n) {} }
 __global__ void crash() {}
 __global__ void insist(float *a, int n) { assert(n < 0); }
+__global__ void skew(float *a) {
+    *(float2 *)(a + 1) = make_float2(1, 2);
+}
 }
 END
 }
@@ -63,6 +66,11 @@ assert_array() {
     assert_array '200 201 202 203'
 }
 
+@test "a fault that only optimised code has is replayed too" {
+    play gpu 'skew<<<1, 1>>>(a)'
+    assert_launches '.[0].findings | map([.kind, .line])' '[["misaligned",14]]'
+}
+
 @test "a fault in a launch too large to replay is still a finding" {
     play gpu 'insist<<<2000000000, 32>>>(a, 4)'
     assert_status 1
@@ -71,9 +79,10 @@ assert_array() {
 }
 
 @test "a time-out is a hang, and loses nothing" {
-    play gpu 'set timeout 0.2' 'spin<<<1, 1>>>(a, 9)' 'set timeout 10' 'increment<<<1, 4>>>(a, 4)'
+    play gpu 'set budget 100000' 'set timeout 0.2' 'spin<<<1, 1>>>(a, 9)' 'set timeout 10' 'increment<<<1, 4>>>(a, 4)'
     assert_status 1
     assert_launches 'map(.findings | map([.kind, .line]))' '[[["hang",10]],[]]'
+    assert_contains 'stopped after 0.2 seconds'
     assert_array '100 101 102 103'
 }
 

@@ -35,6 +35,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuStreamBeginCapture)        \
     X(cuStreamEndCapture)          \
     X(cuGraphInstantiateWithFlags) \
+    X(cuGraphUpload)               \
     X(cuGraphLaunch)               \
     X(cuGraphExecDestroy)          \
     X(cuGraphDestroy)              \

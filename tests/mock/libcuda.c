@@ -75,6 +75,11 @@ static CUresult insist(Arguments arguments G_GNUC_UNUSED)
     return CUDA_ERROR_ASSERT;
 }
 
+static CUresult skew(Arguments arguments G_GNUC_UNUSED)
+{
+    return CUDA_ERROR_MISALIGNED_ADDRESS;
+}
+
 static CUresult crash(Arguments arguments G_GNUC_UNUSED)
 {
     raise(SIGKILL);
@@ -87,7 +92,7 @@ static const struct {
 } kernels[] = {{"increment", increment}, {"fill", fill},
                {"aim_view", aim_view},   {"through_view", through_view},
                {"spin", spin},           {"insist", insist},
-               {"crash", crash}};
+               {"crash", crash},         {"skew", skew}};
 
 #define SUCCEED(name, ...)     \
     CUresult name(__VA_ARGS__) \
@@ -107,6 +112,7 @@ SUCCEED(cuStreamBeginCapture, CUstream hStream UNUSED, CUstreamCaptureMode mode 
 SUCCEED(cuStreamEndCapture, CUstream hStream UNUSED, CUgraph *phGraph UNUSED)
 SUCCEED(cuGraphInstantiateWithFlags, CUgraphExec *phGraphExec UNUSED, CUgraph hGraph UNUSED,
         unsigned long long flags UNUSED)
+SUCCEED(cuGraphUpload, CUgraphExec hGraphExec UNUSED, CUstream hStream UNUSED)
 SUCCEED(cuGraphExecDestroy, CUgraphExec hGraphExec UNUSED)
 SUCCEED(cuGraphDestroy, CUgraph hGraph UNUSED)
 SUCCEED(cuEventCreate, CUevent *phEvent UNUSED, unsigned Flags UNUSED)
