@@ -20,13 +20,14 @@ libcudalearn_a_SOURCES += \
 	src/sim/printf.c \
 	src/sim/registers.c \
 	src/sim/run.c src/sim/run.h \
-	src/sim/vector-types.h src/sim/vector.h \
+	src/sim/vector-lanewise.h src/sim/vector-movers.h src/sim/vector-types.h src/sim/vector.h \
 	src/sim/warp.c \
 	src/sim/worker.c src/sim/worker.h \
 	$(vector_sources)
 
 # The vector handlers are compiled again for each wider instruction set; bind.c picks one.
-vector_sources = src/sim/vector-arithmetic.c src/sim/vector-memory.c
+vector_sources = src/sim/vector-collective.c src/sim/vector-float.c src/sim/vector-integer.c \
+	src/sim/vector-memory.c src/sim/vector-predicate.c
 
 if X86_64
 noinst_LIBRARIES += libsimavx2.a libsimavx512.a

@@ -142,3 +142,32 @@ HANDLER(run_barrier)
     /* The last warp to arrive gives way too, so that warps leave a barrier in order. */
     return NULL;
 }
+
+/* __syncthreads(). Nearly always whole warps reach the same one, and are only noted until the end
+ * of the round. */
+HANDLER(run_plain_barrier)
+{
+    Block *block = warp->block;
+    if (warp->inactive != 0 || (block->gathered != 0 && block->gathering != op))
+        return run_barrier(op, warp, registers);
+    block->gathering = op;
+    block->gathered |= 1u << warp->index;
+    block->ready_warps &= ~(1u << warp->index);
+    return NULL;
+}
+
+void block_settle_gathering(Block *block)
+{
+    const Op *op = block->gathering;
+    guint32 warps = block->gathered;
+    block->gathered = 0;
+    if (warps != block->live_warps || block->arrived[op->detail] != 0) {
+        FOR_LANES_IN (w, warps)
+            run_barrier(op, &block->warps[w], block->warps[w].registers);
+        return;
+    }
+    ANNOUNCE(block->worker, barrier, block, ALL_LANES);
+    FOR_LANES_IN (w, warps)
+        block->warps[w].detour = op + 1;
+    block->ready_warps = warps;
+}

@@ -25,11 +25,11 @@ static const VectorSet *best_vectors(void)
 {
     static const VectorSet sets[] = {
 #ifdef __x86_64__
-        {"avx512", choose_arithmetic_avx512, choose_memory_avx512},
-        {"avx2", choose_arithmetic_avx2, choose_memory_avx2},
+        {"avx512", {CHOOSERS_OF(avx512)}},
+        {"avx2", {CHOOSERS_OF(avx2)}},
 #endif
-        {"baseline", choose_arithmetic_baseline, choose_memory_baseline},
-        {"none", NULL, NULL},
+        {"baseline", {CHOOSERS_OF(baseline)}},
+        {"none", {NULL}},
     };
     gsize best = 0;
 #ifdef __x86_64__
@@ -56,6 +56,20 @@ static guint32 offset_of(const Program *program, const ValueId *ids, guint count
     return position < count ? program_value(program, ids[position])->offset : 0;
 }
 
+static Handler choose_general(const Program *program, Op *op)
+{
+    const Instruction *instruction = op->instruction;
+    Opcode opcode = instruction->form.opcode;
+    if (opcode == OP_BRA && instruction->n_sources == 0)
+        return run_jump;
+    if (opcode == OP_BAR_SYNC && instruction->n_sources == 1 &&
+        program_value(program, instruction->sources[0])->kind == VALUE_CONSTANT) {
+        op->detail = program_value(program, instruction->sources[0])->bits % BLOCK_BARRIERS;
+        return run_plain_barrier;
+    }
+    return general_handlers[opcode];
+}
+
 static void bind_one(Run *run, const VectorSet *vectors, const Instruction *instruction, Op *op)
 {
     const Program *program = run->program;
@@ -71,16 +85,12 @@ static void bind_one(Run *run, const VectorSet *vectors, const Instruction *inst
         op->taken = run->ops + instruction->targets[0];
         op->other = run->ops + instruction->targets[instruction->n_targets - 1];
         op->polls = instruction->polls;
-        op->detail = instruction->n_sources;
     }
 
-    /* Only the general handlers shuffle the order of lanes. */
-    if (vectors->choose_arithmetic != NULL && !opcode_is_access(instruction->form.opcode))
-        op->run = vectors->choose_arithmetic(run, op);
-    else if (vectors->choose_memory != NULL && run->settings.schedule == 0)
-        op->run = vectors->choose_memory(run, op);
+    for (gsize i = 0; i < G_N_ELEMENTS(vectors->choosers) && op->run == NULL; i++)
+        op->run = vectors->choosers[i] != NULL ? vectors->choosers[i](run, op) : NULL;
     if (op->run == NULL)
-        op->run = general_handlers[instruction->form.opcode];
+        op->run = choose_general(program, op);
 }
 
 static void bind_all(Run *run, const VectorSet *vectors, const GArray *instructions, Op *ops)
@@ -90,6 +100,7 @@ static void bind_all(Run *run, const VectorSet *vectors, const GArray *instructi
         const Instruction *instruction = &g_array_index(instructions, Instruction, i);
         Opcode opcode = instruction->form.opcode;
         bind_one(run, vectors, instruction, &ops[i]);
+        ops[i].next = run_pause;
         ops[i].cost = ++cost;
         if (instruction->n_targets > 0 || opcode == OP_RET || opcode == OP_EXIT)
             cost = 0;
@@ -103,4 +114,9 @@ void run_bind(Run *run)
     run->ops = g_new0(Op, run->program->instructions->len);
     bind_all(run, vectors, run->program->prologue, run->prologue);
     bind_all(run, vectors, run->program->instructions, run->ops);
+    /* A build without optimisation really calls the next handler, so a chain must have an end. */
+    enum { LONGEST_CHAIN = 64 };
+    for (guint i = 1; i < run->program->instructions->len; i++)
+        if (i % LONGEST_CHAIN != 0)
+            run->ops[i - 1].next = run->ops[i].run;
 }

@@ -17,12 +17,14 @@ static const Op *step_through(Warp *warp, const Op *op)
     guint64 turn = warp->run->settings.schedule != 0
                        ? worker_random(worker) % LONGEST_SHUFFLED_TURN + 1
                        : G_MAXUINT64;
+    warp->steps = TRUE;
     for (; op != NULL && turn > 0; turn--) {
         ANNOUNCE(worker, step, warp, op);
         op = op->run(op, warp, warp->registers);
         if (op == NULL)
             op = g_steal_pointer(&warp->detour);
     }
+    warp->steps = FALSE;
     return op;
 }
 
@@ -34,7 +36,7 @@ static void wake(Warp *warp)
 }
 
 /* Whether it gave way in a loop. */
-static gboolean run_warp(Warp *warp, gint64 fuel)
+static inline gboolean run_warp(Warp *warp, gint64 fuel)
 {
     Block *block = warp->block;
     guint8 *registers = warp->registers;
@@ -59,6 +61,8 @@ static gboolean run_warp(Warp *warp, gint64 fuel)
     block->spent += (guint64)(fuel - warp->fuel);
     block->worker->changes += warp->changes;
     warp->changes = 0;
+    if (!(block->ready_warps >> warp->index & 1))
+        return FALSE;
     if (warp->ready.count == 0 && warp->sleeping.count == 0 && warp->detour == NULL)
         block->ready_warps &= ~(1u << warp->index);
     return warp->yields || warp->sleeping.count > 0;
@@ -87,6 +91,8 @@ static gboolean run_round(Block *block, gint64 fuel)
     for (int half = 0; half < 2; half++)
         FOR_LANES_IN (w, turns[half])
             looped |= run_warp(&block->warps[w], fuel);
+    if (block->gathered != 0)
+        block_settle_gathering(block);
     if (block->ready_warps == 0 && block->live_warps != 0 && !run_is_stopped(run))
         break_deadlock(block);
     return looped;
@@ -111,7 +117,9 @@ static guint64 hash_state(const Block *block)
         const PathSet *sets[] = {&warp->ready, &warp->sleeping, &warp->at_barrier, &warp->meeting};
         for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
             hash = hash_words(hash + i, sets[i]->paths, sets[i]->count * sizeof(Path));
-        hash = hash_words(hash + (guintptr)warp->detour, warp->registers + program->state_start,
+        guint64 whole[] = {(guintptr)warp->detour, warp->live, warp->depth};
+        hash = hash_words(hash, whole, sizeof whole);
+        hash = hash_words(hash, warp->registers + program->state_start,
                           program->state_end - program->state_start);
         for (guint depth = 0; depth < warp->levels->len; depth++) {
             const CallLevel *level = warp->levels->pdata[depth];

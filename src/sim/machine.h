@@ -8,6 +8,7 @@ typedef struct Warp Warp;
 typedef struct Block Block;
 typedef struct Worker Worker;
 typedef struct Route Route;
+typedef struct Window Window;
 typedef struct AsyncCopies AsyncCopies;
 
 #define ALL_LANES G_MAXUINT32
@@ -29,13 +30,16 @@ typedef const Op *(*Handler)(const Op *op, Warp *warp, guint8 *registers);
 
 struct Op {
     Handler run;
+    Handler next;         /* the next op's `run`, or run_pause; see op_go_on() */
     guint32 d, a, b, c;   /* where its first result and sources are among the registers */
     guint32 spares_lanes; /* all ones unless inactive lanes of the result may be overwritten */
     guint32 detail;       /* the handler's own */
+    guint32 route;        /* which of a warp's it keeps */
+    guint32 cost : 31;    /* of the basic block that it ends */
+    guint32 polls : 1;
     const Op *taken, *other;
     const Instruction *instruction;
-    guint32 cost; /* of the basic block that it ends */
-    gboolean polls;
+    Handler inner; /* one that `run` leaves some of the work to */
 };
 
 /* Lanes of a warp that are at the same op. */
@@ -72,7 +76,8 @@ struct Warp {
     guint32 depth, live, index;
     guint spins;      /* rounds of a polling loop that changed nothing */
     gboolean yields;  /* its time slice is over */
-    const Op *detour; /* where to go on, after leaving the loop of ops only to enter it anew */
+    gboolean steps;   /* each handler must return after its own op */
+    const Op *detour; /* where the active lanes go on, when they have left the loop of ops */
     const Op *loop;   /* the widest backward jump, once the block is overdue */
     guint32 loop_lanes;
     GPtrArray *levels; /* CallLevel */
@@ -101,7 +106,10 @@ struct Block {
     guint64 rank;  /* in the schedule */
     guint8 *shared;
     Warp *warps;
+    Window *windows;
     guint32 live_warps, ready_warps;
+    guint32 gathered;    /* whole warps that reached one __syncthreads() in this round */
+    const Op *gathering; /* that barrier */
     guint32 arrived[BLOCK_BARRIERS];  /* warps */
     guint32 passing[BLOCK_BARRIERS];  /* those of them that do not wait */
     guint32 expected[BLOCK_BARRIERS]; /* threads; 0 for all */
@@ -131,6 +139,13 @@ typedef struct {
     guint64 rank;
     gsize end;
 } OutputPiece;
+
+/* How a handler ends whose op was not a jump. The call compiles to a jump of the handler's own,
+ * which a processor predicts better than one that all handlers share. */
+static inline const Op *op_go_on(const Op *op, Warp *warp, guint8 *registers)
+{
+    return G_UNLIKELY(warp->steps) ? op + 1 : op->next(op + 1, warp, registers);
+}
 
 /* Registers, for handlers that take operands of any width. */
 
@@ -203,6 +218,7 @@ const Op *warp_after_observers(Warp *warp, const Op *op);
 /* barrier.c */
 void warp_reach_barrier(Warp *warp);
 void block_release_complete_barriers(Block *block);
+void block_settle_gathering(Block *block);
 void block_break_barrier_deadlock(Block *block);
 
 /* collective.c */
@@ -221,6 +237,11 @@ void async_copies_free(AsyncCopies *copies);
 #include "ptx/opcodes.def"
 
 const Op *run_lanes(const Op *op, Warp *warp, guint8 *registers);
+const Op *run_plain_barrier(const Op *op, Warp *warp, guint8 *registers);
+const Op *run_jump(const Op *op, Warp *warp, guint8 *registers);
+
+/* Goes back to the loop of ops, before `op`. */
+const Op *run_pause(const Op *op, Warp *warp, guint8 *registers);
 
 /* Declares a handler, which need not use all of its parameters. */
 #define HANDLER(name)                                                    \

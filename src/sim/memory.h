@@ -71,18 +71,35 @@ typedef struct AtomicLocks {
 
 enum { ATOMIC_LINE_BITS = 7 };
 
-static inline atomic_bool *atomic_lock_for(const Run *run, const Access *access, guint lane)
+static inline atomic_bool *atomic_lock_at(const Run *run, const Region *region, guint32 offset)
 {
-    if (run->n_workers == 1 || access->region->space != SPACE_GLOBAL)
+    if (run->n_workers == 1 || region->space != SPACE_GLOBAL)
         return NULL;
-    guint line = (access->offsets[lane] >> ATOMIC_LINE_BITS) + 37 * access->region->index;
+    guint line = (offset >> ATOMIC_LINE_BITS) + 37 * region->index;
     return &run->locks->stripes[line % G_N_ELEMENTS(run->locks->stripes)].is_held;
 }
 
+/* How the lanes of each group of eight lie in memory. */
+typedef enum { PATTERN_SCATTERED, PATTERN_RUNS, PATTERN_REPEATS } Pattern;
+
+enum { GROUP_LANES = 8, GROUPS = WARP_SIZE / GROUP_LANES };
+
 /* What a warp remembers of an op whose addresses are the same in every block. */
 struct Route {
-    guint32 valid;      /* the lanes whose addresses are good; 0 until it is first used */
-    guint32 unobserved; /* the same, unless its region is watched */
-    enum { ROUTE_SCATTERED, ROUTE_RUNS, ROUTE_REPEATS } pattern; /* in each group of 8 lanes */
-    Access access;
+    const Region *region;
+    guint8 *data;
+    guint32 leaders[GROUPS]; /* the offset of each group's first lane */
+    Pattern pattern;         /* PATTERN_SCATTERED until there is something to remember */
+    gboolean is_visited;
+};
+
+/* What a block remembers of the region that an op last reached, if no observer watches it. A lane's
+ * address, or its index where all lanes have one base, is good from `first` on for `count`. */
+struct Window {
+    guint8 *data;
+    guint64 first;
+    guint32 count; /* 0 until there is something to remember */
+    guint32 bias;  /* the offset of index 0 */
+    guint32 shift;
+    const Region *region;
 };

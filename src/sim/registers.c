@@ -107,7 +107,7 @@ CallLevel *warp_level(Warp *warp, guint depth)
  * different warps out of the same cache set. */
 static gsize warp_bytes(const Run *run)
 {
-    return (run->program->register_bytes + run->n_routes * sizeof(Route)) | 64;
+    return round_up(run->program->register_bytes + run->n_routes * sizeof(Route), 64) | 64;
 }
 
 static gsize block_bytes(const Run *run)
@@ -126,6 +126,7 @@ Block *block_new(Worker *worker)
     block->slot = worker->resident->len;
     block->shared = memory;
     block->warps = g_new0(Warp, run->n_warps);
+    block->windows = g_new0(Window, run->n_windows);
     for (guint i = 0; i < run->n_warps; i++) {
         Warp *warp = &block->warps[i];
         warp->registers = memory + round_up(run->shared_bytes, 64) + i * warp_bytes(run);
@@ -154,6 +155,7 @@ void block_free(Block *block)
     }
     pages_free(block->shared, block_bytes(run));
     g_free(block->warps);
+    g_free(block->windows);
     g_free(block);
 }
 
@@ -189,14 +191,16 @@ void block_start(Block *block, guint64 index, guint64 rank)
     memset(block->passing, 0, sizeof block->passing);
     memset(block->shared, 0, run->shared_bytes);
     set_block_values(block);
+    const Op *end = run->ops + run->program->instructions->len;
+    gboolean has_frames = run->program->frame_bytes > 0;
     for (guint i = 0; i < run->n_warps; i++) {
         Warp *warp = &block->warps[i];
-        warp->live = warp->ready.lanes = lanes_of_warp(run, i);
-        warp->ready.paths[0] = (Path){run->ops, warp->live, 0};
-        warp->ready.count = 1;
-        warp->spins = 0;
+        warp->live = warp->mask = lanes_of_warp(run, i);
+        warp->inactive = warp->depth = warp->spins = 0;
+        warp->detour = run->ops;
+        warp->meet = end;
         g_clear_pointer(&warp->copies, async_copies_free);
-        for (guint depth = 0; depth < warp->levels->len; depth++)
+        for (guint depth = 0; has_frames && depth < warp->levels->len; depth++)
             memset(((CallLevel *)warp->levels->pdata[depth])->local, 0, local_bytes(run));
     }
 }

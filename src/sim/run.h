@@ -63,7 +63,7 @@ typedef struct {
 
     /* The simulator's own. */
     Op *prologue, *ops;
-    guint n_routes;
+    guint n_routes, n_windows;
     gboolean hears_meetings; /* some observer does */
     Region **windows;        /* a hash table, by the window of the address */
     guint window_mask;

@@ -1,341 +1,320 @@
 /* Vector handlers for loads, stores and adds whose active lanes all fall inside one region. Any
  * other, which means any with a fault, goes to the general handler.
  *
- * An op whose addresses depend only on the thread's place in its block, as most in shared memory
- * do, finds its route once for each warp and keeps it. */
-#include "base/spinlock.h"
-#include "sim/memory.h"
-#include "sim/vector-types.h"
+ * An op has up to three handlers, and each falls back on the next:
+ *   kept     its addresses depend only on the thread's place in its block, as most in shared memory
+ *            do, so each warp keeps its Route;
+ *   near     its addresses lie in the Window that it last reached;
+ *   anew     it looks its region up, and tells the observers. */
+#include "sim/vector-movers.h"
 
-enum { GROUP = 8 };
+/* How an op's addresses are made. The number of its Window is in the upper bits of `detail`. */
+enum { UNIFORM_BASE = 1, INDEXED = 2, BY_INDEX = UNIFORM_BASE | INDEXED, WINDOW_SHIFT = 2 };
 
-/* How an op's addresses are made. A kept route's number is in the upper bits of `detail`. */
-enum { UNIFORM_BASE = 1, INDEXED = 2, KEEPS_ROUTE = 4, ROUTE_SHIFT = 3 };
+typedef union {
+    U32 vectors[WARP_SIZE / LANES_IN(U32)];
+    guint32 lanes[WARP_SIZE];
+} Offsets;
 
-INLINE guint64 widen_index(const Instruction *instruction, guint32 index)
+INLINE Window *window_of(const Op *op, const Warp *warp)
 {
-    return (instruction->signed_index ? (guint64)(gint32)index : index) << instruction->shift;
+    return &warp->block->windows[op->detail >> WINDOW_SHIFT];
+}
+
+INLINE gboolean goes_by_index(const Op *op)
+{
+    return (op->detail & BY_INDEX) == BY_INDEX;
 }
 
 /* With one base for all lanes, the bounds become a range of indexes, and 32 bits are enough. */
-INLINE guint32 offsets_from_indexes(const Instruction *instruction, const U32 *indexes,
-                                    gint64 start, gint64 last, Access *access)
-{
-    guint shift = instruction->shift;
-    gint64 least = instruction->signed_index ? G_MININT32 : 0;
-    gint64 low = MAX(-(start >> shift), least),
-           high = MIN((last - start) >> shift, least + G_MAXUINT32);
-    guint32 valid = 0, misalignment = access->size - 1;
-    FOR_VECTORS (i, U32) {
-        U32 offsets = (indexes[i] << shift) + (guint32)start;
-        ((U32 *)access->offsets)[i] = offsets;
-        valid |= gather_32((indexes[i] - (guint32)low <= (guint32)(high - low)) &
-                           ((offsets & misalignment) == 0))
-                 << i * LANES_IN(U32);
-    }
-    return low <= high ? valid : 0;
-}
-
-INLINE guint32 offsets_from_addresses(const Op *op, const guint8 *registers, guint64 start,
-                                      gint64 last, Access *access)
+INLINE Window open_window(const Op *op, guint64 base, Target target, guint32 size)
 {
     const Instruction *instruction = op->instruction;
-    guint64 stray_bits = ~(guint64)G_MAXUINT32 | (access->size - 1);
-    guint32 valid = 0;
-    FOR_VECTORS (i, U64) {
-        U64 offsets = REGISTER(const U64, op->a)[i] + ((guint64)instruction->offset - start);
-        if (op->detail & INDEXED) {
-            HalfU32 indexes = REGISTER(const HalfU32, op->b)[i];
-            offsets += (instruction->signed_index ? widen_signed(indexes) : widen_unsigned(indexes))
-                       << instruction->shift;
-        }
-        ((HalfU32 *)access->offsets)[i] = CONVERT(offsets, HalfU32);
-        valid |= gather_64(((offsets & stray_bits) == 0) & ((S64)offsets <= last))
-                 << i * LANES_IN(U64);
+    gint64 last = (gint64)target.region->bytes - size;
+    Window window = {target.data, target.start - (guint64)instruction->offset,
+                     (guint32)MAX(last + 1, 0), 0, instruction->shift, target.region};
+    if (!goes_by_index(op))
+        return window;
+    gint64 start = (gint64)(base - target.start);
+    gint64 least = instruction->signed_index ? G_MININT32 : 0;
+    gint64 low = MAX(-(start >> window.shift), least);
+    gint64 high = MIN((last - start) >> window.shift, least + G_MAXUINT32);
+    window.first = (guint64)low;
+    window.count = (guint32)MAX(high - low + 1, 0);
+    window.bias = (guint32)start;
+    return window;
+}
+
+INLINE U64 addresses_in(const Op *op, const guint8 *registers, const Window *window, guint i)
+{
+    U64 addresses = REGISTER(const U64, op->a)[i] - window->first;
+    if (!(op->detail & INDEXED))
+        return addresses;
+    HalfU32 indexes = REGISTER(const HalfU32, op->b)[i];
+    return addresses +
+           ((op->instruction->signed_index ? widen_signed(indexes) : widen_unsigned(indexes))
+            << window->shift);
+}
+
+/* Vector `i` of the offsets. A lane is good if its `reach` is under the window's count, and it has
+ * no `stray` bits. */
+INLINE U32 find_offsets(const Op *op, const guint8 *registers, const Window *window,
+                        gboolean by_index, guint32 size, guint i, U32 *reach, U32 *stray)
+{
+    if (by_index) {
+        U32 indexes = REGISTER(const U32, op->b)[i];
+        U32 offsets = (indexes << window->shift) + window->bias;
+        *reach = indexes - (guint32)window->first;
+        *stray = offsets & (size - 1);
+        return offsets;
     }
-    return valid;
+    U64 low = addresses_in(op, registers, window, 2 * i);
+    U64 high = addresses_in(op, registers, window, 2 * i + 1);
+    *reach = narrow(low, high);
+    *stray = narrow(low >> 32, high >> 32) | (*reach & (size - 1));
+    return *reach;
+}
+
+INLINE gboolean all_lanes_fit(const Op *op, const guint8 *registers, const Window *window,
+                              gboolean by_index, guint32 size, Offsets *offsets)
+{
+    U32 furthest = {0}, strays = {0}, reach, stray;
+    FOR_VECTORS (i, U32) {
+        offsets->vectors[i] = find_offsets(op, registers, window, by_index, size, i, &reach, &stray);
+        furthest = i == 0 ? reach : greater_of(furthest, reach);
+        strays |= stray;
+    }
+    return gather_32(furthest >= window->count) == 0 && is_zero(strays);
+}
+
+INLINE guint32 lanes_that_fit(const Op *op, const guint8 *registers, const Window *window,
+                              guint32 size, U32 *offsets)
+{
+    guint32 lanes = 0;
+    U32 reach, stray;
+    FOR_VECTORS (i, U32) {
+        offsets[i] = find_offsets(op, registers, window, goes_by_index(op), size, i, &reach, &stray);
+        lanes |= gather_32((reach < window->count) & (stray == 0)) << i * LANES_IN(U32);
+    }
+    return lanes;
 }
 
 /* Each lane gets the value of the first lane of its group. */
-INLINE U32 group_leaders(const guint32 *offsets, guint i)
+INLINE U32 group_leaders(const U32 *offsets, guint i)
 {
-    guint first = i * LANES_IN(U32) / GROUP * GROUP;
-    if (LANES_IN(U32) <= GROUP)
-        return (U32){0} + offsets[first];
-    return PICK(U32, *(const U32 *)lane_numbers < GROUP, (U32){0} + offsets[first],
-                (U32){0} + offsets[first + GROUP]);
+#if VECTOR_BYTES == 64
+    return (U32)_mm512_permutexvar_epi32((Native)(*(const U32 *)lane_numbers & GROUP_LANES),
+                                         (Native)offsets[i]);
+#else
+    return (U32){0} + offsets[i - i % (GROUP_LANES / LANES_IN(U32))][0];
+#endif
 }
 
-INLINE void find_pattern(Route *route)
+INLINE Pattern find_pattern(const U32 *offsets, guint32 size)
 {
-    const Access *access = &route->access;
     U32 off_run = {0}, off_leader = {0};
-    route->pattern = ROUTE_SCATTERED;
-    if (route->valid != ALL_LANES || access->stride != 0)
-        return;
     FOR_VECTORS (i, U32) {
-        U32 distances = ((const U32 *)access->offsets)[i] - group_leaders(access->offsets, i);
+        U32 distances = offsets[i] - group_leaders(offsets, i);
         off_leader |= distances;
-        off_run |= distances ^ ((const U32 *)lane_numbers)[i] % GROUP * access->size;
+        off_run |= distances ^ ((const U32 *)lane_numbers)[i] % GROUP_LANES * size;
     }
-    if (gather_32(off_run != 0) == 0)
-        route->pattern = ROUTE_RUNS;
-    else if (gather_32(off_leader != 0) == 0)
-        route->pattern = ROUTE_REPEATS;
+    return is_zero(off_run) ? PATTERN_RUNS : is_zero(off_leader) ? PATTERN_REPEATS : PATTERN_SCATTERED;
 }
 
-INLINE void find_route(const Op *op, Warp *warp, const guint8 *registers, AccessKind kind,
-                       guint32 size, Route *route)
+/* A block of the heap may be freed, and each warp has local memory of its own. */
+INLINE void remember(const Op *op, Warp *warp, const Window *window, Places places)
+{
+    if (places.region->is_watched || places.region->is_heap || places.region->space == SPACE_LOCAL)
+        return;
+    *window_of(op, warp) = *window;
+    if (op->inner == NULL || places.pattern == PATTERN_SCATTERED)
+        return;
+    Route *route = &warp->routes[op->route];
+    route->region = places.region;
+    route->data = places.data;
+    route->pattern = places.pattern;
+    for (gsize group = 0; group < GROUPS; group++)
+        route->leaders[group] = places.offsets[group * GROUP_LANES];
+}
+
+/* FALSE unless every active lane may go ahead. `access` has its kind and size. */
+static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, Access *access,
+                            Pattern *pattern)
 {
     const Instruction *instruction = op->instruction;
     guint lane = first_lane(warp->mask);
     guint64 base = REGISTER(const guint64, op->a)[lane] + (guint64)instruction->offset;
-    guint64 index =
-        op->detail & INDEXED ? widen_index(instruction, REGISTER(const guint32, op->b)[lane]) : 0;
-    Target target = memory_target(warp, base + index);
-    route->valid = route->unobserved = 0;
+    guint32 index = op->detail & INDEXED ? REGISTER(const guint32, op->b)[lane] : 0;
+    Target target = memory_target(
+        warp, base + ((instruction->signed_index ? (guint64)(gint32)index : index)
+                      << instruction->shift));
     if (target.region == NULL || target.region->is_freed ||
-        (kind != ACCESS_READ && !target.region->is_writable))
-        return;
+        (access->kind != ACCESS_READ && !target.region->is_writable))
+        return FALSE;
 
-    Access *access = &route->access;
+    Window window = open_window(op, base, target, access->size);
+    guint32 good = lanes_that_fit(op, registers, &window, access->size, (U32 *)access->offsets);
+    if (warp->mask & ~good)
+        return FALSE;
+    *pattern = good == ALL_LANES && target.stride == 0
+                   ? find_pattern((const U32 *)access->offsets, access->size)
+                   : PATTERN_SCATTERED;
     access->op = op;
     access->region = target.region;
     access->data = target.data;
     access->stride = target.stride;
-    access->size = size;
-    access->kind = kind;
-    gint64 last = (gint64)target.region->bytes - size;
-    route->valid = (op->detail & UNIFORM_BASE) && (op->detail & INDEXED)
-                       ? offsets_from_indexes(instruction, REGISTER(const U32, op->b),
-                                              (gint64)(base - target.start), last, access)
-                       : offsets_from_addresses(op, registers, target.start, last, access);
-    find_pattern(route);
+    access->lanes = warp->mask;
+    remember(op, warp, &window,
+             (Places){target.region, target.data, .pattern = *pattern, .offsets = access->offsets});
+    return TRUE;
 }
 
-/* The movers. Where the route's every lane is valid, they may read those that are not active. */
-
-#define GROUP_OF(Element) \
-    Element __attribute__((vector_size(GROUP * sizeof(Element)), aligned(1), may_alias))
-
-#define LOAD_LANES(name, Stored, Held)                                                         \
-    READS_DEVICE_MEMORY static inline void name(const Route *route, guint32 lanes, guint skip, \
-                                                Held *to)                                      \
-    {                                                                                          \
-        const Access *access = &route->access;                                                 \
-        const guint8 *data = access->data + skip * sizeof(Stored);                             \
-        typedef GROUP_OF(Stored) StoredGroup;                                                  \
-        typedef GROUP_OF(Held) HeldGroup;                                                      \
-        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored)) {                  \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) *    \
-                (HeldGroup *)(to + lane) =                                                     \
-                CONVERT(*(const StoredGroup *)(data + access->offsets[lane]), HeldGroup);      \
-        } else if (route->pattern == ROUTE_REPEATS) {                                          \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) *    \
-                (HeldGroup *)(to + lane) =                                                     \
-                (HeldGroup){0} + (Held) * (const Stored *)(data + access->offsets[lane]);      \
-        } else if (lanes == ALL_LANES && access->stride == 0) {                                \
-            _Pragma("GCC unroll 32") FOR_LANES (lane) to[lane] =                               \
-                (Held) * (const Stored *)(data + access->offsets[lane]);                       \
-        } else {                                                                               \
-            FOR_LANES_IN (lane, lanes)                                                         \
-                to[lane] = (Held) * (const Stored *)(data + (gsize)lane * access->stride +     \
-                                                     access->offsets[lane]);                   \
-        }                                                                                      \
+#define ANEW(name, access_kind, general, Stored, count, move)                                   \
+    static __attribute__((noinline)) HANDLER(name)                                              \
+    {                                                                                           \
+        Access access;                                                                          \
+        Pattern pattern;                                                                        \
+        access.kind = access_kind;                                                              \
+        access.size = sizeof(Stored) * (count);                                                 \
+        if (G_UNLIKELY(!find_places(op, warp, registers, &access, &pattern)))                   \
+            return general(op, warp, registers);                                                \
+        if (access.region->is_watched || warp->steps) {                                         \
+            ANNOUNCE(warp->block->worker, access, warp, &access);                               \
+            if (G_UNLIKELY(run_is_stopped(warp->run)))                                          \
+                return NULL;                                                                    \
+        }                                                                                       \
+        move(op, warp, registers,                                                               \
+             (Places){access.region, access.data, access.stride, access.size, count, pattern,   \
+                      access.offsets});                                                         \
+        return G_UNLIKELY(warp->block->is_stepped) ? warp_after_observers(warp, op) : op + 1;   \
     }
 
-#define STORE_LANES(name, Stored, Held)                                                     \
-    INLINE void name(const Route *route, guint32 lanes, guint skip, const Held *from)       \
-    {                                                                                       \
-        const Access *access = &route->access;                                              \
-        guint8 *data = access->data + skip * sizeof(Stored);                                \
-        typedef GROUP_OF(Stored) StoredGroup;                                               \
-        typedef GROUP_OF(Held) HeldGroup;                                                   \
-        if (route->pattern == ROUTE_RUNS && access->size == sizeof(Stored) &&               \
-            lanes == ALL_LANES) {                                                           \
-            _Pragma("GCC unroll 4") for (guint lane = 0; lane < WARP_SIZE; lane += GROUP) * \
-                (StoredGroup *)(data + access->offsets[lane]) =                             \
-                CONVERT(*(const HeldGroup *)(from + lane), StoredGroup);                    \
-        } else {                                                                            \
-            FOR_LANES_IN (lane, lanes)                                                      \
-                *(Stored *)(data + (gsize)lane * access->stride + access->offsets[lane]) =  \
-                    (Stored)from[lane];                                                     \
-        }                                                                                   \
+#define NEAR(name, anew, by_index, Stored, move)                                                \
+    static HANDLER(name)                                                                        \
+    {                                                                                           \
+        const Window *window = window_of(op, warp);                                             \
+        Offsets offsets;                                                                        \
+        if (G_UNLIKELY(window->count == 0 || warp->steps ||                                     \
+                       !all_lanes_fit(op, registers, window, by_index, sizeof(Stored), &offsets))) \
+            return anew(op, warp, registers);                                                   \
+        move(op, warp, registers,                                                               \
+             (Places){window->region, window->data, 0, sizeof(Stored), 1,                       \
+                      find_pattern(offsets.vectors, sizeof(Stored)), offsets.lanes});           \
+        return op->next(op + 1, warp, registers);                                               \
     }
 
-LOAD_LANES(load_lanes_u8, guint8, guint32)
-LOAD_LANES(load_lanes_s8, gint8, guint32)
-LOAD_LANES(load_lanes_u16, guint16, guint32)
-LOAD_LANES(load_lanes_s16, gint16, guint32)
-LOAD_LANES(load_lanes_32, guint32, guint32)
-LOAD_LANES(load_lanes_64, guint64, guint64)
-STORE_LANES(store_lanes_8, guint8, guint32)
-STORE_LANES(store_lanes_16, guint16, guint32)
-STORE_LANES(store_lanes_32, guint32, guint32)
-STORE_LANES(store_lanes_64, guint64, guint64)
-
-INLINE guint32 offset_of(const Warp *warp, ValueId id)
-{
-    return program_value(warp->run->program, id)->offset;
-}
-
-#define LOAD(name, Vector, Held, load_lanes)                                                       \
-    INLINE void name(const Op *op, Warp *warp, guint8 *registers, const Route *route, guint count) \
-    {                                                                                              \
-        for (guint k = 0; k < count; k++) {                                                        \
-            guint32 offset = k == 0 ? op->d : offset_of(warp, op->instruction->results[k]);        \
-            if (G_LIKELY(!must_merge(op, warp)) || route->pattern == ROUTE_SCATTERED) {            \
-                load_lanes(route, warp->mask, k, REGISTER(Held, offset));                          \
-                continue;                                                                          \
-            }                                                                                      \
-            _Alignas(64) Held loaded[WARP_SIZE];                                                   \
-            load_lanes(route, ALL_LANES, k, loaded);                                               \
-            STORE_RESULT(Vector, offset, ((const Vector *)loaded)[i]);                             \
-        }                                                                                          \
+/* A warp's first visit finds the route. One that has no pattern is left to `inner`. */
+#define KEPT(name, anew, Stored, move)                                                          \
+    static HANDLER(name)                                                                        \
+    {                                                                                           \
+        Route *route = &warp->routes[op->route];                                                \
+        if (G_LIKELY(route->pattern != PATTERN_SCATTERED && !warp->steps)) {                    \
+            move(op, warp, registers,                                                           \
+                 (Places){route->region, route->data, 0, sizeof(Stored), 1,                     \
+                          route->pattern == PATTERN_RUNS ? PATTERN_RUNS : PATTERN_REPEATS, NULL, \
+                          route->leaders});                                                     \
+            return op->next(op + 1, warp, registers);                                           \
+        }                                                                                       \
+        if (route->is_visited)                                                                  \
+            return op->inner(op, warp, registers);                                              \
+        route->is_visited = TRUE;                                                               \
+        return anew(op, warp, registers);                                                       \
     }
 
-#define STORE(name, Held, store_lanes)                                                             \
-    INLINE void name(const Op *op, Warp *warp, guint8 *registers, const Route *route, guint count) \
-    {                                                                                              \
-        for (guint k = 0; k < count; k++)                                                          \
-            store_lanes(                                                                           \
-                route, warp->mask, k,                                                              \
-                REGISTER(Held, k == 0                                                              \
-                                   ? op->c                                                         \
-                                   : offset_of(warp, op->instruction->sources[SOURCE_DATA + k]))); \
-        warp->changes += route->access.stride == 0;                                                \
-    }
+typedef struct {
+    Handler anew, by_index, by_address, kept;
+} Family;
 
-LOAD(read_u8, U32, guint32, load_lanes_u8)
-LOAD(read_s8, U32, guint32, load_lanes_s8)
-LOAD(read_u16, U32, guint32, load_lanes_u16)
-LOAD(read_s16, U32, guint32, load_lanes_s16)
-LOAD(read_32, U32, guint32, load_lanes_32)
-LOAD(read_64, U64, guint64, load_lanes_64)
-STORE(write_8, guint32, store_lanes_8)
-STORE(write_16, guint32, store_lanes_16)
-STORE(write_32, guint32, store_lanes_32)
-STORE(write_64, guint64, store_lanes_64)
+#define RARE(name, kind, general, Stored, count, move)    \
+    ANEW(name##_anew, kind, general, Stored, count, move) \
+    static const Family name = {name##_anew};
 
-/* An integer atomicAdd whose result is not used. */
-INLINE void add_32(const Op *op, Warp *warp, guint8 *registers, const Route *route,
-                   guint count G_GNUC_UNUSED)
-{
-    const Access *access = &route->access;
-    const guint32 *addends = REGISTER(guint32, op->c);
-    guint32 lanes = 0;
-    FOR_VECTORS (i, U32)
-        lanes |= gather_32(REGISTER(U32, op->c)[i] != 0) << i * LANES_IN(U32);
-    lanes &= warp->mask;
-    warp->changes += lanes != 0;
-    if (atomic_lock_for(warp->run, access, 0) == NULL) {
-        FOR_LANES_IN (lane, lanes)
-            *(guint32 *)access_bytes(access, lane) += addends[lane];
-        return;
-    }
-    atomic_bool *held = NULL;
-    FOR_LANES_IN (lane, lanes) {
-        spin_switch(&held, atomic_lock_for(warp->run, access, lane));
-        *(guint32 *)access_bytes(access, lane) += addends[lane];
-    }
-    spin_switch(&held, NULL);
-}
-
-/* FALSE when the observers stopped the run. */
-static gboolean announce(Warp *warp, Route *route)
-{
-    route->access.lanes = warp->mask;
-    ANNOUNCE(warp->block->worker, access, warp, &route->access);
-    return !run_is_stopped(warp->run);
-}
-
-/* Two handlers: `name`, and `name`_kept for an op that keeps its route. */
-#define ACCESS(name, kind, general, Stored, count, move)                                  \
-    static __attribute__((noinline))                                                      \
-    const Op *name##_observed(const Op *op, Warp *warp, guint8 *registers, Route *route)  \
-    {                                                                                     \
-        if (announce(warp, route))                                                        \
-            move(op, warp, registers, route, count);                                      \
-        return warp_after_observers(warp, op);                                            \
-    }                                                                                     \
-    static __attribute__((noinline)) HANDLER(name)                                        \
-    {                                                                                     \
-        Route found;                                                                      \
-        Route *route =                                                                    \
-            op->detail & KEEPS_ROUTE ? &warp->routes[op->detail >> ROUTE_SHIFT] : &found; \
-        if (route == &found || (warp->mask & ~route->valid))                              \
-            find_route(op, warp, registers, kind, sizeof(Stored) * (count), route);       \
-        if (G_UNLIKELY(warp->mask & ~route->valid))                                       \
-            return general(op, warp, registers);                                          \
-        if (route->access.region->is_watched || warp->block->is_stepped)                  \
-            return name##_observed(op, warp, registers, route);                           \
-        route->unobserved = route->valid;                                                 \
-        move(op, warp, registers, route, count);                                          \
-        return op + 1;                                                                    \
-    }                                                                                     \
-    static HANDLER(name##_kept)                                                           \
-    {                                                                                     \
-        const Route *route = &warp->routes[op->detail >> ROUTE_SHIFT];                    \
-        if (G_UNLIKELY((warp->mask & ~route->unobserved) || warp->block->is_stepped))     \
-            return name(op, warp, registers);                                             \
-        move(op, warp, registers, route, count);                                          \
-        return op + 1;                                                                    \
-    }
+#define COMMON(name, kind, general, Stored, move)             \
+    ANEW(name##_anew, kind, general, Stored, 1, move)         \
+    NEAR(name##_by_index, name##_anew, TRUE, Stored, move)    \
+    NEAR(name##_by_address, name##_anew, FALSE, Stored, move) \
+    KEPT(name##_kept, name##_anew, Stored, move)              \
+    static const Family name = {name##_anew, name##_by_index, name##_by_address, name##_kept};
 
 #define LOAD_COUNT op->instruction->n_results
 #define STORE_COUNT (op->instruction->n_sources - (guint)SOURCE_DATA)
 
-ACCESS(load_u8, ACCESS_READ, run_load, guint8, LOAD_COUNT, read_u8)
-ACCESS(load_s8, ACCESS_READ, run_load, guint8, LOAD_COUNT, read_s8)
-ACCESS(load_u16, ACCESS_READ, run_load, guint16, LOAD_COUNT, read_u16)
-ACCESS(load_s16, ACCESS_READ, run_load, guint16, LOAD_COUNT, read_s16)
-ACCESS(load_32, ACCESS_READ, run_load, guint32, 1, read_32)
-ACCESS(load_many_32, ACCESS_READ, run_load, guint32, LOAD_COUNT, read_32)
-ACCESS(load_64, ACCESS_READ, run_load, guint64, LOAD_COUNT, read_64)
-ACCESS(store_8, ACCESS_WRITE, run_store, guint8, STORE_COUNT, write_8)
-ACCESS(store_16, ACCESS_WRITE, run_store, guint16, STORE_COUNT, write_16)
-ACCESS(store_32, ACCESS_WRITE, run_store, guint32, 1, write_32)
-ACCESS(store_many_32, ACCESS_WRITE, run_store, guint32, STORE_COUNT, write_32)
-ACCESS(store_64, ACCESS_WRITE, run_store, guint64, STORE_COUNT, write_64)
-ACCESS(reduce_32, ACCESS_ATOMIC, run_atomic, guint32, 1, add_32)
+COMMON(load_u8, ACCESS_READ, run_load, guint8, read_u8)
+COMMON(load_32, ACCESS_READ, run_load, guint32, read_32)
+COMMON(load_64, ACCESS_READ, run_load, guint64, read_64)
+COMMON(store_8, ACCESS_WRITE, run_store, guint8, write_8)
+COMMON(store_32, ACCESS_WRITE, run_store, guint32, write_32)
+COMMON(store_64, ACCESS_WRITE, run_store, guint64, write_64)
+COMMON(reduce_32, ACCESS_ATOMIC, run_atomic, guint32, add_32)
+RARE(loads_u8, ACCESS_READ, run_load, guint8, LOAD_COUNT, read_u8)
+RARE(loads_s8, ACCESS_READ, run_load, guint8, LOAD_COUNT, read_s8)
+RARE(loads_u16, ACCESS_READ, run_load, guint16, LOAD_COUNT, read_u16)
+RARE(loads_s16, ACCESS_READ, run_load, guint16, LOAD_COUNT, read_s16)
+RARE(loads_32, ACCESS_READ, run_load, guint32, LOAD_COUNT, read_32)
+RARE(loads_64, ACCESS_READ, run_load, guint64, LOAD_COUNT, read_64)
+RARE(stores_8, ACCESS_WRITE, run_store, guint8, STORE_COUNT, write_8)
+RARE(stores_16, ACCESS_WRITE, run_store, guint16, STORE_COUNT, write_16)
+RARE(stores_32, ACCESS_WRITE, run_store, guint32, STORE_COUNT, write_32)
+RARE(stores_64, ACCESS_WRITE, run_store, guint64, STORE_COUNT, write_64)
+RARE(atomic_add_32, ACCESS_ATOMIC, run_atomic, guint32, 1, fetch_and_add_32)
+RARE(atomic_add_f32, ACCESS_ATOMIC, run_atomic, guint32, 1, fetch_and_add_f32)
 
-static Handler pick(const Instruction *instruction, gboolean kept)
+static const Family *atomic_family(const Instruction *instruction)
 {
-#define EITHER(name) (kept ? name##_kept : (name))
     const Form *form = &instruction->form;
     PtxType type = form->types[0];
-    gboolean is_load = form->opcode == OP_LD, is_single = form_vector_length(form) == 1;
+    if (form_vector_length(form) != 1 || !form_has(form, MOD_ADD))
+        return NULL;
+    if (type == TYPE_U32 || type == TYPE_S32)
+        return instruction->n_results == 0 ? &reduce_32 : &atomic_add_32;
+    return type == TYPE_F32 ? &atomic_add_f32 : NULL;
+}
+
+static const Family *family_of(const Instruction *instruction)
+{
+    const Form *form = &instruction->form;
+    PtxType type = form->types[0];
+    gboolean is_single = form_vector_length(form) == 1;
     if (form->opcode == OP_ATOM || form->opcode == OP_RED)
-        return instruction->n_results == 0 && is_single && form_has(form, MOD_ADD) &&
-                       (type == TYPE_U32 || type == TYPE_S32)
-                   ? EITHER(reduce_32)
-                   : NULL;
+        return atomic_family(instruction);
+    gboolean is_load = form->opcode == OP_LD;
     switch (type_bits(type)) {
     case 8:
-        return !is_load ? EITHER(store_8) : type == TYPE_S8 ? EITHER(load_s8) : EITHER(load_u8);
+        if (is_load)
+            return type == TYPE_S8 ? &loads_s8 : is_single ? &load_u8 : &loads_u8;
+        return is_single ? &store_8 : &stores_8;
     case 16:
-        return !is_load ? EITHER(store_16) : type == TYPE_S16 ? EITHER(load_s16) : EITHER(load_u16);
+        return !is_load ? &stores_16 : type == TYPE_S16 ? &loads_s16 : &loads_u16;
     case 32:
-        if (is_single)
-            return is_load ? EITHER(load_32) : EITHER(store_32);
-        return is_load ? EITHER(load_many_32) : EITHER(store_many_32);
+        return is_load ? (is_single ? &load_32 : &loads_32) : (is_single ? &store_32 : &stores_32);
+    case 64:
+        return is_load ? (is_single ? &load_64 : &loads_64) : (is_single ? &store_64 : &stores_64);
     default:
-        return is_load ? EITHER(load_64) : EITHER(store_64);
+        return NULL;
     }
-#undef EITHER
 }
 
 Handler IN_VECTOR_SET(choose_memory)(Run *run, Op *op)
 {
     const Instruction *instruction = op->instruction;
+    /* Only the general handlers shuffle the order of lanes. */
+    if (!opcode_is_access(instruction->form.opcode) || run->settings.schedule != 0)
+        return NULL;
+    const Family *family = family_of(instruction);
+    if (family == NULL)
+        return NULL;
     const Value *base = program_value(run->program, instruction->sources[SOURCE_BASE]);
     ValueId index = instruction->sources[SOURCE_INDEX];
-    gboolean kept =
-        base->kind >= VALUE_SPECIAL &&
-        (index == NO_VALUE || program_value(run->program, index)->kind >= VALUE_SPECIAL);
-    Handler handler = pick(instruction, kept);
-    if (handler != NULL)
-        op->detail = (base->is_uniform ? UNIFORM_BASE : 0) | (index != NO_VALUE ? INDEXED : 0) |
-                     (kept ? KEEPS_ROUTE | run->n_routes++ << ROUTE_SHIFT : 0);
-    return handler;
+    gboolean base_is_fixed = base->kind >= VALUE_SPECIAL;
+    op->detail = (base_is_fixed && base->is_uniform ? UNIFORM_BASE : 0) |
+                 (index != NO_VALUE ? INDEXED : 0) | run->n_windows++ << WINDOW_SHIFT;
+    if (family->kept == NULL)
+        return family->anew;
+    Handler near = goes_by_index(op) ? family->by_index : family->by_address;
+    if (!base_is_fixed ||
+        (index != NO_VALUE && program_value(run->program, index)->kind < VALUE_SPECIAL))
+        return near;
+    op->inner = near;
+    op->route = run->n_routes++;
+    return family->kept;
 }

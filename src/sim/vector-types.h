@@ -45,13 +45,11 @@ typedef VECTOR(float, VECTOR_BYTES / 2) HalfF32;
 /* `a` where `mask` is all ones, and `b` where it is zero. */
 #define PICK(Type, mask, a, b) (((Type)(mask) & (Type)(a)) | (~(Type)(mask) & (Type)(b)))
 
-#define EACH_LANE(X)                                                                              \
-    X(0)                                                                                          \
-    X(1)                                                                                          \
-    X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) \
-        X(19) X(20) X(21) X(22) X(23) X(24) X(25) X(26) X(27) X(28) X(29) X(30) X(31)
-#define LANE_BIT(lane) 1u << (lane),
-#define LANE_NUMBER(lane) (lane),
+#define FOUR_LANES(X, first) X(first), X((first) + 1), X((first) + 2), X((first) + 3)
+#define EIGHT_LANES(X, first) FOUR_LANES(X, first), FOUR_LANES(X, (first) + 4)
+#define EACH_LANE(X) EIGHT_LANES(X, 0), EIGHT_LANES(X, 8), EIGHT_LANES(X, 16), EIGHT_LANES(X, 24)
+#define LANE_BIT(lane) (1u << (lane))
+#define LANE_NUMBER(lane) (lane)
 static const _Alignas(64) guint32 lane_bits_32[] = {EACH_LANE(LANE_BIT)};
 static const _Alignas(64) guint64 lane_bits_64[] = {EACH_LANE(LANE_BIT)};
 static const _Alignas(64) guint32 lane_numbers[] = {EACH_LANE(LANE_NUMBER)};
@@ -92,8 +90,10 @@ INLINE guint32 gather_64(S64 truths)
 
 #if defined(__AVX512F__)
 #define NATIVE(name) _mm512_##name
+typedef __m512i Native;
 #elif defined(__AVX2__)
 #define NATIVE(name) _mm256_##name
+typedef __m256i Native;
 #endif
 
 /* A function that C has only for one lane: an instruction where there is one, and else a loop. */
@@ -117,6 +117,16 @@ LIBRARY_FUNCTION(F32, fused_32, fmadd_ps, fmaf(a[k], b[k], c[k]), a, b, c)
 LIBRARY_FUNCTION(F64, fused_64, fmadd_pd, fma(a[k], b[k], c[k]), a, b, c)
 LIBRARY_FUNCTION(F32, root_32, sqrt_ps, sqrtf(a[k]), a)
 LIBRARY_FUNCTION(F64, root_64, sqrt_pd, sqrt(a[k]), a)
+
+/* For sums that need not be exact. */
+INLINE F64 roughly_fused(F64 a, F64 b, F64 c)
+{
+#ifdef NATIVE
+    return fused_64(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
 
 /* Compilers widen a vector in two halves unless they are told. */
 INLINE U64 widen_signed(HalfU32 a)
@@ -144,8 +154,8 @@ INLINE U64 widen_unsigned(HalfU32 a)
 INLINE U64 product_signed(HalfU32 a, HalfU32 b)
 {
 #ifdef NATIVE
-    return (U64)NATIVE(mul_epi32)((__typeof__(NATIVE(set1_epi32)(0)))widen_signed(a),
-                                  (__typeof__(NATIVE(set1_epi32)(0)))widen_signed(b));
+    return (U64)NATIVE(mul_epi32)((Native)widen_signed(a),
+                                  (Native)widen_signed(b));
 #else
     return widen_signed(a) * widen_signed(b);
 #endif
@@ -154,10 +164,57 @@ INLINE U64 product_signed(HalfU32 a, HalfU32 b)
 INLINE U64 product_unsigned(HalfU32 a, HalfU32 b)
 {
 #ifdef NATIVE
-    return (U64)NATIVE(mul_epu32)((__typeof__(NATIVE(set1_epi32)(0)))widen_unsigned(a),
-                                  (__typeof__(NATIVE(set1_epi32)(0)))widen_unsigned(b));
+    return (U64)NATIVE(mul_epu32)((Native)widen_unsigned(a),
+                                  (Native)widen_unsigned(b));
 #else
     return widen_unsigned(a) * widen_unsigned(b);
+#endif
+}
+
+/* A register is always written in whole vectors: a processor stalls when it loads one that was
+ * stored in pieces. */
+INLINE U32 join(HalfU32 low, HalfU32 high)
+{
+#if defined(__AVX512F__)
+    return (U32)_mm512_inserti64x4(_mm512_castsi256_si512((__m256i)low), (__m256i)high, 1);
+#elif defined(__AVX2__)
+    return (U32)_mm256_set_m128i((__m128i)high, (__m128i)low);
+#else
+    return (U32){low[0], low[1], high[0], high[1]};
+#endif
+}
+
+/* The low 32 bits of each lane of two vectors. */
+INLINE U32 narrow(U64 low, U64 high)
+{
+#if defined(__AVX512F__)
+    return (U32)_mm512_permutex2var_epi32((__m512i)low, (__m512i)(*(const U32 *)lane_numbers * 2),
+                                          (__m512i)high);
+#elif defined(__AVX2__)
+    return (U32)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps((__m256)low, (__m256)high, 0x88),
+                                      0xd8);
+#else
+    return (U32){((U32)low)[0], ((U32)low)[2], ((U32)high)[0], ((U32)high)[2]};
+#endif
+}
+
+INLINE gboolean is_zero(U32 bits)
+{
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)bits, (__m512i)bits) == 0;
+#elif defined(__AVX2__)
+    return _mm256_testz_si256((__m256i)bits, (__m256i)bits);
+#else
+    return (((U64)bits)[0] | ((U64)bits)[1]) == 0;
+#endif
+}
+
+INLINE U32 greater_of(U32 a, U32 b)
+{
+#ifdef NATIVE
+    return (U32)NATIVE(max_epu32)((Native)a, (Native)b);
+#else
+    return PICK(U32, a > b, a, b);
 #endif
 }
 

@@ -7,10 +7,12 @@
 /* Gives NULL, and leaves the op as it was, when it has no handler for the instruction. */
 typedef Handler Chooser(Run *run, Op *op);
 
-Chooser choose_arithmetic_baseline, choose_arithmetic_avx2, choose_arithmetic_avx512;
-Chooser choose_memory_baseline, choose_memory_avx2, choose_memory_avx512;
+#define CHOOSERS_OF(set) \
+    choose_integer_##set, choose_float_##set, choose_predicate_##set, choose_collective_##set, choose_memory_##set
+
+Chooser CHOOSERS_OF(baseline), CHOOSERS_OF(avx2), CHOOSERS_OF(avx512);
 
 typedef struct {
     const char *name;
-    Chooser *choose_arithmetic, *choose_memory;
+    Chooser *choosers[5];
 } VectorSet;

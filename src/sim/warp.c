@@ -51,20 +51,24 @@ static const Op *warp_continue_at(Warp *warp, const Op *op)
     return NULL;
 }
 
-const Op *warp_resume(Warp *warp)
+/* Runs the path that is furthest behind, together with `others` that are at the same op. */
+static inline const Op *take_path(Warp *warp, guint32 others)
 {
     PathSet *ready = &warp->ready;
-    if (ready->count == 0 || warp->yields)
-        return NULL;
     Path path = ready->paths[--ready->count];
     ready->lanes &= ~path.lanes;
-    warp->mask = path.lanes;
-    warp->inactive = warp->live & ~path.lanes;
+    warp->mask = path.lanes | others;
+    warp->inactive = warp->live & ~warp->mask;
     warp->depth = path.depth;
     gboolean has_rival = ready->count > 0 && ready->paths[ready->count - 1].depth == path.depth;
     warp->meet = has_rival ? ready->paths[ready->count - 1].op
                            : warp->run->ops + warp->run->program->instructions->len;
     return warp_continue_at(warp, path.op);
+}
+
+const Op *warp_resume(Warp *warp)
+{
+    return warp->ready.count == 0 || warp->yields ? NULL : take_path(warp, 0);
 }
 
 static gssize span(const Op *jump)
@@ -99,18 +103,50 @@ const Op *warp_branch(Warp *warp, const Op *op, guint32 taken)
     return warp_resume(warp);
 }
 
+/* The lanes that go less far run on, and the others wait for them. */
+static const Op *split(Warp *warp, const Op *op, guint32 taken)
+{
+    const Op *near = MIN(op->taken, op->other), *far = MAX(op->taken, op->other);
+    if (near >= warp->meet || near == far || far <= op)
+        return warp_branch(warp, op, taken);
+    guint32 leaving = far == op->taken ? taken : warp->mask & ~taken;
+    path_set_add(&warp->ready, (Path){far, leaving, warp->depth});
+    warp->mask &= ~leaving;
+    warp->inactive |= leaving;
+    warp->meet = MIN(warp->meet, far);
+    return near;
+}
+
+static inline const Op *go_together(Warp *warp, const Op *op, const Op *target, guint32 taken)
+{
+    if (G_LIKELY(target < warp->meet))
+        return target;
+    const Path *rival = &warp->ready.paths[warp->ready.count - 1];
+    if (rival->op == target && rival->depth == warp->depth)
+        return take_path(warp, warp->mask);
+    return warp_branch(warp, op, taken);
+}
+
 HANDLER(run_branch)
 {
-    guint32 taken = op->detail ? *(const guint32 *)(registers + op->a) & warp->mask : warp->mask;
+    guint32 taken = *(const guint32 *)(registers + op->a) & warp->mask;
     warp->fuel -= op->cost;
     if (G_UNLIKELY(warp->fuel <= 0 || op->polls))
         return warp_branch(warp, op, taken);
     /* Two tests, so that the processor predicts the way instead of waiting for the predicate. */
-    if (taken == warp->mask && op->taken < warp->meet)
-        return op->taken;
-    if (taken == 0 && op->other < warp->meet)
-        return op->other;
-    return warp_branch(warp, op, taken);
+    if (taken == warp->mask)
+        return go_together(warp, op, op->taken, taken);
+    if (taken == 0)
+        return go_together(warp, op, op->other, taken);
+    return split(warp, op, taken);
+}
+
+HANDLER(run_jump)
+{
+    warp->fuel -= op->cost;
+    if (G_UNLIKELY(warp->fuel <= 0 || op->polls))
+        return warp_branch(warp, op, warp->mask);
+    return go_together(warp, op, op->taken, warp->mask);
 }
 
 HANDLER(run_branch_table)
@@ -132,7 +168,8 @@ void warp_exit_lanes(Warp *warp, guint32 lanes)
     warp->mask &= ~lanes;
     if (warp->live == 0) {
         block->live_warps &= ~(1u << warp->index);
-        if (block->live_warps & ~block->ready_warps)
+        block->ready_warps &= ~(1u << warp->index);
+        if (block->live_warps & ~block->ready_warps & ~block->gathered)
             block_release_complete_barriers(block);
         return;
     }
@@ -146,7 +183,12 @@ HANDLER(run_exit)
 {
     warp->fuel -= op->cost;
     warp_exit_lanes(warp, warp->mask);
-    return warp_resume(warp);
+    return warp->live != 0 ? warp_resume(warp) : NULL;
+}
+
+HANDLER(run_pause)
+{
+    return op;
 }
 
 HANDLER(run_nothing)

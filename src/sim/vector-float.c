@@ -1,0 +1,366 @@
+/* Vector handlers for floating-point numbers. */
+#include <fenv.h>
+
+#include "sim/vector-lanewise.h"
+
+enum { VECTORS = WARP_SIZE / LANES_IN(F32) };
+
+/* Every float that is NaN has these bits on a GPU. */
+INLINE U32 canonical(F32 value)
+{
+    U32 is_nan = (U32)(value != value);
+    return ((U32)value | is_nan) ^ (is_nan << 31);
+}
+
+INLINE HalfU32 canonical_half(HalfF32 value)
+{
+    HalfU32 is_nan = (HalfU32)(value != value);
+    return ((HalfU32)value | is_nan) ^ (is_nan << 31);
+}
+
+INLINE gboolean has_nan(const F32 *values)
+{
+    guint32 found = 0;
+    _Pragma("GCC unroll 4") for (guint i = 0; i < VECTORS; i += 2)
+#if VECTOR_BYTES == 64
+        found |= _mm512_cmp_ps_mask(values[i], values[i + 1], _CMP_UNORD_Q);
+#elif VECTOR_BYTES == 32
+        found |= gather_32((S32)_mm256_cmp_ps(values[i], values[i + 1], _CMP_UNORD_Q));
+#else
+        found |= gather_32((values[i] != values[i]) | (values[i + 1] != values[i + 1]));
+#endif
+    return found != 0;
+}
+
+/* A NaN loses to a number, and -0 is less than +0. */
+INLINE F32 least_or_greatest(F32 a, F32 b, gboolean least)
+{
+    S32 a_wins = (least ? a < b : a > b) | (b != b);
+    U32 when_equal = least ? (U32)a | (U32)b : (U32)a & (U32)b;
+    return (F32)PICK(U32, a == b, when_equal, PICK(U32, a_wins, a, b));
+}
+
+INLINE F32 magnitude(F32 a)
+{
+    return (F32)((U32)a & G_MAXINT32);
+}
+
+INLINE F32 with_sign_of(F32 size, F32 sign)
+{
+    return (F32)((U32)magnitude(size) | ((U32)sign & 0x80000000));
+}
+
+/* From 2^23 on, floats are whole, so adding that much rounds away the fraction. */
+INLINE F32 nearest_whole(F32 a)
+{
+    F32 size = magnitude(a);
+    return with_sign_of((F32)PICK(U32, size < 0x1p23f, size + 0x1p23f - 0x1p23f, size), a);
+}
+
+INLINE F32 whole_below(F32 a)
+{
+    F32 nearest = nearest_whole(a);
+    return (F32)PICK(U32, nearest > a, nearest - 1, nearest);
+}
+
+INLINE F32 whole_towards_zero(F32 a)
+{
+    return with_sign_of(whole_below(magnitude(a)), a);
+}
+
+INLINE U32 truncate_to_int(F32 a)
+{
+    S32 too_high = a >= 0x1p31f, too_low = a < -0x1p31f;
+    F32 inside = (F32)((S32)a & (a == a) & ~too_high & ~too_low);
+    return (U32)CONVERT(inside, S32) | (U32)too_high >> 1 | (U32)too_low << 31;
+}
+
+INLINE U32 truncate_to_unsigned(F32 a)
+{
+    S32 is_large = a >= 0x1p31f;
+    F32 part = (F32)PICK(U32, is_large, a - 0x1p31f, (U32)a & (U32)(a > 0));
+    return truncate_to_int(part) | (U32)is_large << 31;
+}
+
+INLINE HalfU32 truncate_double_to_int(F64 a)
+{
+    F64 least = (F64){0} + G_MININT32, greatest = (F64){0} + G_MAXINT32;
+    a = (F64)PICK(U64, a > least, a, least); /* a NaN too */
+    return (HalfU32)CONVERT((F64)PICK(U64, a < greatest, a, greatest), HalfS32);
+}
+
+/* Applies a function of doubles, as the lane functions do. */
+INLINE F32 through_doubles(F32 a, HalfU32 (*function)(HalfF32))
+{
+    const HalfF32 *halves = (const HalfF32 *)&a;
+    return (F32)join(function(halves[0]), function(halves[1]));
+}
+
+INLINE F64 to_double(HalfF32 a)
+{
+#if VECTOR_BYTES > 16
+    return NATIVE(cvtps_pd)(a);
+#else
+    return CONVERT(a, F64);
+#endif
+}
+
+INLINE HalfU32 reciprocal_root(HalfF32 a)
+{
+    F64 wide = to_double(a);
+    return (HalfU32)CONVERT(1.0 / root_64(wide, wide, wide), HalfF32);
+}
+
+INLINE F32 through_library(F32 a, double (*function)(double))
+{
+    for (guint k = 0; k < LANES_IN(F32); k++)
+        a[k] = (float)function(a[k]);
+    return a;
+}
+
+/* The series is good to 41 bits. That decides the nearest float unless the sum is close to halfway
+ * between two, or the result is subnormal; then the C library decides. */
+INLINE HalfU32 power_of_two(HalfF32 a)
+{
+    enum { TERMS = 10, DROPPED_BITS = 29, DOUBT = 1 << 13 };
+    const double shifter = 0x1.8p52;
+    F64 x = to_double(a), lowest = (F64){0} - 160, highest = (F64){0} + 160;
+    x = (F64)PICK(U64, x < lowest, lowest, PICK(U64, x > highest, highest, x));
+    F64 shifted = x + shifter, rest = (x - (shifted - shifter)) * G_LN2, sum = {0};
+    double factor = 1.0 / 3628800;
+    _Pragma("GCC unroll 11") for (int n = TERMS; n >= 0; factor *= n--)
+        sum = roughly_fused(sum, rest, (F64){0} + factor);
+    HalfF32 result = CONVERT((F64)((U64)sum + ((U64)shifted << 52)), HalfF32);
+    U64 from_halfway = ((U64)sum + DOUBT + (1 << (DROPPED_BITS - 1))) % (1 << DROPPED_BITS);
+    guint32 doubtful = gather_64((S64)(from_halfway - (guint64)2 * DOUBT) >> 63) |
+                       gather_64((x > -152) & (x < -126)) | gather_64(x != x);
+    FOR_LANES_IN (k, doubtful)
+        result[k] = (float)exp2(a[k]);
+    return (HalfU32)result;
+}
+
+/* The fast division is a product with a reciprocal, which is 0 for a very large divisor. */
+INLINE F32 fast_quotient(F32 a, F32 b)
+{
+    return (F32)PICK(U32, magnitude(b) > 0x1p126f, a * with_sign_of((F32){0}, b), a / b);
+}
+
+typedef void Calculation(const Op *op, const guint8 *registers, F32 *results);
+
+/* From floats to a float: a handler, and name##_into() for modified_f32(). NaNs are mended behind a
+ * branch, so that the next op need not wait for the test. */
+#define FLOAT_OP(name, expression)                                                             \
+    INLINE void name##_into(const Op *op, const guint8 *registers, F32 *results)               \
+    {                                                                                          \
+        FOR_VECTORS (i, F32) {                                                                 \
+            F32 a = REGISTER(const F32, op->a)[i];                                             \
+            F32 b G_GNUC_UNUSED = REGISTER(const F32, op->b)[i];                               \
+            F32 c G_GNUC_UNUSED = REGISTER(const F32, op->c)[i];                               \
+            results[i] = expression;                                                           \
+        }                                                                                      \
+    }                                                                                          \
+    static HANDLER(name)                                                                       \
+    {                                                                                          \
+        F32 results[VECTORS];                                                                  \
+        name##_into(op, registers, results);                                                   \
+        if (G_UNLIKELY(has_nan(results)))                                                      \
+            FOR_VECTORS (i, F32)                                                               \
+                results[i] = (F32)canonical(results[i]);                                       \
+        STORE_RESULT(U32, op->d, results[i]);                                                  \
+        return op_go_on(op, warp, registers);                                                  \
+    }
+
+FLOAT_OP(copy_f32, a)
+FLOAT_OP(add_f32, a + b)
+FLOAT_OP(subtract_f32, a - b)
+FLOAT_OP(multiply_f32, (a * b))
+FLOAT_OP(fused_f32, fused_32(a, b, c))
+FLOAT_OP(divide_f32, a / b)
+FLOAT_OP(divide_fast_f32, fast_quotient(a, b))
+FLOAT_OP(reciprocal_f32, 1.0f / a)
+FLOAT_OP(root_f32, root_32(a, b, c))
+FLOAT_OP(negate_f32, -a)
+FLOAT_OP(absolute_f32, magnitude(a))
+FLOAT_OP(min_f32, least_or_greatest(a, b, TRUE))
+FLOAT_OP(max_f32, least_or_greatest(a, b, FALSE))
+FLOAT_OP(round_f32, nearest_whole(a))
+FLOAT_OP(floor_f32, whole_below(a))
+FLOAT_OP(ceiling_f32, -whole_below(-a))
+FLOAT_OP(truncate_f32, whole_towards_zero(a))
+FLOAT_OP(reciprocal_root_f32, through_doubles(a, reciprocal_root))
+FLOAT_OP(power_f32, through_doubles(a, power_of_two))
+FLOAT_OP(logarithm_f32, through_library(a, log2))
+FLOAT_OP(sine_f32, through_library(a, sin))
+FLOAT_OP(cosine_f32, through_library(a, cos))
+
+#define FLOAT_ROW(name, opcode, modifier) {name, name##_into, opcode, modifier}
+static const struct {
+    Handler handler;
+    Calculation *calculate;
+    Opcode opcode;
+    Modifier modifier;
+} float_rows[] = {
+    FLOAT_ROW(add_f32, OP_ADD, MOD_NONE),
+    FLOAT_ROW(subtract_f32, OP_SUB, MOD_NONE),
+    FLOAT_ROW(multiply_f32, OP_MUL, MOD_NONE),
+    FLOAT_ROW(fused_f32, OP_FMA, MOD_NONE),
+    FLOAT_ROW(divide_f32, OP_DIV, MOD_NONE),
+    FLOAT_ROW(divide_f32, OP_DIV, MOD_FULL),
+    FLOAT_ROW(divide_fast_f32, OP_DIV, MOD_APPROX),
+    FLOAT_ROW(reciprocal_f32, OP_RCP, MOD_NONE),
+    FLOAT_ROW(reciprocal_f32, OP_RCP, MOD_APPROX),
+    FLOAT_ROW(root_f32, OP_SQRT, MOD_NONE),
+    FLOAT_ROW(root_f32, OP_SQRT, MOD_APPROX),
+    FLOAT_ROW(negate_f32, OP_NEG, MOD_NONE),
+    FLOAT_ROW(absolute_f32, OP_ABS, MOD_NONE),
+    FLOAT_ROW(min_f32, OP_MIN, MOD_NONE),
+    FLOAT_ROW(max_f32, OP_MAX, MOD_NONE),
+    FLOAT_ROW(copy_f32, OP_CVT, MOD_NONE),
+    FLOAT_ROW(round_f32, OP_CVT, MOD_RNI),
+    FLOAT_ROW(floor_f32, OP_CVT, MOD_RMI),
+    FLOAT_ROW(ceiling_f32, OP_CVT, MOD_RPI),
+    FLOAT_ROW(truncate_f32, OP_CVT, MOD_RZI),
+    FLOAT_ROW(reciprocal_root_f32, OP_RSQRT, MOD_APPROX),
+    FLOAT_ROW(power_f32, OP_EX2, MOD_APPROX),
+    FLOAT_ROW(logarithm_f32, OP_LG2, MOD_APPROX),
+    FLOAT_ROW(sine_f32, OP_SIN, MOD_APPROX),
+    FLOAT_ROW(cosine_f32, OP_COS, MOD_APPROX),
+};
+
+/* Whether an active lane is subnormal, or so close that it may have been before it was rounded. */
+INLINE gboolean has_tiny(const F32 *values, guint32 lanes)
+{
+    guint32 tiny = 0;
+    FOR_VECTORS (i, F32)
+        tiny |= gather_32((U32)magnitude(values[i]) - 1 < 0x00800000) << i * LANES_IN(F32);
+    return (tiny & lanes) != 0;
+}
+
+static void set_rounding(Modifier rounding)
+{
+#ifdef __x86_64__
+    /* fesetround() also sets the x87 unit's, which takes several times as long. */
+    _MM_SET_ROUNDING_MODE(rounding == MOD_RZ   ? _MM_ROUND_TOWARD_ZERO
+                          : rounding == MOD_RM ? _MM_ROUND_DOWN
+                          : rounding == MOD_RP ? _MM_ROUND_UP
+                                               : _MM_ROUND_NEAREST);
+#else
+    fesetround(rounding == MOD_RZ   ? FE_TOWARDZERO
+               : rounding == MOD_RM ? FE_DOWNWARD
+               : rounding == MOD_RP ? FE_UPWARD
+                                    : FE_TONEAREST);
+#endif
+}
+
+/* A row of float_rows, named by `detail`, with .ftz, .sat or a direction of rounding. */
+static HANDLER(modified_f32)
+{
+    const Instruction *instruction = op->instruction;
+    const Form *form = &instruction->form;
+    Modifier rounding = form_pick(form, MOD_RZ, MOD_RP);
+    F32 results[VECTORS];
+    if (rounding != MOD_NONE)
+        set_rounding(rounding);
+    float_rows[op->detail].calculate(op, registers, results);
+    if (rounding != MOD_NONE)
+        set_rounding(MOD_RN);
+
+    if (form_has(form, MOD_FTZ)) {
+        const guint32 sources[] = {op->a, op->b, op->c};
+        gboolean flushes = has_tiny(results, warp->mask);
+        for (guint k = 0; k < MIN(instruction->n_sources, G_N_ELEMENTS(sources)); k++)
+            flushes |= has_tiny(REGISTER(F32, sources[k]), warp->mask);
+        if (flushes)
+            return (form->opcode == OP_DIV ? run_divide : run_lanes)(op, warp, registers);
+    }
+    if (form_has(form, MOD_SAT))
+        STORE_RESULT(U32, op->d,
+                     PICK(U32, results[i] > 1, (F32){0} + 1, (U32)results[i] & (U32)(results[i] > 0)));
+    else
+        STORE_RESULT(U32, op->d, canonical(results[i]));
+    return op_go_on(op, warp, registers);
+}
+
+static Handler choose_from_floats_to_float(Op *op)
+{
+    static const Modifier extras[] = {MOD_FTZ, MOD_SAT, MOD_RZ, MOD_RM, MOD_RP};
+    const Form *form = &op->instruction->form;
+    Form plain = {0};
+    gboolean is_modified = FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(extras); i++)
+        if (form_has(form, extras[i])) {
+            form_add(&plain, extras[i]);
+            is_modified = TRUE;
+        }
+    for (gsize i = 0; i < G_N_ELEMENTS(plain.modifiers); i++)
+        plain.modifiers[i] ^= form->modifiers[i];
+    for (guint i = 0; i < G_N_ELEMENTS(float_rows); i++) {
+        if (float_rows[i].opcode != form->opcode || !has_only(&plain, float_rows[i].modifier))
+            continue;
+        op->detail = i;
+        return is_modified ? modified_f32 : float_rows[i].handler;
+    }
+    return NULL;
+}
+
+OP_32(copy_sign_f32, F32, with_sign_of(b, a))
+OP_32(f32_from_s32, S32, CONVERT(a, F32))
+OP_32(f32_from_u32, U32, CONVERT(a, F32))
+OP_32(f32_from_u16, S32, CONVERT(a & 0xffff, F32))
+OP_32(f32_from_s16, U32, CONVERT((S32)(a << 16) >> 16, F32))
+OP_32(s32_from_f32, F32, truncate_to_int(a))
+OP_32(s32_nearest_f32, F32, truncate_to_int(nearest_whole(a)))
+OP_32(s32_below_f32, F32, truncate_to_int(whole_below(a)))
+OP_32(u32_from_f32, F32, truncate_to_unsigned(a))
+NARROWING(f32_from_f64, F64, canonical_half(CONVERT(a, HalfF32)))
+NARROWING(s32_from_f64, F64, truncate_double_to_int(a))
+
+OP_64(add_f64, F64, a + b)
+OP_64(subtract_f64, F64, a - b)
+OP_64(multiply_f64, F64, (a * b))
+OP_64(fused_f64, F64, fused_64(a, b, c))
+OP_64(divide_f64, F64, a / b)
+OP_64(root_f64, F64, root_64(a, b, c))
+OP_64(negate_f64, F64, -a)
+OP_64(absolute_f64, U64, a &G_MAXINT64)
+WIDENING(f64_from_s32, HalfS32, CONVERT(a, F64))
+WIDENING(f64_from_f32, HalfF32, to_double(a))
+WIDENING(f64_from_u32, HalfU32, CONVERT(a, F64))
+OP_64(reciprocal_f64, F64, 1.0 / a)
+
+static const Row rows[] = {
+    {add_f64, OP_ADD, T(F64), 0, MOD_NONE},
+    {subtract_f64, OP_SUB, T(F64), 0, MOD_NONE},
+    {multiply_f64, OP_MUL, T(F64), 0, MOD_NONE},
+    {fused_f64, OP_FMA, T(F64), 0, MOD_NONE},
+    {divide_f64, OP_DIV, T(F64), 0, MOD_NONE},
+    {root_f64, OP_SQRT, T(F64), 0, MOD_NONE},
+    {negate_f64, OP_NEG, T(F64), 0, MOD_NONE},
+    {absolute_f64, OP_ABS, T(F64), 0, MOD_NONE},
+    {f32_from_s32, OP_CVT, T(F32), T(S32), MOD_NONE},
+    {f32_from_u32, OP_CVT, T(F32), T(U32), MOD_NONE},
+    {f32_from_f64, OP_CVT, T(F32), T(F64), MOD_NONE},
+    {f64_from_s32, OP_CVT, T(F64), T(S32), MOD_NONE},
+    {f64_from_f32, OP_CVT, T(F64), T(F32), MOD_NONE},
+    {s32_from_f32, OP_CVT, T(S32), T(F32), MOD_RZI},
+    {reciprocal_f64, OP_RCP, T(F64), 0, MOD_NONE},
+    {copy_sign_f32, OP_COPYSIGN, T(F32), 0, MOD_NONE},
+    {f32_from_u16, OP_CVT, T(F32), T(U16), MOD_NONE},
+    {f32_from_s16, OP_CVT, T(F32), T(S16), MOD_NONE},
+    {f64_from_u32, OP_CVT, T(F64), T(U32), MOD_NONE},
+    {s32_nearest_f32, OP_CVT, T(S32), T(F32), MOD_RNI},
+    {s32_below_f32, OP_CVT, T(S32), T(F32), MOD_RMI},
+    {u32_from_f32, OP_CVT, T(U32), T(F32), MOD_RZI},
+    {s32_from_f64, OP_CVT, T(S32), T(F64), MOD_RZI},
+};
+
+Handler IN_VECTOR_SET(choose_float)(Run *run G_GNUC_UNUSED, Op *op)
+{
+    const Instruction *instruction = op->instruction;
+    const Form *form = &instruction->form;
+    Handler handler = find_row(rows, G_N_ELEMENTS(rows), instruction);
+    if (handler == NULL && instruction->n_results == 1 && form->types[0] == TYPE_F32 &&
+        (form->opcode != OP_CVT || form->types[1] == TYPE_F32))
+        return choose_from_floats_to_float(op);
+    return handler;
+}
