@@ -82,7 +82,7 @@ assert_array() {
     play gpu 'set budget 100000' 'set timeout 0.2' 'spin<<<1, 1>>>(a, 9)' 'set timeout 10' 'increment<<<1, 4>>>(a, 4)'
     assert_status 1
     assert_launches 'map(.findings | map([.kind, .line]))' '[[["hang",10]],[]]'
-    assert_contains 'stopped after 0.2 seconds'
+    assert_contains 'stopped after 0.2 s'
     assert_array '100 101 102 103'
 }
 
@@ -133,9 +133,9 @@ assert_array() {
 }
 
 @test "the limits are the GPU's own" {
-    play gpu 'fill<<<1, 4, 100000>>>(a, 4)'
+    play gpu 'set large_shared on' 'fill<<<1, 4, 100000>>>(a, 4)'
     assert_status 0
-    play gpu 'fill<<<1, 4, 101377>>>(a, 4)'
+    play gpu 'set large_shared on' 'fill<<<1, 4, 101377>>>(a, 4)'
     assert_status 2
     assert_contains 'the limit is 101376 bytes'
     play gpu 'fill<<<1, 513>>>(a, 4)'

@@ -192,7 +192,7 @@ static void explain_gpu_run(const Job *job, LaunchResult *result, const LaunchRe
 {
     g_autofree char *note = NULL;
     if (has_hung(result))
-        note = g_strdup_printf("the GPU was stopped after %g seconds; `set timeout` changes that",
+        note = g_strdup_printf("the GPU was stopped after %g s; `set timeout` changes that",
                                gpu_timeout(job));
     else if (result->cut_short && why_not != NULL)
         note = g_strdup_printf("the simulator could not replay this to say more: %s", why_not);
