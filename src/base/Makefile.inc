@@ -26,3 +26,6 @@ libcudalearn_a_SOURCES += \
 	src/base/course-event.h \
 	src/base/event.c src/base/event.h \
 	src/base/suggest.c src/base/suggest.h
+
+check_PROGRAMS += tests/unit/test-comparison
+TESTS += tests/unit/test-comparison

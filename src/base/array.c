@@ -12,6 +12,9 @@ enum { FIRST_WINDOW = 1 << (48 - ARRAY_WINDOW_BITS) };
 /* A NaN as a float, and twice over as a double. Its upper half is a NaN as a half. */
 #define POISON 0xfff5deadu
 
+/* In words. A loop of a fixed length is one that every compiler vectorises. */
+enum { RUN = 1024 };
+
 static guint64 next_address(void)
 {
     static atomic_uint_fast64_t next_window = FIRST_WINDOW;
@@ -100,11 +103,11 @@ void array_assign(Array *array, const Array *from)
 void array_poison(Array *array)
 {
     guint32 pattern = element_size(array->type) < 4 ? (POISON >> 16) * 0x10001 : POISON;
-    guint32 *words = (guint32 *)array->data;
-    gsize n_words = array->bytes / 4;
-    for (gsize i = 0; i < n_words; i++)
-        words[i] = pattern;
-    memcpy(words + n_words, &pattern, array->bytes % 4);
+    guint32 run[RUN];
+    for (int k = 0; k < RUN; k++)
+        run[k] = pattern;
+    for (gsize done = 0; done < array->bytes; done += sizeof run)
+        memcpy(array->data + done, run, MIN(sizeof run, array->bytes - done));
     array_undefine_all(array);
 }
 
@@ -135,11 +138,23 @@ void array_settle_defined(Array *array)
 {
     if (array->defined == NULL)
         return;
-    guint8 all = array->defined[array->bytes / 8] | (guint8)(0xff << array->bytes % 8);
-    for (gsize i = 0; i < array->bytes / 8; i++)
-        all &= array->defined[i];
-    if (all == 0xff)
+    const guint8 *bits = array->defined;
+    gsize whole = array->bytes / 8;
+    if ((bits[whole] | (guint8)(0xff << array->bytes % 8)) == 0xff &&
+        (whole == 0 || (bits[0] == 0xff && memcmp(bits, bits + 1, whole - 1) == 0)))
         array_define_all(array);
+}
+
+static gsize count_poison(const guint32 *words, gsize count)
+{
+    guint32 found = 0;
+    if (count == RUN)
+        for (int k = 0; k < RUN; k++)
+            found += words[k] == POISON;
+    else
+        for (gsize k = 0; k < count; k++)
+            found += words[k] == POISON;
+    return found;
 }
 
 void array_infer_defined(Array *array)
@@ -148,15 +163,19 @@ void array_infer_defined(Array *array)
         return;
     const guint32 *words = (const guint32 *)array->data;
     gsize size = element_size(array->type), untouched = 0;
-    for (gsize i = 0; size >= 4 && i < array->bytes / 4; i++)
-        untouched += words[i] == POISON;
-    if (untouched == 0) {
-        array_define_all(array);
-        return;
+    for (gsize first = 0; size >= 4 && first < array->bytes / 4; first += RUN) {
+        gsize count = MIN(RUN, array->bytes / 4 - first),
+              found = count_poison(words + first, count);
+        untouched += found;
+        if (found == 0 && count == RUN)
+            memset(array->defined + first / 2, 0xff, RUN / 2);
+        else if (found < count)
+            for (gsize i = first * 4 / size; i < (first + count) * 4 / size; i++)
+                if (words[i * size / 4] != POISON || words[(i + 1) * size / 4 - 1] != POISON)
+                    array->defined[i * size / 8] |= element_bits(array, i);
     }
-    for (gsize i = 0; i < array->count; i++)
-        if (words[i * size / 4] != POISON || words[(i + 1) * size / 4 - 1] != POISON)
-            array->defined[i * size / 8] |= element_bits(array, i);
+    if (untouched == 0)
+        array_define_all(array);
 }
 
 void array_store_pointer(Array *array, gsize offset, guint64 address)

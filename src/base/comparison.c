@@ -5,8 +5,15 @@
 
 #include "base/convert.h"
 
-/* Arrays are compared a run at a time, and element by element only in a run that differs. */
-enum { RUN = 256 };
+/* A loop of a fixed length is one that every compiler vectorises. */
+enum { RUN = COMPARISON_RUN };
+
+typedef union {
+    guint8 bytes[RUN * 8];
+    guint16 shorts[RUN];
+    guint32 words[RUN];
+    guint64 longs[RUN];
+} Run;
 
 void output_free(Output *output)
 {
@@ -28,10 +35,11 @@ const char *diagnosis_name(Diagnosis diagnosis)
 }
 
 /* An infinite difference is never small, though the bound may be infinite too. */
-static inline gboolean is_close(double device, double host, Tolerance tolerance)
+static inline gboolean floats_match(double device, double host, Tolerance tolerance)
 {
     double gap = fabs(device - host);
-    return (gap <= tolerance.absolute + tolerance.relative * fabs(host)) & (gap < INFINITY);
+    return ((gap <= tolerance.absolute + tolerance.relative * fabs(host)) & (gap < INFINITY)) |
+           ((isnan(device) != 0) & (isnan(host) != 0));
 }
 
 gboolean elements_match(const Array *device, gsize i, const Array *host, gsize j,
@@ -45,62 +53,99 @@ gboolean elements_match(const Array *device, gsize i, const Array *host, gsize j
         return TRUE;
     if (!host_defined || !element_is_floating(ours.type))
         return FALSE;
-    double a = scalar_to_double(ours), b = scalar_to_double(theirs);
-    return (isnan(a) && isnan(b)) || is_close(a, b, tolerance);
+    return floats_match(scalar_to_double(ours), scalar_to_double(theirs), tolerance);
 }
 
-/* Whether all the bytes of a run, which starts at a multiple of 8, have been written. */
-static gboolean run_defined(const Array *array, gsize offset, gsize bytes)
+/* 1 if every element of the run has been written, 0 if none has, and -1 if that takes a closer
+ * look. */
+static int run_defined(const Array *array, gsize first, gsize count)
 {
     if (array->defined == NULL)
-        return TRUE;
-    const guint8 *bits = array->defined + offset / 8;
-    return bits[0] == 0xff && memcmp(bits, bits + 1, bytes / 8 - 1) == 0;
+        return 1;
+    gsize size = element_size(array->type), start = first * size / 8;
+    const guint8 *bits = array->defined + start;
+    if (memcmp(bits, bits + 1, ((first + count) * size - 1) / 8 - start) != 0)
+        return -1;
+    return bits[0] == 0xff ? 1 : bits[0] == 0 ? 0 : -1;
 }
 
-static gboolean run_is_close(const Array *device, const Array *host, gsize offset,
-                             Tolerance tolerance)
+static void read_run(const Array *array, gsize first, gsize count, Run *run)
 {
-    double ours[RUN], theirs[RUN];
-    convert_elements(ELEMENT_DOUBLE, ours, device->type, device->data + offset, RUN);
-    convert_elements(ELEMENT_DOUBLE, theirs, host->type, host->data + offset, RUN);
-    int all = 1;
+    gsize size = element_size(array->type);
+    memcpy(run, array->data + first * size, count * size);
+    memset(run->bytes + count * size, 0, (RUN - count) * size);
+}
+
+static void mark_unequal(const Run *ours, const Run *theirs, gsize size, guint8 *restrict wrong)
+{
+    if (size == 1)
+        for (int k = 0; k < RUN; k++)
+            wrong[k] = ours->bytes[k] != theirs->bytes[k];
+    else if (size == 2)
+        for (int k = 0; k < RUN; k++)
+            wrong[k] = ours->shorts[k] != theirs->shorts[k];
+    else if (size == 4)
+        for (int k = 0; k < RUN; k++)
+            wrong[k] = ours->words[k] != theirs->words[k];
+    else
+        for (int k = 0; k < RUN; k++)
+            wrong[k] = ours->longs[k] != theirs->longs[k];
+}
+
+static void unmark_close(const Run *ours, const Run *theirs, ElementType type, Tolerance tolerance,
+                         guint8 *restrict wrong)
+{
+    double a[RUN], b[RUN];
+    convert_elements(ELEMENT_DOUBLE, a, type, ours, RUN);
+    convert_elements(ELEMENT_DOUBLE, b, type, theirs, RUN);
     for (int k = 0; k < RUN; k++)
-        all &= is_close(ours[k], theirs[k], tolerance);
-    return all;
+        wrong[k] &= !floats_match(a[k], b[k], tolerance);
 }
 
-/* TRUE only if the whole run from `start` matches; FALSE leaves it open. */
-static gboolean run_matches(const Array *device, const Array *host, gsize start,
-                            Tolerance tolerance)
+gsize mark_mismatches(const Array *device, gsize i, const Array *host, gsize j, gsize count,
+                      Tolerance tolerance, guint8 wrong[COMPARISON_RUN])
 {
-    gsize size = element_size(device->type), offset = start * size, bytes = RUN * size;
-    if (start + RUN > device->count || !run_defined(device, offset, bytes))
-        return FALSE;
-    return memcmp(device->data + offset, host->data + offset, bytes) == 0 ||
-           (element_is_floating(device->type) && run_defined(host, offset, bytes) &&
-            run_is_close(device, host, offset, tolerance));
+    gsize size = element_size(device->type);
+    int device_defined = run_defined(device, i, count), host_defined = run_defined(host, j, count);
+    memset(wrong, 0, RUN);
+    if (device_defined == 1 &&
+        memcmp(device->data + i * size, host->data + j * size, count * size) == 0)
+        return 0;
+    if (device_defined < 0 || host_defined < 0) {
+        for (gsize k = 0; k < count; k++)
+            wrong[k] = !elements_match(device, i + k, host, j + k, tolerance);
+    } else if (!device_defined) {
+        memset(wrong, host_defined, count);
+    } else {
+        Run ours, theirs;
+        read_run(device, i, count, &ours);
+        read_run(host, j, count, &theirs);
+        mark_unequal(&ours, &theirs, size, wrong);
+        if (host_defined && element_is_floating(device->type))
+            unmark_close(&ours, &theirs, device->type, tolerance, wrong);
+    }
+    guint16 mismatches = 0;
+    for (int k = 0; k < RUN; k++)
+        mismatches += wrong[k];
+    return mismatches;
 }
 
 gsize next_mismatch(const Array *device, const Array *host, gsize start, Tolerance tolerance)
 {
-    gsize index = start;
-    while (index < device->count) {
-        if (index % RUN == 0 && run_matches(device, host, index, tolerance))
-            index += RUN;
-        else if (elements_match(device, index, host, index, tolerance))
-            index++;
-        else
-            return index;
-    }
+    guint8 wrong[RUN];
+    for (; start < device->count; start += RUN)
+        if (mark_mismatches(device, start, host, start, MIN(RUN, device->count - start), tolerance,
+                            wrong) > 0)
+            return start + (gsize)((guint8 *)memchr(wrong, 1, RUN) - wrong);
     return device->count;
 }
 
 gsize count_mismatches(const Array *device, const Array *host, Tolerance tolerance)
 {
+    guint8 wrong[RUN];
     gsize count = 0;
-    for (gsize i = next_mismatch(device, host, 0, tolerance); i < device->count;
-         i = next_mismatch(device, host, i + 1, tolerance))
-        count++;
+    for (gsize start = 0; start < device->count; start += RUN)
+        count += mark_mismatches(device, start, host, start, MIN(RUN, device->count - start),
+                                 tolerance, wrong);
     return count;
 }

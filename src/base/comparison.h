@@ -53,6 +53,14 @@ const char *diagnosis_name(Diagnosis diagnosis);
 gboolean elements_match(const Array *device, gsize i, const Array *host, gsize j,
                         Tolerance tolerance);
 
+/* Long arrays are compared in runs of this many elements. */
+enum { COMPARISON_RUN = 1024 };
+
+/* Sets wrong[k] to !elements_match(device, i + k, host, j + k) for each k below `count`, which is
+ * at most COMPARISON_RUN, and clears the rest. Gives the number of mismatches. */
+gsize mark_mismatches(const Array *device, gsize i, const Array *host, gsize j, gsize count,
+                      Tolerance tolerance, guint8 wrong[COMPARISON_RUN]);
+
 /* The first index from `start` at which the two do not match, or their count. */
 gsize next_mismatch(const Array *device, const Array *host, gsize start, Tolerance tolerance);
 gsize count_mismatches(const Array *device, const Array *host, Tolerance tolerance);

@@ -89,14 +89,28 @@ void convert_elements(ElementType to, void *out, ElementType from, const void *i
 
 Scalar scalar_from(ElementType type, const void *element)
 {
-    Scalar value = {.type = type};
-    memcpy(&value.bytes, element, element_size(type));
-    return value;
+    /* A copy of a known size is one load. */
+    guint16 two;
+    guint32 four;
+    guint64 eight;
+    switch (element_size(type)) {
+    case 1:
+        return (Scalar){type, *(const guint8 *)element};
+    case 2:
+        memcpy(&two, element, sizeof two);
+        return (Scalar){type, two};
+    case 4:
+        memcpy(&four, element, sizeof four);
+        return (Scalar){type, four};
+    default:
+        memcpy(&eight, element, sizeof eight);
+        return (Scalar){type, eight};
+    }
 }
 
 Scalar scalar_from_int(int value)
 {
-    return scalar_from(ELEMENT_INT, &value);
+    return (Scalar){ELEMENT_INT, (guint32)value};
 }
 
 Scalar scalar_convert(Scalar value, ElementType type)

@@ -31,6 +31,13 @@ static void run_position(Node *node, gsize first)
         return;
     }
     gsize step = first % node->stride, position = first / node->stride % node->length;
+    /* In a wide matrix, most chunks lie within one row. */
+    if (node->stride == 1 ? position + CHUNK <= node->length : step + CHUNK <= node->stride) {
+        guint32 rising = node->stride == 1 ? G_MAXUINT32 : 0;
+        for (guint32 k = 0; k < CHUNK; k++)
+            out[k] = (guint32)position + (k & rising);
+        return;
+    }
     for (int k = 0; k < CHUNK; k++) {
         out[k] = (guint32)position;
         if (++step == node->stride) {
@@ -134,7 +141,9 @@ static gboolean run_element(Node *node, gsize first, const gint32 *wanted, GErro
     for (int k = 0; k < CHUNK; k++) {
         if (!wanted[k])
             continue;
-        if (!find_element(node, first, k, &index, error))
+        index = node->n_inputs == 1 ? node->inputs[0]->values.bits[k] : G_MAXSIZE;
+        if ((index >= array->count || array->defined != NULL) &&
+            !find_element(node, first, k, &index, error))
             return FALSE;
         if (size == 4)
             node->values.words[k] = ((const guint32 *)array->data)[index];

@@ -1,10 +1,11 @@
 /* Looks for a pattern in an array's mismatches. Each test states only what holds for all of them.
  */
 #include <math.h>
+#include <string.h>
 
 #include "workspace/state.h"
 
-enum { MOST_RANGES = 3, FARTHEST_SHIFT = 1 << 14, MOST_SHIFTS = 16, LEAST_EVIDENCE = 3 };
+enum { MOST_RANGES = 3, FARTHEST_SHIFT = 1 << 14, MOST_SHIFTS = 16, STRIP = 8, LEAST_EVIDENCE = 3 };
 
 static G_GNUC_PRINTF(3, 4) gboolean
     conclude(Output *output, Diagnosis diagnosis, const char *format, ...)
@@ -33,13 +34,54 @@ static double value_at(const Array *array, gsize index)
     return scalar_to_double(array_get(array, index));
 }
 
-/* Without the writers, an element that kept its value is taken for one that nobody wrote. */
-static gboolean was_written(const Output *output, gsize index)
+/* The elements from `first` on, with what is known of each. */
+typedef struct {
+    gsize first, count;
+    guint8 wrong[COMPARISON_RUN], written[COMPARISON_RUN];
+    double device[COMPARISON_RUN], host[COMPARISON_RUN];
+} Run;
+
+/* Moves a zeroed run to the start, and any other one on, and sets `wrong`. FALSE at the end. */
+static gboolean next_run(const Output *output, Run *run)
 {
+    run->first += run->count;
+    run->count = MIN(COMPARISON_RUN, output->device->count - run->first);
+    if (run->count > 0)
+        mark_mismatches(output->device, run->first, output->host, run->first, run->count,
+                        output->tolerance, run->wrong);
+    return run->count > 0;
+}
+
+/* Without the writers, an element that kept its value is taken for one that nobody wrote. */
+static void read_written(const Output *output, Run *run)
+{
+    gsize changed = mark_mismatches(output->device, run->first, output->before, run->first,
+                                    run->count, (Tolerance){0, 0}, run->written);
     Writer writer;
-    if (output->writers != NULL)
-        return output->writers->find(output->writers, index, &writer);
-    return array_get(output->device, index).bytes != array_get(output->before, index).bytes;
+    for (gsize k = 0; output->writers != NULL && changed < run->count && k < run->count; k++)
+        if (!run->written[k] && array_element_defined(output->device, run->first + k))
+            run->written[k] = output->writers->find(output->writers, run->first + k, &writer);
+}
+
+static void read_values(const Output *output, Run *run)
+{
+    ElementType type = output->device->type;
+    gsize offset = run->first * element_size(type);
+    convert_elements(ELEMENT_DOUBLE, run->device, type, output->device->data + offset, run->count);
+    convert_elements(ELEMENT_DOUBLE, run->host, type, output->host->data + offset, run->count);
+}
+
+/* The first index from `start` that matches, or `end`. */
+static gsize match_from(const Output *output, gsize start, gsize end)
+{
+    guint8 wrong[COMPARISON_RUN];
+    for (; start < end; start += COMPARISON_RUN) {
+        gsize count = MIN(COMPARISON_RUN, end - start);
+        if (mark_mismatches(output->device, start, output->host, start, count, output->tolerance,
+                            wrong) < count)
+            return start + (gsize)((guint8 *)memchr(wrong, 0, count) - wrong);
+    }
+    return end;
 }
 
 static const char *nobody(const Output *output)
@@ -55,9 +97,7 @@ static char *describe_mismatches(const Output *output)
     gsize listed = 0, first = mismatch_from(output, 0);
     gsize width = array->shape[array->rank - 1];
     for (int range = 0; range < MOST_RANGES && first < array->count; range++) {
-        gsize last = first;
-        while ((last + 1) % width != 0 && !same_value(output, last + 1, last + 1))
-            last++;
+        gsize last = match_from(output, first, (first / width + 1) * width) - 1;
         g_autofree char *element = array_describe_element(array, first);
         g_string_append_printf(text, "%s%s", range > 0 ? ", " : "", element);
         if (last > first)
@@ -94,16 +134,19 @@ static Reach reach_of(const Output *output, Dim3 grid)
 static gboolean wrote_just(const Output *output, Reach reach)
 {
     gboolean any = FALSE;
-    for (gsize index = 0, row = 0, column = 0; index < output->device->count; index++) {
-        gboolean inside = column < reach.columns && row < reach.rows,
-                 written = was_written(output, index);
-        if (inside ? !written && (output->writers != NULL || !same_value(output, index, index))
-                   : written)
-            return FALSE;
-        any |= written;
-        if (++column == reach.stride) {
-            column = 0;
-            row++;
+    gsize row = 0, column = 0;
+    for (Run run = {0}; next_run(output, &run);) {
+        read_written(output, &run);
+        for (gsize k = 0; k < run.count; k++) {
+            gboolean inside = column < reach.columns && row < reach.rows;
+            if (inside ? !run.written[k] && (output->writers != NULL || run.wrong[k])
+                       : run.written[k])
+                return FALSE;
+            any |= run.written[k];
+            if (++column == reach.stride) {
+                column = 0;
+                row++;
+            }
         }
     }
     return any;
@@ -131,10 +174,14 @@ static gboolean too_few_threads(Output *output, const char *elements)
 
 static gboolean unwritten(Output *output)
 {
-    for (gsize i = mismatch_from(output, 0); i < output->device->count;
-         i = mismatch_from(output, i + 1))
-        if (was_written(output, i))
-            return FALSE;
+    for (Run run = {0}; next_run(output, &run);) {
+        if (memchr(run.wrong, 1, run.count) == NULL)
+            continue;
+        read_written(output, &run);
+        for (gsize k = 0; k < run.count; k++)
+            if (run.wrong[k] & run.written[k])
+                return FALSE;
+    }
     g_autofree char *elements = describe_mismatches(output);
     if (too_few_threads(output, elements))
         return TRUE;
@@ -175,11 +222,15 @@ static gboolean constant_offset(Output *output)
 {
     const Array *device = output->device, *host = output->host;
     double offset = value_at(device, 0) - value_at(host, 0);
-    if (output->mismatches < MAX(device->count, LEAST_EVIDENCE) || !isfinite(offset) || offset == 0)
+    if (output->mismatches < MAX(device->count, LEAST_EVIDENCE) || !isfinite(offset) ||
+        offset == 0 || device->defined != NULL)
         return FALSE;
-    for (gsize i = 0; i < device->count; i++)
-        if (value_at(device, i) - value_at(host, i) != offset || !array_element_defined(device, i))
-            return FALSE;
+    for (Run run = {0}; next_run(output, &run);) {
+        read_values(output, &run);
+        for (gsize k = 0; k < run.count; k++)
+            if (run.device[k] - run.host[k] != offset)
+                return FALSE;
+    }
     return conclude(output, DIAGNOSIS_CONSTANT_OFFSET,
                     "Every element of %s is %g %s than the host's.", device->name, fabs(offset),
                     offset > 0 ? "more" : "less");
@@ -188,14 +239,27 @@ static gboolean constant_offset(Output *output)
 /* Whether device[i] is host[i + shift] wherever both exist, and that explains most mismatches. */
 static gboolean is_shifted_by(const Output *output, gssize shift)
 {
-    gssize count = (gssize)output->device->count;
-    gsize explained = 0;
-    for (gssize i = MAX(0, -shift); i < MIN(count, count - shift); i++) {
-        if (!same_value(output, (gsize)i, (gsize)(i + shift)))
+    const Array *device = output->device, *host = output->host;
+    gsize explained = 0, end = device->count - (gsize)MAX(shift, 0);
+    guint8 wrong[COMPARISON_RUN];
+    for (gsize i = (gsize)MAX(0, -shift); i < end; i += COMPARISON_RUN) {
+        gsize count = MIN(COMPARISON_RUN, end - i);
+        if (mark_mismatches(device, i, host, i + (gsize)shift, count, output->tolerance, wrong) > 0)
             return FALSE;
-        explained += !same_value(output, (gsize)i, (gsize)i);
+        explained += mark_mismatches(device, i, host, i, count, output->tolerance, wrong);
     }
     return explained >= LEAST_EVIDENCE && explained * 2 > output->mismatches;
+}
+
+static gsize last_mismatch(const Output *output)
+{
+    guint8 wrong[COMPARISON_RUN];
+    for (gsize end = output->device->count;; end -= COMPARISON_RUN) {
+        gsize count = MIN(COMPARISON_RUN, end), first = end - count;
+        if (mark_mismatches(output->device, first, output->host, first, count, output->tolerance,
+                            wrong) > 0)
+            return first + (gsize)((guint8 *)memrchr(wrong, 1, count) - wrong);
+    }
 }
 
 /* A shift is tried in full only if it explains the first or the last mismatch, and only a few are.
@@ -203,9 +267,8 @@ static gboolean is_shifted_by(const Output *output, gssize shift)
 static gboolean shifted(Output *output)
 {
     const Array *array = output->device;
-    gssize count = (gssize)array->count, first = (gssize)mismatch_from(output, 0), last = count - 1;
-    while (same_value(output, (gsize)last, (gsize)last))
-        last--;
+    gssize count = (gssize)array->count, first = (gssize)mismatch_from(output, 0);
+    gssize last = (gssize)last_mismatch(output);
     for (gssize size = 1, tried = 0; size < MIN(count, FARTHEST_SHIFT) && tried < MOST_SHIFTS;
          size++) {
         for (gssize sign = 1; sign >= -1; sign -= 2) {
@@ -225,10 +288,12 @@ static gboolean shifted(Output *output)
 
 static gboolean is_transposed(const Output *output, gsize rows, gsize columns)
 {
-    for (gsize row = 0; row < rows; row++)
-        for (gsize column = 0; column < columns; column++)
-            if (!same_value(output, column * rows + row, row * columns + column))
-                return FALSE;
+    /* In strips of columns, so that both arrays are read from the cache. */
+    for (gsize left = 0; left < columns; left += STRIP)
+        for (gsize row = 0; row < rows; row++)
+            for (gsize column = left; column < MIN(left + STRIP, columns); column++)
+                if (!same_value(output, column * rows + row, row * columns + column))
+                    return FALSE;
     return TRUE;
 }
 
@@ -275,13 +340,18 @@ static gboolean rounding(Output *output)
     double exact_below = type == ELEMENT_HALF ? 0x1p11 : type == ELEMENT_FLOAT ? 0x1p24 : 0x1p53;
     double least = typical_size(output->host) / 10, worst = 0;
     gboolean all_whole = TRUE;
-    for (gsize i = mismatch_from(output, 0); i < output->device->count;
-         i = mismatch_from(output, i + 1)) {
-        double device = value_at(output->device, i), host = value_at(output->host, i);
-        if (!(fabs(device - host) <= bound * MAX(fabs(host), least)) || isinf(host))
-            return FALSE;
-        worst = MAX(worst, fabs(device - host));
-        all_whole &= device == floor(device) && host == floor(host) && fabs(host) < exact_below;
+    for (Run run = {0}; next_run(output, &run);) {
+        read_values(output, &run);
+        for (gsize k = 0; k < run.count; k++) {
+            double device = run.device[k], host = run.host[k];
+            if (!run.wrong[k])
+                continue;
+            if (!(fabs(device - host) <= bound * MAX(fabs(host), least)) || isinf(host))
+                return FALSE;
+            worst = MAX(worst, fabs(device - host));
+            all_whole = all_whole && device == floor(device) && host == floor(host) &&
+                        fabs(host) < exact_below;
+        }
     }
     /* Whole numbers that the type holds exactly are not rounded. */
     return !all_whole && conclude(output, DIAGNOSIS_ROUNDING,
