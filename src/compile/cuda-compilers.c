@@ -60,6 +60,7 @@ static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean
         g_strv_builder_add(options, unit->flags->pdata[i]);
     g_autofree char *stand_ins = paths_data("headers");
     add_option(options, "-I%s", stand_ins);
+    g_strv_builder_add(options, "--device-int128");
     add_option(options, "-I%s", toolkit_find(NULL)->include);
     add_option(options, "-I%s/cccl", toolkit_find(NULL)->include);
     if (with_stand_in) {

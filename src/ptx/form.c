@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+G_STATIC_ASSERT(TYPE_COUNT <= 32);
 G_STATIC_ASSERT(MODIFIER_COUNT <= 128 && MOD_SUBNORMAL < 64 && MOD_RELAXED >= 64);
 
 #define T(id) (1u << TYPE_##id)
@@ -14,7 +15,11 @@ G_STATIC_ASSERT(MODIFIER_COUNT <= 128 && MOD_SUBNORMAL < 64 && MOD_RELAXED >= 64
 #define FLOATS (T(F16) | T(F16X2) | T(BF16) | T(BF16X2) | T(F32) | T(F64))
 #define FLOAT8_PAIRS (T(E4M3X2) | T(E5M2X2))
 #define STORED (T(B8) | BYTES | BITS | INTEGERS | FLOATS)
-#define ELEMENTS (BYTES | T(S32) | T(F16) | T(BF16) | T(TF32) | T(F32) | T(F64))
+#define WORDS (T(U32) | T(S32))
+#define NIBBLES (T(U4) | T(S4))
+#define FLOAT8 (T(E4M3) | T(E5M2))
+#define ELEMENTS \
+    (T(B1) | NIBBLES | BYTES | T(S32) | FLOAT8 | T(F16) | T(BF16) | T(TF32) | T(F32) | T(F64))
 
 static const struct {
     const char *mnemonic, *operands, *modifiers;
@@ -38,6 +43,8 @@ static const Alias opcode_aliases[] = {
     {"ldu", OP_LD},
     {"membar", OP_FENCE},
     {"prefetchu", OP_PREFETCH},
+    {"discard", OP_PREFETCH},
+    {"applypriority", OP_PREFETCH},
     {"brkpt", OP_TRAP},
     {"barrier.sync", OP_BAR_SYNC},
     {"barrier.cta.sync", OP_BAR_SYNC},
@@ -65,8 +72,8 @@ static const Alias modifier_aliases[] = {
 
 static const char hints[] =
     "weak mmio nc ca cg cs lu cv wb wt noftz sync aligned noComplete proxy async alias "
-    "mbarrier_init L1 L2 L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last "
-    "L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last L2::cache_hint L2::64B "
+    "fractional mbarrier_init L1 L2 L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last "
+    "L1::no_allocate L2::evict_normal L2::evict_unchanged L2::evict_first L2::evict_last L2::cache_hint L2::64B "
     "L2::128B L2::256B";
 
 static struct {
@@ -137,11 +144,11 @@ PtxType type_named(const char *name)
 /* m16n8k16, or m8n8 */
 static gboolean decode_shape(const char *word, Form *form)
 {
-    guint8 *sides[] = {&form->m, &form->n, &form->k};
+    guint16 *sides[] = {&form->m, &form->n, &form->k};
     int n_sides = 0;
     while (n_sides < 3 && *word == "mnk"[n_sides] && g_ascii_isdigit(word[1])) {
         guint64 side = g_ascii_strtoull(word + 1, (char **)&word, 10);
-        *sides[n_sides++] = (guint8)MIN(side, 255);
+        *sides[n_sides++] = (guint16)MIN(side, 1024);
     }
     return n_sides >= 2 && *word == '\0';
 }

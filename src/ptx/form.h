@@ -11,15 +11,18 @@ typedef enum {
     OPCODE_COUNT
 } Opcode;
 
-/* id, name, bits */
-#define PTX_TYPES(X)                                                                             \
-    X(PRED, pred, 1)                                                                             \
-    X(B8, b8, 8)                                                                                 \
-    X(B16, b16, 16) X(B32, b32, 32) X(B64, b64, 64) X(U8, u8, 8) X(U16, u16, 16) X(U32, u32, 32) \
-        X(U64, u64, 64) X(U16X2, u16x2, 32) X(S8, s8, 8) X(S16, s16, 16) X(S32, s32, 32)         \
-            X(S64, s64, 64) X(S16X2, s16x2, 32) X(F16, f16, 16) X(F16X2, f16x2, 32)              \
-                X(BF16, bf16, 16) X(BF16X2, bf16x2, 32) X(E4M3X2, e4m3x2, 16)                    \
-                    X(E5M2X2, e5m2x2, 16) X(TF32, tf32, 32) X(F32, f32, 32) X(F64, f64, 64)
+/* id, name, bits. Signed types stand together, and floating-point ones last. */
+/* clang-format off */
+#define PTX_TYPES(X) \
+    X(PRED, pred, 1) X(B1, b1, 1) X(B8, b8, 8) X(B16, b16, 16) X(B32, b32, 32) X(B64, b64, 64) \
+    X(U2, u2, 2) X(U4, u4, 4) X(U8, u8, 8) X(U16, u16, 16) X(U32, u32, 32) X(U64, u64, 64) \
+    X(U16X2, u16x2, 32) \
+    X(S2, s2, 2) X(S4, s4, 4) X(S8, s8, 8) X(S16, s16, 16) X(S32, s32, 32) X(S64, s64, 64) \
+    X(S16X2, s16x2, 32) \
+    X(F16, f16, 16) X(F16X2, f16x2, 32) X(BF16, bf16, 16) X(BF16X2, bf16x2, 32) \
+    X(E4M3, e4m3, 8) X(E4M3X2, e4m3x2, 16) X(E5M2, e5m2, 8) X(E5M2X2, e5m2x2, 16) \
+    X(TF32, tf32, 32) X(F32, f32, 32) X(F64, f64, 64)
+/* clang-format on */
 
 typedef enum {
     TYPE_NONE,
@@ -29,47 +32,33 @@ typedef enum {
         TYPE_COUNT
 } PtxType;
 
-/* Alternatives stand side by side, for form_pick(), and no run of them crosses bit 64. */
-#define PTX_MODIFIERS(X)                                                                           \
-    X(EQ, eq)                                                                                      \
-    X(NE, ne)                                                                                      \
-    X(LT, lt) X(LE, le) X(GT, gt) X(GE, ge) X(LO, lo) X(LS, ls) X(HI, hi) X(HS, hs) X(EQU, equ) X( \
-        NEU, neu) X(LTU, ltu) X(LEU, leu) X(GTU, gtu) X(GEU, geu) X(NUM, num) X(UNORDERED, nan)    \
-        X(RN, rn) X(RZ, rz) X(RM, rm) X(RP, rp) X(RNA, rna) X(RNI, rni) X(RZI, rzi) X(RMI, rmi)    \
-            X(RPI, rpi) X(AND, and) X(OR, or) X(XOR, xor) X(ADD, add) X(INC, inc) X(DEC, dec) X(   \
-                MIN, min) X(MAX, max) X(CAS, cas) X(EXCH, exch) X(POPC, popc) X(GLOBAL, global)    \
-                X(SHARED, shared) X(LOCAL, local) X(CONST, const) X(PARAM, param) X(UP, up)        \
-                    X(DOWN, down) X(BFLY, bfly) X(IDX, idx) X(ALL, all) X(ANY, any) X(UNI, uni) X( \
-                        BALLOT, ballot) X(F4E, f4e) X(B4E, b4e) X(RC8, rc8) X(ECL, ecl)            \
-                        X(ECR,                                                                     \
-                          ecr) X(RC16, rc16) X(FINITE, finite) X(INFINITE,                         \
-                                                                 infinite) X(NUMBER,               \
-                                                                             number) X(NOTANUMBER, \
-                                                                                       notanumber) \
-                            X(NORMAL, normal) X(SUBNORMAL, subnormal) X(FTZ, ftz) X(               \
-                                SAT, sat) X(SATFINITE, satfinite)                                  \
-                                X(RELU, relu) X(KEEP_NAN, NaN) X(XORSIGN, xorsign) X(ABS, abs) X(  \
-                                    APPROX,                                                        \
-                                    approx) X(FULL, full)                                          \
-                                    X(CC, cc) X(RELAXED, relaxed) X(ACQUIRE, acquire) X(           \
-                                        RELEASE,                                                   \
-                                        release) X(ACQ_REL,                                        \
-                                                   acq_rel) X(SC, sc)                              \
-                                        X(VOLATILE, volatile) X(CTA, cta) X(GPU, gpu) X(TO, to) X( \
-                                            V2, v2) X(V4, v4)                                      \
-                                            X(V8, v8) X(L, l) X(R, r) X(CLAMP, clamp)              \
-                                                X(WRAP, wrap) X(SHIFTAMT, shiftamt) X(             \
-                                                    SHAPE, shape) X(ROW, row)                      \
-                                                    X(COL,                                         \
-                                                      col) X(X1, x1) X(X2, x2)                     \
-                                                        X(X4, x4) X(TRANS, trans) X(NOINC, noinc)  \
-                                                            X(PARITY,                              \
-                                                              parity) X(EXPECT_TX, expect_tx)      \
-                                                                X(COMPLETE_TX, complete_tx)        \
-                                                                    X(HINT,                        \
-                                                                      hint) /* any that has no     \
-                                                                               effect here, such   \
-                                                                               as a cache hint */
+/* Alternatives stand side by side, for form_pick(), and no run of them crosses bit 64. MOD_HINT is
+ * any that has no effect here, such as a cache hint. */
+/* clang-format off */
+#define PTX_MODIFIERS(X) \
+    X(EQ, eq) X(NE, ne) X(LT, lt) X(LE, le) X(GT, gt) X(GE, ge) X(LO, lo) X(LS, ls) X(HI, hi) \
+    X(HS, hs) X(EQU, equ) X(NEU, neu) X(LTU, ltu) X(LEU, leu) X(GTU, gtu) X(GEU, geu) \
+    X(NUM, num) X(UNORDERED, nan) \
+    X(RN, rn) X(RZ, rz) X(RM, rm) X(RP, rp) X(RNA, rna) X(RNI, rni) X(RZI, rzi) X(RMI, rmi) \
+    X(RPI, rpi) \
+    X(AND, and) X(OR, or) X(XOR, xor) X(ADD, add) X(INC, inc) X(DEC, dec) X(MIN, min) \
+    X(MAX, max) X(CAS, cas) X(EXCH, exch) X(POPC, popc) \
+    X(GLOBAL, global) X(SHARED, shared) X(LOCAL, local) X(CONST, const) X(PARAM, param) \
+    X(UP, up) X(DOWN, down) X(BFLY, bfly) X(IDX, idx) X(ALL, all) X(ANY, any) X(UNI, uni) \
+    X(BALLOT, ballot) \
+    X(F4E, f4e) X(B4E, b4e) X(RC8, rc8) X(ECL, ecl) X(ECR, ecr) X(RC16, rc16) \
+    X(FINITE, finite) X(INFINITE, infinite) X(NUMBER, number) X(NOTANUMBER, notanumber) \
+    X(NORMAL, normal) X(SUBNORMAL, subnormal) \
+    X(FTZ, ftz) X(SAT, sat) X(SATFINITE, satfinite) X(RELU, relu) X(KEEP_NAN, NaN) \
+    X(XORSIGN, xorsign) X(ABS, abs) X(APPROX, approx) X(FULL, full) X(CC, cc) \
+    X(RELAXED, relaxed) X(ACQUIRE, acquire) X(RELEASE, release) X(ACQ_REL, acq_rel) X(SC, sc) \
+    X(VOLATILE, volatile) X(CTA, cta) X(GPU, gpu) \
+    X(TO, to) X(V2, v2) X(V4, v4) X(V8, v8) X(L, l) X(R, r) X(CLAMP, clamp) X(WRAP, wrap) \
+    X(SHIFTAMT, shiftamt) \
+    X(SHAPE, shape) X(ROW, row) X(COL, col) X(X1, x1) X(X2, x2) X(X4, x4) X(TRANS, trans) \
+    X(NOINC, noinc) X(PARITY, parity) X(EXPECT_TX, expect_tx) X(COMPLETE_TX, complete_tx) \
+    X(HINT, hint)
+/* clang-format on */
 
 typedef enum {
     MOD_NONE,
@@ -85,7 +74,7 @@ typedef struct {
     guint64 modifiers[2];
     Opcode opcode;
     guint8 types[FORM_MAX_TYPES]; /* PtxType, in the order written */
-    guint8 m, n, k;               /* a matrix instruction's shape */
+    guint16 m, n, k;              /* a matrix instruction's shape */
     guint8 column_major;          /* bit 0: its first layout is .col; bit 1: its second */
 } Form;
 
@@ -117,7 +106,7 @@ static inline guint type_bits(PtxType type)
 
 static inline gboolean type_is_signed(PtxType type)
 {
-    return type >= TYPE_S8 && type <= TYPE_S16X2;
+    return type >= TYPE_S2 && type <= TYPE_S16X2;
 }
 
 static inline gboolean type_is_float(PtxType type)

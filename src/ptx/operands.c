@@ -90,7 +90,17 @@ static ValueId shared_value(Instance *instance, const PtxSymbol *variable, guint
     return address != 0 ? linker_constant(instance->linker, width, address + offset) : NO_VALUE;
 }
 
-static ValueId special_value(Instance *instance, const char *name, PtxType type)
+/* With one block in each cluster, the registers of clusters are constants or those of blocks. */
+static const struct {
+    const char *prefix;
+    guint32 bits;
+} constant_specials[] = {
+    {"WARP_SZ", WARP_SIZE},   {"%envreg", 0},          {"%gridid", 0},
+    {"%cluster_ctaid.", 0},   {"%cluster_ctarank", 0}, {"%cluster_nctaid.", 1},
+    {"%cluster_nctarank", 1}, {"%is_explicit_cluster", 0},
+};
+
+static ValueId special_value(Instance *instance, const char *written, PtxType type)
 {
     static const char *const names[] = {
 #define X(id, text) text,
@@ -101,6 +111,9 @@ static ValueId special_value(Instance *instance, const char *name, PtxType type)
     static const PtxSymbol reserved = {
         .kind = SYMBOL_SHARED, .name = "reserved shared memory", .bytes = 1024, .alignment = 16};
 
+    g_autoptr(GString) plain = g_string_new(written);
+    g_string_replace(plain, "clusterid.", "ctaid.", 1);
+    const char *name = plain->str;
     for (Special special = 0; special < SPECIAL_COUNT; special++)
         if (strcmp(name, names[special]) == 0)
             return linker_fixed(
@@ -109,15 +122,14 @@ static ValueId special_value(Instance *instance, const char *name, PtxType type)
                         .width = WIDTH_32,
                         .bits = special});
     if (strcmp(name, "%clock") == 0 || strcmp(name, "%clock64") == 0 ||
-        strcmp(name, "%globaltimer") == 0)
+        strcmp(name, "%globaltimer") == 0 || strcmp(name, "%globaltimer_lo") == 0)
         return compute(instance, OP_CLOCK, type_bits(type) == 64 ? TYPE_U64 : TYPE_U32, 0, 0);
-    if (strcmp(name, "WARP_SZ") == 0)
-        return linker_constant(instance->linker, WIDTH_32, WARP_SIZE);
-    if (g_str_has_prefix(name, "%envreg") || strcmp(name, "%gridid") == 0)
-        return linker_constant(instance->linker, WIDTH_32, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(constant_specials); i++)
+        if (g_str_has_prefix(name, constant_specials[i].prefix))
+            return linker_constant(instance->linker, type_width(type), constant_specials[i].bits);
     if (strcmp(name, "%reserved_smem_offset_1") == 0)
         return shared_value(instance, &reserved, 0, WIDTH_32);
-    instance->refusal = name;
+    instance->refusal = written;
     return NO_VALUE;
 }
 

@@ -33,12 +33,15 @@ static void parse_tuning(PtxLexer *lexer, PtxFunction *function)
             continue;
         }
         gboolean bounds = ptx_lexer_at(lexer, ".maxntid") || ptx_lexer_at(lexer, ".reqntid");
+        gboolean clusters = ptx_lexer_at(lexer, ".reqnctapercluster");
         guint64 product = 1;
         ptx_lexer_next(lexer);
         for (guint64 number; ptx_lexer_integer(lexer, &number); ptx_lexer_accept(lexer, ","))
             product *= number;
         if (bounds)
             function->max_threads = (guint32)product;
+        if (clusters)
+            function->cluster_blocks = (guint32)product;
     }
 }
 

@@ -216,6 +216,11 @@ Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GE
         return NULL;
     }
     g_autoptr(Program) program = program_new(module, kernel);
+    if (function->cluster_blocks > 1) {
+        fail_at(error, ERROR_UNSUPPORTED, program->place,
+                "the simulator lacks clusters of several blocks, which __cluster_dims__ asks for");
+        return NULL;
+    }
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
     g_autoptr(GHashTable) fixed_values =
         g_hash_table_new_full(hash_value, same_value, g_free, NULL);

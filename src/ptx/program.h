@@ -17,16 +17,18 @@ enum { NO_VALUE = 0 };
 /* Narrower values are held in 32 bits, whose upper bits mean nothing. */
 typedef enum { WIDTH_PREDICATE, WIDTH_32, WIDTH_64 } Width;
 
-#define SPECIALS(X)                                                                         \
-    X(TID_X, "%tid.x")                                                                      \
-    X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") X(LANE, "%laneid") X(WARP, "%warpid")             \
-        X(LANES_EQ, "%lanemask_eq") X(LANES_LT, "%lanemask_lt") X(LANES_LE, "%lanemask_le") \
-            X(LANES_GT, "%lanemask_gt") X(LANES_GE, "%lanemask_ge") X(NTID_X, "%ntid.x")    \
-                X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") X(NCTAID_X, "%nctaid.x")          \
-                    X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") X(NSMID, "%nsmid")    \
-                        X(NWARPID, "%nwarpid") X(DYNAMIC_SHARED, "%dynamic_smem_size")      \
-                            X(TOTAL_SHARED, "%total_smem_size") X(CTAID_X, "%ctaid.x")      \
-                                X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") X(SMID, "%smid")
+/* clang-format off */
+#define SPECIALS(X) \
+    X(TID_X, "%tid.x") X(TID_Y, "%tid.y") X(TID_Z, "%tid.z") \
+    X(LANE, "%laneid") X(WARP, "%warpid") \
+    X(LANES_EQ, "%lanemask_eq") X(LANES_LT, "%lanemask_lt") X(LANES_LE, "%lanemask_le") \
+    X(LANES_GT, "%lanemask_gt") X(LANES_GE, "%lanemask_ge") \
+    X(NTID_X, "%ntid.x") X(NTID_Y, "%ntid.y") X(NTID_Z, "%ntid.z") \
+    X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") \
+    X(NSMID, "%nsmid") X(NWARPID, "%nwarpid") \
+    X(DYNAMIC_SHARED, "%dynamic_smem_size") X(TOTAL_SHARED, "%total_smem_size") \
+    X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") X(SMID, "%smid")
+/* clang-format on */
 
 typedef enum {
 #define X(id, name) SPECIAL_##id,

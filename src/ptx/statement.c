@@ -63,7 +63,8 @@ static gboolean lower_operand(Instance *instance, const Form *form, char role,
         operand->kind == OPERAND_LIST && (is_vector || g_ascii_tolower(role) == 'f');
     gboolean is_pair =
         operand->kind == OPERAND_PAIR && is_result(role) &&
-        (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH);
+        (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH ||
+         form->opcode == OP_ELECT);
     const PtxOperand *items = has_items || is_pair ? operand->items : operand;
     guint n_items = has_items || is_pair ? operand->n_items : 1;
     if (n_items == 0 || (is_vector && n_items != form_vector_length(form)))
@@ -255,6 +256,15 @@ static gboolean lower_move(Instance *instance, const PtxStatement *statement)
     return lower_by_roles(instance, statement, form);
 }
 
+/* A cluster is one block, so to wait for it is to wait at the block's barrier. */
+static gboolean lower_cluster_wait(Instance *instance)
+{
+    Instruction *barrier = linker_instruction(instance->linker, OP_BAR_SYNC, TYPE_NONE, 0, 1);
+    barrier->sources[0] = linker_constant(instance->linker, WIDTH_32, 0);
+    instance_emit(instance, barrier)->is_written = TRUE;
+    return TRUE;
+}
+
 gboolean instance_lower_operation(Instance *instance, const PtxStatement *statement)
 {
     switch (statement->form->opcode) {
@@ -266,6 +276,8 @@ gboolean instance_lower_operation(Instance *instance, const PtxStatement *statem
     case OP_MOV:
     case OP_CVTA:
         return lower_move(instance, statement);
+    case OP_CLUSTER_WAIT:
+        return lower_cluster_wait(instance);
     case OP_ADD:
         return lower_add(instance, statement);
     default:

@@ -88,6 +88,7 @@ struct PtxFunction {
     const char *name;
     gboolean is_kernel;
     guint32 max_threads;
+    guint32 cluster_blocks; /* from __cluster_dims__; 0 when it has none */
     PtxSymbol **parameters; /* the results come first */
     guint n_results, n_parameters;
     const char *body; /* at its `{`; NULL when it is only declared */

@@ -111,7 +111,7 @@ static guint64 hash_words(guint64 hash, const void *bytes, gsize size)
 static guint64 hash_state(const Block *block)
 {
     const Program *program = block->worker->run->program;
-    guint64 hash = block->live_warps;
+    guint64 hash = block->ticks << 32 | block->live_warps;
     FOR_LANES_IN (w, block->live_warps) {
         const Warp *warp = &block->warps[w];
         const PathSet *sets[] = {&warp->ready, &warp->sleeping, &warp->at_barrier, &warp->meeting};

@@ -93,12 +93,15 @@ static void answer(Warp *warp, const Meeting *meeting, const guint64 *values)
             result = lanes_holding(values, members, values[lane]);
             if (form_has(form, MOD_ALL))
                 result = result == members ? members : 0;
+        } else if (meeting->opcode == OP_ELECT) {
+            result = first_lane(members);
         } else if (members != last_members) {
             result = meeting->opcode == OP_VOTE ? vote(form, values, members)
                                                 : reduce(form, values, members);
         }
         last_members = members;
-        set_results(warp, op, lane, result, result != 0);
+        set_results(warp, op, lane, result,
+                    meeting->opcode == OP_ELECT ? result == lane : result != 0);
     }
 }
 

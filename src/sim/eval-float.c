@@ -117,7 +117,7 @@ static guint order_of(const Form *form, PtxType type, guint64 first, guint64 sec
     return a < b ? LESS : a == b ? EQUAL : GREATER;
 }
 
-static gboolean compare(const Form *form, PtxType type, guint64 a, guint64 b)
+gboolean compare_values(const Form *form, PtxType type, guint64 a, guint64 b)
 {
     static const guint8 holds[MOD_UNORDERED + 1] = {
         [MOD_EQ] = EQUAL,
@@ -153,9 +153,9 @@ static guint64 with_third(const Form *form, gboolean outcome, guint64 third)
 EVAL(eval_setp)
 {
     PtxType type = type_of_half(form->types[0]);
-    gboolean first = compare(form, type, in[0], in[1]);
+    gboolean first = compare_values(form, type, in[0], in[1]);
     gboolean second =
-        type == form->types[0] ? !first : compare(form, type, in[0] >> 16, in[1] >> 16);
+        type == form->types[0] ? !first : compare_values(form, type, in[0] >> 16, in[1] >> 16);
     out[0] = with_third(form, first, in[2]);
     out[1] = with_third(form, second, in[2]);
 }
@@ -168,7 +168,7 @@ EVAL(eval_set)
     guint64 truth = type_is_float(to) ? float_encode(to, 1, MOD_RN) : low_bits(width);
     out[0] = 0;
     for (guint i = 0; i < n_parts; i++)
-        if (with_third(form, compare(form, from, in[0] >> 16 * i, in[1] >> 16 * i), in[2]))
+        if (with_third(form, compare_values(form, from, in[0] >> 16 * i, in[1] >> 16 * i), in[2]))
             out[0] |= truth << i * width;
 }
 

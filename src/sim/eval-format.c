@@ -1,4 +1,5 @@
 /* The floating-point formats, and conversions between all types. */
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,11 +11,10 @@ typedef struct {
     gboolean lacks_infinity;
 } Format;
 
-/* An 8-bit format goes by the name of its pair. */
 static const Format formats[TYPE_COUNT] = {
     [TYPE_F16] = {5, 10, 0, FALSE},   [TYPE_BF16] = {8, 7, 0, FALSE},
     [TYPE_TF32] = {8, 10, 13, FALSE}, [TYPE_F32] = {8, 23, 0, FALSE},
-    [TYPE_E4M3X2] = {4, 3, 0, TRUE},  [TYPE_E5M2X2] = {5, 2, 0, FALSE},
+    [TYPE_E4M3] = {4, 3, 0, TRUE},  [TYPE_E5M2] = {5, 2, 0, FALSE},
 };
 
 PtxType type_of_half(PtxType type)
@@ -28,6 +28,10 @@ PtxType type_of_half(PtxType type)
         return TYPE_F16;
     case TYPE_BF16X2:
         return TYPE_BF16;
+    case TYPE_E4M3X2:
+        return TYPE_E4M3;
+    case TYPE_E5M2X2:
+        return TYPE_E5M2;
     default:
         return type;
     }
@@ -79,6 +83,14 @@ double float_decode(PtxType type, guint64 bits)
     if (magnitude > largest(format))
         size = magnitude == largest(format) + 1 && !format->lacks_infinity ? INFINITY : NAN;
     return bits >> (width + format->padding) & 1 ? -size : size;
+}
+
+void float_set_rounding(Modifier rounding)
+{
+    fesetround(rounding == MOD_RZ   ? FE_TOWARDZERO
+               : rounding == MOD_RM ? FE_DOWNWARD
+               : rounding == MOD_RP ? FE_UPWARD
+                                    : FE_TONEAREST);
 }
 
 double round_whole(double value, Modifier rounding)
@@ -224,7 +236,7 @@ static guint64 convert_one(const Form *form, PtxType to, PtxType from, guint64 b
 
 static gboolean is_pair(PtxType type)
 {
-    return type_of_half(type) != type || type == TYPE_E4M3X2 || type == TYPE_E5M2X2;
+    return type_of_half(type) != type;
 }
 
 /* A pair is made from a pair, or from two values of which the first is the upper. */

@@ -166,3 +166,56 @@ EVAL(eval_dot_product)
         out[0] += extend_field(in[0] >> i * width, width, form->types[0]) *
                   extend_field(bytes >> i * 8, 8, form->types[1]);
 }
+
+/* The opcodes on bytes repeat those on halves, in the same order. */
+static gint64 video_part(const Form *form, gint64 a, gint64 b)
+{
+    switch (form->opcode < OP_VADD4 ? form->opcode : form->opcode - (OP_VADD4 - OP_VADD2)) {
+    case OP_VADD2:
+        return a + b;
+    case OP_VSUB2:
+        return a - b;
+    case OP_VAVRG2:
+        return (a + b + (a + b >= 0)) >> 1;
+    case OP_VABSDIFF2:
+        return ABS(a - b);
+    case OP_VMIN2:
+        return MIN(a, b);
+    case OP_VMAX2:
+        return MAX(a, b);
+    default:
+        return compare_values(form, TYPE_S64, (guint64)a, (guint64)b);
+    }
+}
+
+static gint64 saturate_field(gint64 value, guint width, PtxType type)
+{
+    gint64 largest = (gint64)low_bits(width - type_is_signed(type));
+    return CLAMP(value, type_is_signed(type) ? ~largest : 0, largest);
+}
+
+/* The last two types are those of the sources; a comparison has no other. */
+EVAL(eval_video)
+{
+    guint width = form->opcode < OP_VADD4 ? 16 : 8;
+    const guint8 *sources = form->types + (form->types[2] != TYPE_NONE);
+    gboolean sums = form_has(form, MOD_ADD);
+    out[0] = sums ? in[2] : 0;
+    for (guint shift = 0; shift < 32; shift += width) {
+        gint64 part = video_part(form, (gint64)extend_field(in[0] >> shift, width, sources[0]),
+                                 (gint64)extend_field(in[1] >> shift, width, sources[1]));
+        if (form_has(form, MOD_SAT))
+            part = saturate_field(part, width, form->types[0]);
+        out[0] += sums ? (guint64)part : ((guint64)part & low_bits(width)) << shift;
+    }
+}
+
+/* Shifts two saturated values into the third source, from below. */
+EVAL(eval_convert_and_pack)
+{
+    PtxType type = form->types[0];
+    out[0] = in[2];
+    for (guint k = 0; k < 2; k++)
+        out[0] = out[0] << type_bits(type) |
+                 ((guint64)saturate_field((gint32)in[k], type_bits(type), type) & type_mask(type));
+}

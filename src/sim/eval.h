@@ -45,6 +45,9 @@ PtxType type_of_half(PtxType type);
 /* The operations of atomics and reductions, from MOD_AND to MOD_MAX. */
 guint64 combine_integers(Modifier operation, PtxType type, guint64 a, guint64 b);
 
+/* By the form's relation, from MOD_EQ to MOD_UNORDERED. */
+gboolean compare_values(const Form *form, PtxType type, guint64 a, guint64 b);
+
 /* Floating-point formats, through double, which holds them all exactly. */
 double float_decode(PtxType type, guint64 bits);
 
@@ -54,6 +57,9 @@ guint64 float_encode(PtxType type, double value, Modifier rounding);
 /* The same two with the form's .ftz, and for a result its rounding, .sat, .relu and .satfinite. */
 double float_operand(const Form *form, PtxType type, guint64 bits);
 guint64 float_result(const Form *form, PtxType type, double value);
+
+/* Sets the processor's rounding mode: MOD_RZ, MOD_RM, MOD_RP, or anything else for the default. */
+void float_set_rounding(Modifier rounding);
 
 /* To a whole number, by a modifier of either family: MOD_RZ and MOD_RZI are the same here. */
 double round_whole(double value, Modifier rounding);

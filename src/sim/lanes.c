@@ -1,6 +1,4 @@
 /* Runs any instruction that has a lane function, a lane at a time. */
-#include <fenv.h>
-
 #include "sim/eval.h"
 #include "sim/observer.h"
 
@@ -23,15 +21,13 @@ static void apply(LaneFunction function, const Op *op, Warp *warp)
     /* The call through a pointer keeps the compiler from moving arithmetic across these. */
     Modifier rounding = form_pick(&instruction->form, MOD_RZ, MOD_RP);
     if (rounding != MOD_NONE)
-        fesetround(rounding == MOD_RZ   ? FE_TOWARDZERO
-                   : rounding == MOD_RM ? FE_DOWNWARD
-                                        : FE_UPWARD);
+        float_set_rounding(rounding);
     FOR_LANES_IN (lane, warp->mask) {
         out[lane][1] = 0;
         function(&instruction->form, in[lane], out[lane]);
     }
     if (rounding != MOD_NONE)
-        fesetround(FE_TONEAREST);
+        float_set_rounding(MOD_RN);
 
     for (guint k = 0; k < MIN(instruction->n_results, MAX_OPERANDS); k++)
         FOR_LANES_IN (lane, warp->mask)

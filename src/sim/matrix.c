@@ -1,4 +1,4 @@
-/* Tensor cores: wmma, mma, ldmatrix and stmatrix. A fragment spreads a matrix over a warp's lanes.
+/* Tensor cores: wmma, mma and the moves of tiles. A fragment spreads a matrix over a warp's lanes.
  * For mma the PTX ISA fixes how; wmma's layout is opaque, and is made here of the same pieces. */
 #include <math.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "sim/eval.h"
 #include "sim/memory.h"
 
-enum { MAX_SIDE = 32, TILE_ROWS = 8 };
+enum { MAX_CELLS = 16 * 256, TILE_ROWS = 8 };
 
 typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } Role;
 
@@ -45,8 +45,8 @@ static gboolean take_fragment(const Form *form, Role role, PtxType type, const V
     guint n_registers = count_registers(form, role, type, rows * columns);
     *fragment = (Fragment){
         *registers, type, rows, columns, run, n_registers * per_register(type), role == MATRIX_B};
-    if (rows == 0 || rows > MAX_SIDE || rows % TILE_ROWS != 0 || columns == 0 ||
-        columns > MAX_SIDE || columns % (4 * run) != 0 || n_registers > (guint)(end - *registers))
+    if (rows == 0 || rows % TILE_ROWS != 0 || columns == 0 || rows * columns > MAX_CELLS ||
+        columns % (4 * run) != 0 || n_registers > (guint)(end - *registers))
         return FALSE;
     *registers += n_registers;
     return TRUE;
@@ -82,7 +82,14 @@ static void element_set(Warp *warp, const Fragment *fragment, guint lane, guint 
     lane_set(warp, id, lane, (lane_get(warp, id, lane) & ~field) | (bits << shift & field));
 }
 
-typedef double Matrix[MAX_SIDE][MAX_SIDE];
+/* Row by row, as the fragment holds it. */
+typedef double Matrix[MAX_CELLS];
+
+static guint flat_index(const Fragment *fragment, Cell cell)
+{
+    return fragment->is_transposed ? cell.column * fragment->columns + cell.row
+                                   : cell.row * fragment->columns + cell.column;
+}
 
 static void unpack(const Warp *warp, const Fragment *fragment, Matrix matrix)
 {
@@ -90,7 +97,7 @@ static void unpack(const Warp *warp, const Fragment *fragment, Matrix matrix)
         for (guint e = 0; e < fragment->rows * fragment->columns / WARP_SIZE; e++) {
             Cell cell = cell_of(fragment, lane, e);
             guint64 bits = element_get(warp, fragment, lane, e);
-            matrix[cell.row][cell.column] = type_is_float(fragment->type)
+            matrix[flat_index(fragment, cell)] = type_is_float(fragment->type)
                                                 ? float_decode(fragment->type, bits)
                                                 : (double)(gint64)extend(bits, fragment->type);
         }
@@ -103,6 +110,14 @@ static guint64 encode_sum(const Form *form, PtxType type, double sum)
         return float_encode(type, sum, MOD_RN);
     return (guint64)(gint64)(form_has(form, MOD_SATFINITE) ? CLAMP(sum, G_MININT32, G_MAXINT32)
                                                            : sum);
+}
+
+static double add_products(const Form *form, const double *row, const double *column, double sum)
+{
+    gboolean differs = form_has(form, MOD_XOR);
+    for (guint k = 0; k < form->k; k++)
+        sum = differs ? sum + (row[k] != column[k]) : fma(row[k], column[k], sum);
+    return sum;
 }
 
 /* The types are those of D, A, B and C, or of D and C alone where A and B are halves. */
@@ -129,15 +144,17 @@ static gboolean multiply(Warp *warp, const Instruction *instruction)
     unpack(warp, &a, left);
     unpack(warp, &b, right);
     unpack(warp, &c, addend);
+    float_set_rounding(form_pick(form, MOD_RZ, MOD_RP));
     FOR_LANES_IN (lane, warp->mask) {
         for (guint e = 0; e < d.n_elements; e++) {
             Cell cell = cell_of(&d, lane, e);
-            double sum = addend[cell.row][cell.column];
-            for (guint k = 0; k < form->k; k++)
-                sum = fma(left[cell.row][k], right[k][cell.column], sum);
+            double sum = add_products(form, left + (gsize)cell.row * form->k,
+                                      right + (gsize)cell.column * form->k,
+                                      addend[flat_index(&c, cell)]);
             element_set(warp, &d, lane, e, encode_sum(form, d.type, sum));
         }
     }
+    float_set_rounding(MOD_RN);
     return TRUE;
 }
 
@@ -190,6 +207,14 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
                          ? source_get(warp, op, instruction->n_sources - 1, first_lane(warp->mask))
                      : (form->column_major & 1) != fragment.is_transposed ? fragment.rows
                                                                           : fragment.columns;
+    /* Elements smaller than a byte move a register at a time. */
+    if (type_bits(fragment.type) < 8) {
+        stride /= fragment.run;
+        fragment.columns /= fragment.run;
+        fragment.n_elements /= fragment.run;
+        fragment.run = 1;
+        fragment.type = TYPE_B32;
+    }
     for (guint e = 0; e < fragment.n_elements; e++)
         transfer_element(warp, op, &fragment, e, stride, stores ? ACCESS_WRITE : ACCESS_READ);
     return TRUE;
@@ -230,12 +255,32 @@ static gboolean transfer_tiles(Warp *warp, const Op *op, const Instruction *inst
     return TRUE;
 }
 
+/* movmatrix: each lane holds two neighbours of an 8 x 8 tile. */
+static gboolean transpose_tile(Warp *warp, const Instruction *instruction)
+{
+    if (warp == NULL)
+        return TRUE;
+    guint16 tile[TILE_ROWS][TILE_ROWS];
+    FOR_LANES (lane)
+        for (guint half = 0; half < 2; half++)
+            tile[lane / 4][lane % 4 * 2 + half] =
+                (guint16)(lane_get(warp, instruction->sources[0], lane) >> 16 * half);
+    FOR_LANES_IN (lane, warp->mask) {
+        guint row = lane % 4 * 2;
+        lane_set(warp, instruction->results[0], lane,
+                 tile[row][lane / 4] | (guint32)tile[row + 1][lane / 4] << 16);
+    }
+    return TRUE;
+}
+
 /* With no warp, it only says whether the instruction is one that it can run. */
 static gboolean perform(Warp *warp, const Op *op, const Instruction *instruction)
 {
     Opcode opcode = instruction->form.opcode;
     if (opcode == OP_WMMA || opcode == OP_MMA)
         return multiply(warp, instruction);
+    if (opcode == OP_MOVMATRIX)
+        return transpose_tile(warp, instruction);
     if (opcode == OP_LDMATRIX || opcode == OP_STMATRIX)
         return transfer_tiles(warp, op, instruction);
     return transfer(warp, op, instruction);

@@ -208,7 +208,6 @@ HANDLER(run_clock)
 {
     enum { TICKS_PER_READING = 64 };
     warp->block->ticks += TICKS_PER_READING;
-    warp->changes++;
     FOR_LANES_IN (lane, warp->mask)
         lane_set(warp, op->instruction->results[0], lane, warp->block->spent + warp->block->ticks);
     return op + 1;

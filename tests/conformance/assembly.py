@@ -26,8 +26,8 @@ and.b32 lane, thread, 31; shr.u32 warp, thread, 5;
 and.b32 flag, lane, 1; shl.b32 alternate, 0x55555555, flag;"""
 
 
-def candidates() -> list[Case]:
-    return [*instructions.candidates(), *collectives.candidates(), *matrices.candidates()]
+def candidates(wanted: set[str] | None = None) -> list[Case]:
+    return [*instructions.candidates(wanted), *collectives.candidates(), *matrices.candidates()]
 
 
 def loaded(kind: str, slot: int, position: int) -> str:
@@ -93,5 +93,5 @@ def discover() -> list[Case]:
 
 
 def named(names: Sequence[str]) -> list[Case]:
-    by_name = {case.name: case for case in candidates()}
+    by_name = {case.name: case for case in candidates(set(names))}
     return [by_name[name] for name in names]

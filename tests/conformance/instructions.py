@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from cases import Case, Tolerance
 from values import FORMATS, bits_of
@@ -154,8 +154,10 @@ def packing() -> Iterator[Case]:
             mov.b{whole} d, {{{", ".join(reversed(parts))}}}; {stored(f"b{whole}")}""")
 
 
-def candidates() -> Iterator[Case]:
+def candidates(wanted: Container[str] | None = None) -> Iterator[Case]:
+    """Making all takes seconds, so it can leave out most of those whose names are not wanted."""
     for stems, types, roles in ROWS:
         for stem, type_names in itertools.product(spellings(stems), spellings(types)):
-            yield computing(stem, type_names, roles)
+            if wanted is None or "0x" in roles or f"{stem} {type_names or '-'}" in wanted:
+                yield computing(stem, type_names, roles)
     yield from itertools.chain(comparisons(), carries(), packing())

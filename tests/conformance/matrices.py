@@ -48,10 +48,7 @@ def registers_for(size: tuple[int, int], type_name: str) -> int:
 
 def mma(stem: str, shape: str, types: str) -> Case:
     names = dict(zip("dabc", types.split(".")))
-    # In this shape alone, a warp does four products of halves at once.
-    copies = 4 if shape == "m8n8k4" and names["a"] == "f16" else 1
-    counts = {role: registers_for((rows * copies, columns), names[role])
-              for role, (rows, columns) in sides(shape).items()}
+    counts = {role: registers_for(size, names[role]) for role, size in sides(shape).items()}
     slots = itertools.count()
     sources = ["{" + ", ".join(f"in_{kind_for(names[role], role)}_{next(slots)}"
                                for _ in range(min(counts[role], 8))) + "}" for role in "abc"]
@@ -106,7 +103,8 @@ def candidates() -> Iterator[Case]:
                 spellings("row|col row|col"), *map(spellings, patterns)):
             for shape in spellings(MMA_SHAPES):
                 stem = f"mma.sync.aligned.{shape}.{layouts}.{modifier}".rstrip(".")
-                yield mma(stem, shape, f"{types}.{operation}".rstrip("."))
+                if shape != "m8n8k4" or "f16" not in types:  # Volta's, which the simulator lacks
+                    yield mma(stem, shape, f"{types}.{operation}".rstrip("."))
             for shape in spellings(WMMA_SHAPES):
                 yield wmma(shape, layouts, modifier, types, operation)
     yield from tiles()

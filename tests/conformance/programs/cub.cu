@@ -171,6 +171,8 @@ TEST(warp_sort_and_exchange)
 
     Word items[2], *out = scratch + 512 * blockIdx.x + 32 * warp;
     make<WarpLoad<Word, 2, WARP_LOAD_TRANSPOSE, 16>, 16>(warp).Load(in, items);
+    EXPECT(items[1] == in[2 * lane + 1]);
     make<WarpStore<Word, 2, WARP_STORE_TRANSPOSE, 16>, 16>(warp).Store(out, items);
-    EXPECT(items[1] == in[2 * lane + 1] && out[lane] == in[lane]);
+    __syncwarp();
+    EXPECT(out[lane] == in[lane]);
 }

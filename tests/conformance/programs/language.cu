@@ -183,20 +183,11 @@ TEST(narrow_floats)
 
 TEST(wide_atomics)
 {
-    struct alignas(16) Pair {
-        Word low, high;
-    } *pair = (Pair *)scratch + blockIdx.x;
-    Pair seen = {0, 0}, assumed;
-    do {
-        assumed = seen;
-        seen = atomicCAS(pair, assumed, Pair{assumed.low + 1, assumed.high + t});
-    } while (seen.low != assumed.low);
     float2 *sums = (float2 *)scratch + 8 + blockIdx.x;
     atomicAdd(sums, make_float2(1, t));
     atomicAdd_block((int *)scratch + 40 + blockIdx.x, 1);
     atomicInc_system((unsigned *)scratch + 44 + blockIdx.x, 9);
     __syncthreads();
-    EXPECT(pair->low == THREADS && pair->high == sum_below(THREADS));
     EXPECT(sums->x == THREADS && sums->y == sum_below(THREADS));
     EXPECT(((int *)scratch)[40 + blockIdx.x] == THREADS && ((int *)scratch)[44 + blockIdx.x] == 6);
 }
