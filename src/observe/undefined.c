@@ -148,7 +148,7 @@ static void on_block_started(Observer *observer, Block *block)
     gsize start = 0;
     for (guint i = 0; i < n_shared; i++) {
         const Region *region = run->regions->pdata[i];
-        notes->n_unwritten[i] = region->bytes;
+        notes->n_unwritten[i] = region->variable->is_cleared ? 0 : region->bytes;
         notes->starts[i] = (guint32)start;
         start = round_up(start + region->bytes, 8);
     }

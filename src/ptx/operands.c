@@ -107,9 +107,12 @@ static ValueId special_value(Instance *instance, const char *written, PtxType ty
         SPECIALS(X)
 #undef X
     };
-    /* Cooperative groups keep their state in shared memory that the driver sets aside. */
-    static const PtxSymbol reserved = {
-        .kind = SYMBOL_SHARED, .name = "reserved shared memory", .bytes = 1024, .alignment = 16};
+    /* Cooperative groups keep their state in shared memory that the driver clears for them. */
+    static const PtxSymbol reserved = {.kind = SYMBOL_SHARED,
+                                       .name = "reserved shared memory",
+                                       .bytes = 1024,
+                                       .alignment = 16,
+                                       .initial = (const guint8 *)""};
 
     g_autoptr(GString) plain = g_string_new(written);
     g_string_replace(plain, "clusterid.", "ctaid.", 1);

@@ -82,6 +82,7 @@ typedef struct {
     guint32 *targets; /* instructions; a conditional branch has the taken one first */
     guint32 n_targets;
     gboolean polls;      /* it jumps back in a loop that may be waiting for another thread */
+    gboolean awaits;     /* it reads a flag or a counter to learn that its turn has come */
     gboolean is_written; /* it stands in the PTX; the linker adds others */
     Place place;         /* in the learner's file */
 } Instruction;
@@ -102,6 +103,7 @@ typedef struct {
     const CType *type; /* may be NULL */
     guint32 offset, bytes, alignment;
     gboolean is_dynamic; /* extern __shared__: the launch gives its size */
+    gboolean is_cleared; /* it starts as zeros, not as garbage */
 } Variable;
 
 typedef struct {

@@ -68,7 +68,8 @@ static void add_shared(Program *program, const PtxSymbol *symbol)
                          round_up(program->shared_bytes, symbol->alignment),
                          MIN(symbol->bytes, HUGE_BYTES),
                          symbol->alignment,
-                         symbol->is_extern};
+                         symbol->is_extern,
+                         symbol->initial != NULL};
     if (!variable.is_dynamic)
         program->shared_bytes = variable.offset + variable.bytes;
     g_array_append_val(program->shared, variable);
