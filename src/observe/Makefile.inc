@@ -8,6 +8,8 @@ libcudalearn_a_SOURCES += \
 	src/observe/ordering.c \
 	src/observe/ordering.h \
 	src/observe/profile.c \
+	src/observe/race-cells.c \
+	src/observe/race-cells.h \
 	src/observe/race-words.c \
 	src/observe/races.c \
 	src/observe/races.h \

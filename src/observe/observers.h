@@ -20,7 +20,7 @@ Profile *profile_from_counts(const Program *program, const GPtrArray *counts);
 /* What an observer keeps for each of its worker's resident blocks; zeroed when it is first used. */
 static inline void *block_notes(GPtrArray *notes, const Block *block, gsize size)
 {
-    while (G_UNLIKELY(notes->len <= block->slot))
+    while (UNLIKELY(notes->len <= block->slot))
         g_ptr_array_add(notes, g_malloc0(size));
     return notes->pdata[block->slot];
 }

@@ -1,19 +1,7 @@
 #include "observe/races.h"
 
-#include <string.h>
-
-#include "base/spinlock.h"
 #include "observe/observers.h"
-#include "observe/ordering.h"
-#include "observe/shadow.h"
-#include "sim/memory.h"
-
-/* What the checker needs to know of a line's accesses. */
-typedef struct {
-    Place place;
-    Strength strength;
-    Modifier commutes_as; /* an atomic whose order cannot show; MOD_NONE for any other */
-} Site;
+#include "observe/race-cells.h"
 
 struct RaceChecker {
     const Program *program;
@@ -24,16 +12,25 @@ struct RaceChecker {
     guint thread_shift;
     GPtrArray *shadows; /* by region, for global memory */
 
+    /* Most shared variables are written, or read, but never both between two barriers. So their
+     * reads are only skimmed, until an attempt shows otherwise. */
+    atomic_bool is_mixed[MAX_SHARED_VARIABLES];
+
     GMutex lock;
     GHashTable *granules; /* a region's identity -> its granule's bits, plus one, where it is not
                              the default */
 };
 
+/* The last time between two barriers, counted from 1, in which these happened to a variable. */
+typedef struct {
+    guint64 skimmed, written;
+} Phases;
+
 typedef struct {
     Ordering ordering;
     Shadow *shadows[MAX_SHARED_VARIABLES];
-    GHashTable
-        *stores; /* site and warp -> the lanes that have stored a value that was already there */
+    Phases phases[MAX_SHARED_VARIABLES];
+    GHashTable *stores; /* see Scene */
 } BlockNotes;
 
 typedef struct {
@@ -171,260 +168,6 @@ WriteMap *race_checker_take_writers(RaceChecker *checker, const Region *region)
                                  checker->run->n_warps * WARP_SIZE);
 }
 
-/* One access, while its lanes are checked. */
-typedef struct {
-    RaceObserver *observer;
-    BlockNotes *notes;
-    Warp *warp;
-    const Access *access;
-    const Site *site;
-    Shadow *shadow;
-    Cell *planes[PLANE_COUNT]; /* good while the lock is held */
-    guint thread_shift;
-    Cell clock_mask;
-    gboolean is_parallel;
-    guint lane;
-    Cell cell; /* this lane's own */
-} Check;
-
-static guint32 cell_thread(const Check *check, Cell cell)
-{
-    return (guint32)(cell >> check->thread_shift);
-}
-
-static guint64 cell_clock(const Check *check, Cell cell)
-{
-    return (cell & check->clock_mask) >> CELL_CLOCK_SHIFT;
-}
-
-static const Site *site_of_cell(const Check *check, Cell cell)
-{
-    return &g_array_index(check->observer->checker->sites, Site, cell_site(cell) / 4);
-}
-
-static gboolean is_own(const Check *check, Cell cell)
-{
-    return (cell ^ check->cell) >> check->thread_shift == 0;
-}
-
-static gboolean in_other_block(const Check *check, Cell cell)
-{
-    const Ordering *ordering = &check->notes->ordering;
-    return cell_thread(check, cell) - ordering->first_thread >= ordering->n_threads;
-}
-
-static inline gboolean is_before(const Check *check, Cell cell)
-{
-    return ordering_by_barrier(&check->notes->ordering, warp_thread(check->warp, check->lane),
-                               cell_thread(check, cell), cell_clock(check, cell),
-                               cell_kind(cell) == ACCESS_READ);
-}
-
-static Cell *plane_cell(Check *check, Plane plane, gsize granule)
-{
-    static _Thread_local Cell nowhere;
-    if (G_UNLIKELY(check->planes[plane] == NULL) &&
-        (check->planes[plane] = shadow_plane(check->shadow, plane)) == NULL) {
-        run_stop(check->warp->run, RUN_OUT_OF_MEMORY);
-        return &nowhere;
-    }
-    return &check->planes[plane][granule];
-}
-
-static Cell peek(const Check *check, Plane plane, gsize granule)
-{
-    return check->planes[plane] != NULL ? check->planes[plane][granule] : 0;
-}
-
-/* Whether an earlier access, which barriers do not put before this one, races with it. */
-static gboolean clashes(const Check *check, Cell earlier)
-{
-    if (check->is_parallel && in_other_block(check, earlier)) {
-        run_stop(check->warp->run, RUN_NEEDS_ORDER);
-        return FALSE;
-    }
-    return site_of_cell(check, earlier)->strength + check->site->strength < STRENGTH_SYNCHRONISED &&
-           !ordering_by_chain(&check->notes->ordering, warp_thread(check->warp, check->lane),
-                              cell_thread(check, earlier), cell_clock(check, earlier));
-}
-
-static inline gboolean races_with(const Check *check, Cell earlier)
-{
-    return earlier != 0 && !is_before(check, earlier) && clashes(check, earlier);
-}
-
-static RaceSide side_of(const Check *check, Cell cell)
-{
-    guint32 thread = cell_thread(check, cell), per_block = check->notes->ordering.n_threads;
-    const Site *site = site_of_cell(check, cell);
-    return (RaceSide){thread / per_block, thread % per_block, cell_kind(cell), site->strength,
-                      site->place};
-}
-
-static void report_race(const Check *check, Cell earlier)
-{
-    Warp *warp = check->warp;
-    Mistake mistake = {FINDING_RACE, check->access->op->instruction->place,
-                       site_of_cell(check, earlier)->place, check->access->region};
-    Finding *finding =
-        report_note(check->observer->report, warp->block, warp->index, 1u << check->lane, mistake);
-    if (finding != NULL)
-        describe_race(finding, warp->run, check->access, check->lane, side_of(check, earlier),
-                      side_of(check, check->cell));
-}
-
-/* Whether either of a pair of planes holds a race. */
-static inline gboolean check_pair(const Check *check, Plane pair, gsize granule)
-{
-    for (Plane plane = pair; plane < pair + 2 && check->planes[plane] != NULL; plane++) {
-        if (races_with(check, check->planes[plane][granule])) {
-            report_race(check, check->planes[plane][granule]);
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-/* Keeps the least and the greatest thread of those that are not before this one. */
-static inline void remember_in_pair(Check *check, Plane pair, gsize granule, Cell flags)
-{
-    Cell least = peek(check, pair, granule), greatest = peek(check, pair + 1, granule),
-         own = check->cell;
-    Cell first = least != 0 && !is_before(check, least) ? least : own;
-    Cell second = greatest != 0 && !is_before(check, greatest) ? greatest : own;
-    Cell low = MIN(own, MIN(first, second)), high = MAX(own, MAX(first, second));
-    *plane_cell(check, pair, granule) = low | flags;
-    if (high != low || greatest != 0)
-        *plane_cell(check, pair + 1, granule) = high != low ? high : 0;
-}
-
-static gpointer store_key(const Check *check, Cell cell)
-{
-    return GUINT_TO_POINTER(cell_site(cell) * WARP_SIZE + check->warp->index);
-}
-
-/* Threads that all store the same value may each read it back. */
-static gboolean stored_it_too(const Check *check, Cell write)
-{
-    return (write & CELL_TWINS) && check->notes->stores != NULL &&
-           (GPOINTER_TO_UINT(g_hash_table_lookup(check->notes->stores, store_key(check, write))) >>
-                check->lane &
-            1);
-}
-
-static inline void check_read(Check *check, gsize granule)
-{
-    Cell *last = &check->planes[PLANE_LAST][granule];
-    if (G_UNLIKELY(check->planes[PLANE_ATOMICS] != NULL))
-        check_pair(check, PLANE_ATOMICS, granule);
-    if (*last == 0 || (cell_kind(*last) == ACCESS_READ && is_own(check, *last))) {
-        *last = check->cell;
-        return;
-    }
-    if (cell_kind(*last) == ACCESS_WRITE && races_with(check, *last)) {
-        if (stored_it_too(check, *last))
-            return;
-        report_race(check, *last);
-    }
-    remember_in_pair(check, PLANE_READS, granule, 0);
-}
-
-/* Memory is not yet changed, so a value from an earlier lane of the same store is not in it. */
-READS_DEVICE_MEMORY static gboolean stores_same_value(const Check *check)
-{
-    const Access *access = check->access;
-    guint8 own[ACCESS_MAX_SIZE], there[ACCESS_MAX_SIZE];
-    if (!access_stored_bytes(check->warp, access, check->lane, own))
-        return FALSE;
-    FOR_LANES_IN (lane, access->lanes & ((1u << check->lane) - 1))
-        if (access->offsets[lane] == access->offsets[check->lane])
-            return access_stored_bytes(check->warp, access, lane, there) &&
-                   memcmp(own, there, access->size) == 0;
-    return memcmp(own, access_bytes(access, check->lane), access->size) == 0;
-}
-
-static void note_twin(Check *check, Cell *last)
-{
-    *last |= CELL_TWINS | CELL_SEVERAL;
-    if (check->notes->stores == NULL)
-        check->notes->stores = g_hash_table_new(NULL, NULL);
-    guint32 lanes =
-        GPOINTER_TO_UINT(g_hash_table_lookup(check->notes->stores, store_key(check, *last)));
-    g_hash_table_insert(check->notes->stores, store_key(check, *last),
-                        GUINT_TO_POINTER(lanes | 1u << check->lane));
-}
-
-static inline void check_write(Check *check, gsize granule)
-{
-    Cell *last = &check->planes[PLANE_LAST][granule];
-    gboolean was_write = *last != 0 && cell_kind(*last) == ACCESS_WRITE;
-    gboolean raced = races_with(check, *last);
-    if (raced && was_write && stores_same_value(check)) {
-        note_twin(check, last);
-        check_pair(check, PLANE_ATOMICS, granule);
-        return;
-    }
-    if (raced)
-        report_race(check, *last);
-    else
-        raced =
-            check_pair(check, PLANE_READS, granule) || check_pair(check, PLANE_ATOMICS, granule);
-    /* Whatever comes after a plain write comes after the reads that were before it. */
-    for (Plane plane = PLANE_READS;
-         plane < PLANE_ATOMICS && check->site->strength == STRENGTH_PLAIN; plane++)
-        if (!raced && peek(check, plane, granule) != 0)
-            check->planes[plane][granule] = 0;
-    *last = check->cell |
-            (was_write && ((*last & CELL_SEVERAL) || !is_own(check, *last)) ? CELL_SEVERAL : 0);
-}
-
-static inline void check_atomic(Check *check, gsize granule)
-{
-    Cell last = check->planes[PLANE_LAST][granule];
-    if (races_with(check, last))
-        report_race(check, last);
-    else
-        check_pair(check, PLANE_READS, granule);
-
-    Cell least = peek(check, PLANE_ATOMICS, granule),
-         greatest = peek(check, PLANE_ATOMICS + 1, granule);
-    Cell flags = least & CELL_FLAGS;
-    if (check->site->commutes_as == MOD_NONE ||
-        (least != 0 && site_of_cell(check, least)->commutes_as != check->site->commutes_as))
-        flags |= CELL_MIXED;
-    if (least != 0 && !is_own(check, least))
-        flags |= CELL_SEVERAL;
-    if ((flags & CELL_MIXED) && check->is_parallel &&
-        ((least != 0 && in_other_block(check, least)) ||
-         (greatest != 0 && in_other_block(check, greatest))))
-        run_stop(check->warp->run, RUN_NEEDS_ORDER);
-    remember_in_pair(check, PLANE_ATOMICS, granule, flags);
-}
-
-static inline __attribute__((always_inline)) void check_lanes(Check *check, Cell stamp,
-                                                              void (*check_granule)(Check *, gsize))
-{
-    const Access *access = check->access;
-    Shadow *shadow = check->shadow;
-    guint bits = shadow->granule_bits;
-    atomic_bool *held = NULL;
-    for (Plane plane = 0; plane < PLANE_COUNT; plane++)
-        check->planes[plane] = shadow->planes[plane];
-    FOR_LANES_IN (lane, access->lanes) {
-        gsize first = access->offsets[lane] >> bits;
-        if (shadow->locks != NULL && held != &shadow->locks[first >> SHADOW_LOCK_BITS]) {
-            spin_switch(&held, &shadow->locks[first >> SHADOW_LOCK_BITS]);
-            for (Plane plane = 0; plane < PLANE_COUNT; plane++)
-                check->planes[plane] = shadow->planes[plane];
-        }
-        check->lane = lane;
-        check->cell = stamp + ((Cell)lane << check->thread_shift);
-        for (gsize granule = first; granule < first + (access->size >> bits); granule++)
-            check_granule(check, granule);
-    }
-    spin_switch(&held, NULL);
-}
-
 static Shadow *shadow_of(RaceObserver *self, BlockNotes *notes, const Region *region)
 {
     if (region->space == SPACE_GLOBAL)
@@ -439,6 +182,27 @@ static BlockNotes *notes_of(Observer *observer, const Block *block)
     return block_notes(((RaceObserver *)observer)->blocks, block, sizeof(BlockNotes));
 }
 
+/* Whether an access to shared memory needs no more checking. */
+static gboolean skim(RaceChecker *checker, BlockNotes *notes, const Access *access)
+{
+    Phases *phases = &notes->phases[access->region->index];
+    atomic_bool *is_mixed = &checker->is_mixed[access->region->index];
+    guint64 now = notes->ordering.barrier + 1;
+    if (access->kind == ACCESS_READ) {
+        if (phases->written == now || access->op->instruction->strength != STRENGTH_PLAIN ||
+            atomic_load_explicit(is_mixed, memory_order_relaxed))
+            return FALSE;
+        phases->skimmed = now;
+        return TRUE;
+    }
+    phases->written = now;
+    if (phases->skimmed != now)
+        return FALSE;
+    *is_mixed = TRUE;
+    run_stop(checker->run, RUN_NEEDS_REPEAT);
+    return TRUE;
+}
+
 static void on_access(Observer *observer, Warp *warp, const Access *access)
 {
     RaceObserver *self = (RaceObserver *)observer;
@@ -446,6 +210,8 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
     if (!access->region->is_writable || access->region->space == SPACE_LOCAL)
         return;
     BlockNotes *notes = notes_of(observer, warp->block);
+    if (access->region->space == SPACE_SHARED && skim(checker, notes, access))
+        return;
     Shadow *shadow = shadow_of(self, notes, access->region);
     if (access->size >> shadow->granule_bits == 0) {
         ask_for_finer_granules(checker, access);
@@ -456,27 +222,11 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
         return;
     }
 
-    guint site = checker->site_of[access->op - warp->run->ops];
-    Check check = {self,
-                   notes,
-                   warp,
-                   access,
-                   &g_array_index(checker->sites, Site, site),
-                   shadow,
-                   .thread_shift = checker->thread_shift,
-                   .clock_mask = ((Cell)1 << checker->thread_shift) - 1,
-                   .is_parallel = warp->run->n_workers > 1};
-    /* A clock too large for its bits wraps, and then seems old: that can only hide a race. */
-    Cell stamp = (Cell)(notes->ordering.first_thread + warp_thread(warp, 0)) << check.thread_shift |
-                 (notes->ordering.warps[warp->index].clock << CELL_CLOCK_SHIFT & check.clock_mask) |
-                 (Cell)(site * 4 + access->kind) << CELL_SITE_SHIFT;
-    if (access->kind == ACCESS_READ)
-        check_lanes(&check, stamp, check_read);
-    else if (access->kind == ACCESS_WRITE)
-        check_lanes(&check, stamp, check_write);
-    else
-        check_lanes(&check, stamp, check_atomic);
-    if (check.site->strength != STRENGTH_PLAIN)
+    Scene scene = {warp, access, shadow, &notes->ordering, (const Site *)checker->sites->data,
+                   checker->site_of[access->op - warp->run->ops], checker->thread_shift,
+                   self->report, &notes->stores};
+    check_cells(&scene);
+    if (scene.sites[scene.site].strength != STRENGTH_PLAIN)
         ordering_communicate(&notes->ordering, self->flags, warp, access);
 }
 
@@ -485,9 +235,11 @@ static void on_block_started(Observer *observer, Block *block)
     BlockNotes *notes = notes_of(observer, block);
     ordering_start(&notes->ordering, ((RaceObserver *)observer)->store, block);
     g_clear_pointer(&notes->stores, g_hash_table_unref);
-    for (guint i = 0; i < block->worker->run->program->shared->len; i++)
+    for (guint i = 0; i < block->worker->run->program->shared->len; i++) {
+        notes->phases[i] = (Phases){0};
         if (notes->shadows[i] != NULL)
             shadow_wipe(notes->shadows[i]);
+    }
 }
 
 static void on_barrier(Observer *observer, Block *block, guint32 warps)

@@ -52,14 +52,6 @@ static gboolean any_written(const guint8 *bits, guint32 offset, guint32 size)
     return FALSE;
 }
 
-static gboolean is_one_run(const Access *access)
-{
-    guint32 stray = 0;
-    FOR_LANES (lane)
-        stray |= (access->offsets[lane] - lane * access->size) ^ access->offsets[0];
-    return access->lanes == ALL_LANES && stray == 0;
-}
-
 /* Gives how many bytes were not written before. */
 static guint32 set_bits(guint8 *bits, gsize at, guint8 wanted, gboolean is_contended)
 {
@@ -77,7 +69,7 @@ static guint32 mark_written(guint8 *bits, guint32 start, const Access *access,
                             gboolean is_contended)
 {
     guint32 n_new = 0, size = access->size;
-    if (is_one_run(access) && (start + access->offsets[0]) % 8 == 0) {
+    if (access_is_one_run(access) && (start + access->offsets[0]) % 8 == 0) {
         for (guint32 i = 0; i < size * WARP_SIZE / 8; i++)
             n_new += set_bits(bits, (start + access->offsets[0]) / 8 + i, 0xff, is_contended);
         return n_new;
@@ -99,10 +91,15 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
     /* An exchange needs no old value. */
     if (form_has(&instruction->form, MOD_EXCH) && instruction->n_results == 0)
         return;
-    FOR_LANES_IN (lane, access->lanes) {
+    guint32 suspects = n_parts > 1 ? access->lanes : 0;
+    FOR_LANES_IN (lane, access->lanes & ~suspects) {
+        guint32 bit = start + access->offsets[lane];
+        suspects |= (guint32)(~load_bits(bits, bit / 8) >> bit % 8 & 1) << lane;
+    }
+    FOR_LANES_IN (lane, suspects) {
         for (guint k = 0; k < n_parts; k++) {
             guint32 offset = access->offsets[lane] + k * size;
-            if (G_LIKELY(any_written(bits, start + offset, size)))
+            if (any_written(bits, start + offset, size))
                 continue;
             Origin origin = {access->op, warp_thread(warp, lane), access->region, offset, size};
             if (is_plain)

@@ -13,6 +13,11 @@ typedef struct AsyncCopies AsyncCopies;
 
 #define ALL_LANES G_MAXUINT32
 
+/* GCC loses the hint of GLib's own macros in a function that it inlines. */
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE static inline __attribute__((always_inline))
+
 /* Runs the statement once for each lane of `lanes`, from the lowest up. */
 #define FOR_LANES_IN(lane, lanes)                                             \
     for (guint32 lane##_left = (lanes), lane;                                 \
@@ -144,7 +149,7 @@ typedef struct {
  * which a processor predicts better than one that all handlers share. */
 static inline const Op *op_go_on(const Op *op, Warp *warp, guint8 *registers)
 {
-    return G_UNLIKELY(warp->steps) ? op + 1 : op->next(op + 1, warp, registers);
+    return UNLIKELY(warp->steps) ? op + 1 : op->next(op + 1, warp, registers);
 }
 
 /* Registers, for handlers that take operands of any width. */

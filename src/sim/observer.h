@@ -22,6 +22,17 @@ static inline guint8 *access_bytes(const Access *access, guint lane)
     return access->data + (gsize)lane * access->stride + access->offsets[lane];
 }
 
+/* Whether every lane takes part, each just after the last. */
+static inline gboolean access_is_one_run(const Access *access)
+{
+    guint32 stray = 0, expected = access->offsets[0];
+    FOR_LANES (lane) {
+        stray |= access->offsets[lane] ^ expected;
+        expected += access->size;
+    }
+    return access->lanes == ALL_LANES && stray == 0;
+}
+
 enum { ACCESS_MAX_SIZE = 64 };
 
 /* Puts what a lane is about to store in `bytes`; FALSE unless the op is a plain store. */

@@ -163,7 +163,7 @@ typedef void Calculation(const Op *op, const guint8 *registers, F32 *results);
     {                                                                                          \
         F32 results[VECTORS];                                                                  \
         name##_into(op, registers, results);                                                   \
-        if (G_UNLIKELY(has_nan(results)))                                                      \
+        if (UNLIKELY(has_nan(results)))                                                      \
             FOR_VECTORS (i, F32)                                                               \
                 results[i] = (F32)canonical(results[i]);                                       \
         STORE_RESULT(U32, op->d, results[i]);                                                  \

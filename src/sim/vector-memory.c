@@ -84,7 +84,7 @@ INLINE gboolean all_lanes_fit(const Op *op, const guint8 *registers, const Windo
         furthest = i == 0 ? reach : greater_of(furthest, reach);
         strays |= stray;
     }
-    return gather_32(furthest >= window->count) == 0 && is_zero(strays);
+    return COMPARE(32, epu32, ge, furthest, >=, (U32){0} + window->count) == 0 && is_zero(strays);
 }
 
 INLINE guint32 lanes_that_fit(const Op *op, const guint8 *registers, const Window *window,
@@ -176,17 +176,17 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
         Pattern pattern;                                                                        \
         access.kind = access_kind;                                                              \
         access.size = sizeof(Stored) * (count);                                                 \
-        if (G_UNLIKELY(!find_places(op, warp, registers, &access, &pattern)))                   \
+        if (UNLIKELY(!find_places(op, warp, registers, &access, &pattern)))                   \
             return general(op, warp, registers);                                                \
         if (access.region->is_watched || warp->steps) {                                         \
             ANNOUNCE(warp->block->worker, access, warp, &access);                               \
-            if (G_UNLIKELY(run_is_stopped(warp->run)))                                          \
+            if (UNLIKELY(run_is_stopped(warp->run)))                                          \
                 return NULL;                                                                    \
         }                                                                                       \
         move(op, warp, registers,                                                               \
              (Places){access.region, access.data, access.stride, access.size, count, pattern,   \
                       access.offsets});                                                         \
-        return G_UNLIKELY(warp->block->is_stepped) ? warp_after_observers(warp, op) : op + 1;   \
+        return UNLIKELY(warp->block->is_stepped) ? warp_after_observers(warp, op) : op + 1;   \
     }
 
 #define NEAR(name, anew, by_index, Stored, move)                                                \
@@ -194,7 +194,7 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
     {                                                                                           \
         const Window *window = window_of(op, warp);                                             \
         Offsets offsets;                                                                        \
-        if (G_UNLIKELY(window->count == 0 || warp->steps ||                                     \
+        if (UNLIKELY(window->count == 0 || warp->steps ||                                     \
                        !all_lanes_fit(op, registers, window, by_index, sizeof(Stored), &offsets))) \
             return anew(op, warp, registers);                                                   \
         move(op, warp, registers,                                                               \
@@ -208,7 +208,7 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
     static HANDLER(name)                                                                        \
     {                                                                                           \
         Route *route = &warp->routes[op->route];                                                \
-        if (G_LIKELY(route->pattern != PATTERN_SCATTERED && !warp->steps)) {                    \
+        if (LIKELY(route->pattern != PATTERN_SCATTERED && !warp->steps)) {                    \
             move(op, warp, registers,                                                           \
                  (Places){route->region, route->data, 0, sizeof(Stored), 1,                     \
                           route->pattern == PATTERN_RUNS ? PATTERN_RUNS : PATTERN_REPEATS, NULL, \

@@ -6,7 +6,7 @@
     {                                                                                \
         const Type *a = REGISTER(Type, op->a), *b = REGISTER(Type, op->b);           \
         guint32 chosen = *REGISTER(guint32, op->c);                                  \
-        STORE_RESULT(Type, op->d, PICK(Type, spread_##Type(chosen, i), a[i], b[i])); \
+        STORE_RESULT(Type, op->d, blend_##Type(chosen, i, a[i], b[i])); \
         return op_go_on(op, warp, registers);                                                               \
     }
 
@@ -16,7 +16,7 @@ SELECT(select_64, U64)
 INLINE const Op *set_predicate(const Op *op, Warp *warp, guint8 *registers, guint32 truths)
 {
     guint32 *result = REGISTER(guint32, op->d), spared = warp->inactive & op->spares_lanes;
-    *result = G_LIKELY(spared == 0) ? truths : (*result & spared) | (truths & ~spared);
+    *result = LIKELY(spared == 0) ? truths : (*result & spared) | (truths & ~spared);
     return op_go_on(op, warp, registers);
 }
 
@@ -34,32 +34,32 @@ LOGIC(or_predicate, a | b)
 LOGIC(xor_predicate, a ^ b)
 
 /* Every other comparison is one of these with its operands swapped, or inverted by `detail`. */
-#define COMPARISON(name, Type, bits, expression)                             \
+#define COMPARISON(name, Type, expression)                             \
     static HANDLER(name)                                                     \
     {                                                                        \
         guint32 truths = 0;                                                  \
         FOR_VECTORS (i, Type) {                                              \
             Type a = REGISTER(Type, op->a)[i], b = REGISTER(Type, op->b)[i]; \
-            truths |= gather_##bits(expression) << i * LANES_IN(Type);       \
+            truths |= (expression) << i * LANES_IN(Type);       \
         }                                                                    \
         return set_predicate(op, warp, registers, truths ^ op->detail);      \
     }
 
-COMPARISON(equal_16, U32, 32, a << 16 == b << 16)
-COMPARISON(less_s16, U32, 32, (S32)(a << 16) < (S32)(b << 16))
-COMPARISON(less_u16, U32, 32, a << 16 < b << 16)
-COMPARISON(equal_32, U32, 32, a == b)
-COMPARISON(less_s32, S32, 32, a < b)
-COMPARISON(less_u32, U32, 32, a < b)
-COMPARISON(equal_64, U64, 64, a == b)
-COMPARISON(less_s64, S64, 64, a < b)
-COMPARISON(less_u64, U64, 64, a < b)
-COMPARISON(equal_f32, F32, 32, a == b)
-COMPARISON(less_f32, F32, 32, a < b)
-COMPARISON(at_most_f32, F32, 32, a <= b)
-COMPARISON(equal_f64, F64, 64, a == b)
-COMPARISON(less_f64, F64, 64, a < b)
-COMPARISON(at_most_f64, F64, 64, a <= b)
+COMPARISON(equal_16, U32, gather_32(a << 16 == b << 16))
+COMPARISON(less_s16, U32, gather_32((S32)(a << 16) < (S32)(b << 16)))
+COMPARISON(less_u16, U32, gather_32(a << 16 < b << 16))
+COMPARISON(equal_32, U32, COMPARE(32, epu32, eq, a, ==, b))
+COMPARISON(less_s32, S32, COMPARE(32, epi32, lt, a, <, b))
+COMPARISON(less_u32, U32, COMPARE(32, epu32, lt, a, <, b))
+COMPARISON(equal_64, U64, COMPARE(64, epu64, eq, a, ==, b))
+COMPARISON(less_s64, S64, COMPARE(64, epi64, lt, a, <, b))
+COMPARISON(less_u64, U64, COMPARE(64, epu64, lt, a, <, b))
+COMPARISON(equal_f32, F32, COMPARE(32, ps, eq, a, ==, b))
+COMPARISON(less_f32, F32, COMPARE(32, ps, lt, a, <, b))
+COMPARISON(at_most_f32, F32, COMPARE(32, ps, le, a, <=, b))
+COMPARISON(equal_f64, F64, COMPARE(64, pd, eq, a, ==, b))
+COMPARISON(less_f64, F64, COMPARE(64, pd, lt, a, <, b))
+COMPARISON(at_most_f64, F64, COMPARE(64, pd, le, a, <=, b))
 
 static Handler choose_comparison(Op *op)
 {

@@ -35,7 +35,6 @@ typedef VECTOR(guint32, VECTOR_BYTES / 2) HalfU32;
 typedef VECTOR(gint32, VECTOR_BYTES / 2) HalfS32;
 typedef VECTOR(float, VECTOR_BYTES / 2) HalfF32;
 
-#define INLINE static inline __attribute__((always_inline))
 #define LANES_IN(Type) (sizeof(Type) / sizeof(((Type){0})[0]))
 #define FOR_VECTORS(i, Type) \
     _Pragma("GCC unroll 16") for (guint i = 0; i < WARP_SIZE / LANES_IN(Type); i++)
@@ -57,10 +56,19 @@ static const _Alignas(64) guint32 lane_numbers[] = {EACH_LANE(LANE_NUMBER)};
 /* Vector `i` of a mask that has a bit for each lane, with all ones or zero in each lane. */
 #define spread_U32(lanes, i) \
     ((((const U32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const U32 *)lane_bits_32)[i])
-#define spread_HalfU32(lanes, i) \
-    ((((const HalfU32 *)lane_bits_32)[i] & (guint32)(lanes)) == ((const HalfU32 *)lane_bits_32)[i])
 #define spread_U64(lanes, i) \
     ((((const U64 *)lane_bits_64)[i] & (guint64)(lanes)) == ((const U64 *)lane_bits_64)[i])
+
+/* Vector `i` of `a` in the given lanes, and of `b` in the others. */
+#if defined(__AVX512F__)
+#define blend_U32(lanes, i, a, b) \
+    (U32) _mm512_mask_mov_epi32((__m512i)(b), (__mmask16)((lanes) >> 16 * (i)), (__m512i)(a))
+#define blend_U64(lanes, i, a, b) \
+    (U64) _mm512_mask_mov_epi64((__m512i)(b), (__mmask8)((lanes) >> 8 * (i)), (__m512i)(a))
+#else
+#define blend_U32(lanes, i, a, b) PICK(U32, spread_U32(lanes, i), a, b)
+#define blend_U64(lanes, i, a, b) PICK(U64, spread_U64(lanes, i), a, b)
+#endif
 
 /* The reverse: a bit for each lane of a comparison. */
 INLINE guint32 gather_32(S32 truths)
@@ -87,6 +95,20 @@ INLINE guint32 gather_64(S64 truths)
     return (guint32)((truths[0] & 1) | (truths[1] & 2));
 #endif
 }
+
+/* gather_N(a RELATION b). With AVX-512, whose comparisons give bits, GCC would make a vector first. */
+#if defined(__AVX512F__)
+#define COMPARE(bits, kind, how, a, relation, b) \
+    (guint32) _mm512_cmp##how##_##kind##_mask(NATIVE_##kind(a), NATIVE_##kind(b))
+#define NATIVE_epi32 (__m512i)
+#define NATIVE_epu32 (__m512i)
+#define NATIVE_epi64 (__m512i)
+#define NATIVE_epu64 (__m512i)
+#define NATIVE_ps
+#define NATIVE_pd
+#else
+#define COMPARE(bits, kind, how, a, relation, b) gather_##bits((a)relation(b))
+#endif
 
 #if defined(__AVX512F__)
 #define NATIVE(name) _mm512_##name
@@ -229,10 +251,10 @@ INLINE gboolean must_merge(const Op *op, const Warp *warp)
     do {                                                                            \
         Type *result = REGISTER(Type, offset);                                      \
         guint32 active = warp->mask;                                                \
-        if (G_LIKELY(!must_merge(op, warp)))                                        \
+        if (LIKELY(!must_merge(op, warp)))                                        \
             FOR_VECTORS (i, Type)                                                   \
                 result[i] = (Type)(value);                                          \
         else                                                                        \
             FOR_VECTORS (i, Type)                                                   \
-                result[i] = PICK(Type, spread_##Type(active, i), value, result[i]); \
+                result[i] = blend_##Type(active, i, value, result[i]); \
     } while (0)

@@ -45,7 +45,7 @@ void warp_release(Warp *warp, PathSet *set, guint32 lanes)
 /* An observer may have begun stepping the block, which only the loop in block.c can do. */
 static const Op *warp_continue_at(Warp *warp, const Op *op)
 {
-    if (G_LIKELY(!warp->block->is_stepped))
+    if (LIKELY(!warp->block->is_stepped))
         return op;
     warp->detour = op;
     return NULL;
@@ -119,7 +119,7 @@ static const Op *split(Warp *warp, const Op *op, guint32 taken)
 
 static inline const Op *go_together(Warp *warp, const Op *op, const Op *target, guint32 taken)
 {
-    if (G_LIKELY(target < warp->meet))
+    if (LIKELY(target < warp->meet))
         return target;
     const Path *rival = &warp->ready.paths[warp->ready.count - 1];
     if (rival->op == target && rival->depth == warp->depth)
@@ -131,7 +131,7 @@ HANDLER(run_branch)
 {
     guint32 taken = *(const guint32 *)(registers + op->a) & warp->mask;
     warp->fuel -= op->cost;
-    if (G_UNLIKELY(warp->fuel <= 0 || op->polls))
+    if (UNLIKELY(warp->fuel <= 0 || op->polls))
         return warp_branch(warp, op, taken);
     /* Two tests, so that the processor predicts the way instead of waiting for the predicate. */
     if (taken == warp->mask)
@@ -144,7 +144,7 @@ HANDLER(run_branch)
 HANDLER(run_jump)
 {
     warp->fuel -= op->cost;
-    if (G_UNLIKELY(warp->fuel <= 0 || op->polls))
+    if (UNLIKELY(warp->fuel <= 0 || op->polls))
         return warp_branch(warp, op, warp->mask);
     return go_together(warp, op, op->taken, warp->mask);
 }
