@@ -24,6 +24,9 @@ inline double seconds()
 }
 #endif
 
-HOST_DEVICE inline int same(int x) { return x; }
+HOST_DEVICE inline int same(int x)
+{
+    return x;
+}
 
 #endif
