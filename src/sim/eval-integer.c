@@ -50,12 +50,11 @@ static guint64 combine_halves(const Form *form, Modifier operation, const guint6
     return result;
 }
 
-/* out[1] is the carry, or for a subtraction the borrow. */
-static void add_with_carry(PtxType type, guint64 a, guint64 b, guint64 carry, gboolean subtracts,
-                           guint64 *out)
+/* out[1] is the carry. A subtraction adds the complement, so its carry is set where it does not
+ * borrow: the compiler's 128-bit division passes carries between the two. */
+static void add_with_carry(PtxType type, guint64 a, guint64 b, guint64 carry, guint64 *out)
 {
-    Wide first = a & type_mask(type), second = (Wide)(b & type_mask(type)) + carry;
-    Wide sum = subtracts ? first - second : first + second;
+    Wide sum = (Wide)(a & type_mask(type)) + (b & type_mask(type)) + carry;
     out[0] = (guint64)sum;
     out[1] = (guint64)(sum >> type_bits(type)) & 1;
 }
@@ -72,7 +71,8 @@ EVAL(eval_add)
         gint64 a = (gint32)in[0], b = (gint32)in[1];
         out[0] = (guint64)saturate_32(subtracts ? a - b : a + b);
     } else {
-        add_with_carry(type, in[0], in[1], in[2], subtracts, out);
+        add_with_carry(type, in[0], subtracts ? ~in[1] : in[1], form->opcode == OP_SUB ? 1 : in[2],
+                       out);
     }
 }
 
@@ -86,7 +86,7 @@ static void accumulate(const Form *form, guint64 product, const guint64 *in, gui
     if (form_has(form, MOD_SAT))
         out[0] = (guint64)saturate_32((gint64)(gint32)product + (gint32)in[2]);
     else
-        add_with_carry(form->types[0], product, in[2], in[3], FALSE, out);
+        add_with_carry(form->types[0], product, in[2], in[3], out);
 }
 
 EVAL(eval_multiply)

@@ -136,14 +136,14 @@ def comparisons() -> Iterator[Case]:
 
 
 def carries() -> Iterator[Case]:
-    """The carry comes from an addition or subtraction before, and is read by one after."""
+    """The carry comes from an addition before and is read by one after; then the same for subtraction."""
     for stem in [*spellings("add|sub|addc|subc |cc"), *spellings("mad|madc lo|hi |cc")]:
-        chain = "sub" if stem.startswith("sub") else "add"
         for type_name in spellings(INTEGERS) if "c" in stem else ():
             sources = ", ".join(operand(type_name, n) for n in range(2 + stem.startswith("mad")))
-            yield Case(stem, type_name, f""".reg .{register_type(type_name)} d;
-                {chain}.cc.u32 flag, in_noise_0, in_noise_1; {stem}.{type_name} d, {sources};
-                {chain}c.u32 flag, 0, 0; {stored(type_name)} {stored("u32", "flag", 8)}""", 2)
+            chains = (f"""{chain}.cc.u32 flag, in_noise_0, in_noise_1; {stem}.{type_name} d, {sources};
+                {chain}c.u32 flag, 0, 0; {stored(type_name, "d", at)} {stored("u32", "flag", at + 8)}"""
+                      for chain, at in (("add", 0), ("sub", 16)))
+            yield Case(stem, type_name, f".reg .{register_type(type_name)} d; {' '.join(chains)}", 4)
 
 
 def packing() -> Iterator[Case]:
