@@ -31,6 +31,8 @@ include src/observe/Makefile.inc
 include src/gpu/Makefile.inc
 include src/device/Makefile.inc
 include src/view/Makefile.inc
+include src/runtime/Makefile.inc
+include src/program/Makefile.inc
 include src/lang/Makefile.inc
 include src/workspace/Makefile.inc
 include src/lesson/Makefile.inc

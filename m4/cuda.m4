@@ -20,6 +20,7 @@ AS_IF([test "$cuda_include" != /usr/include], [CUDA_CFLAGS="-isystem '$cuda_incl
 NVRTC_LIBS="-L'$cuda_lib' -l:libnvrtc.so.$cuda_major -Wl,--enable-new-dtags,-rpath,'$cuda_lib'"
 AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([NVRTC_LIBS])
+AC_SUBST([CUDA_MAJOR], [$cuda_major])
 AC_DEFINE_UNQUOTED([CUDA_ROOT], ["$cuda_root"], [The toolkit that configure found.])
 AC_DEFINE_UNQUOTED([CUDA_MAJOR], ["$cuda_major"], [Its major version.])
 ])

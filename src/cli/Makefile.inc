@@ -2,6 +2,7 @@ bin_PROGRAMS += cudalearn
 cudalearn_SOURCES = \
 	src/cli/complete.c src/cli/complete.h \
 	src/cli/editor.c src/cli/editor.h \
+	src/cli/exec.c \
 	src/cli/grading.c \
 	src/cli/line.c src/cli/line.h \
 	src/cli/main.c \

@@ -29,6 +29,18 @@ static const Subcommand subcommands[] = {
      "Explains a kind of finding, with a wrong and a right example. With no KIND, it\n"
      "lists the kinds.",
      0, 1, subcommand_explain},
+    {"exec", "exec FILE... [-- ARGS]", "build and run a whole program",
+     "Builds a whole CUDA program with nvcc, and runs it with ARGS. On the simulator,\n"
+     "its mistakes are named on standard error. After any finding but a leak the\n"
+     "status is 1; otherwise it is the program's own.\n"
+     "\n"
+     "  -I, -D, -std, -O, -l ...  as for nvcc\n"
+     "  --timeline                show the allocations, copies and launches in order\n"
+     "  --report FILE             write every event to FILE, as JSON lines\n"
+     "  --library FILE.cu         also build libFILE.so, for the program to dlopen\n"
+     "  --no-checks               faster: do not look for races or unwritten memory\n"
+     "  --budget N                the instructions a block may run before it is hung",
+     1, ANY, subcommand_exec},
     {"devices", "devices", "show each GPU, and the simulator",
      "Shows the size and limits of each GPU, and of the simulator.", 0, 0, subcommand_devices},
     {"doctor", "doctor", "say what is installed and what is missing",
@@ -130,7 +142,19 @@ static gboolean parse_options(Options *options, GStrv *words, GError **error)
         {"help", 'h', 0, G_OPTION_ARG_NONE, &options->help, NULL, NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, NULL, NULL},
         {0}};
+    ExecOptions *own = &options->exec;
+    const GOptionEntry of_exec[] = {
+        {"timeline", 0, 0, G_OPTION_ARG_NONE, &own->timeline, NULL, NULL},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &own->report, NULL, NULL},
+        {"library", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own->libraries, NULL, NULL},
+        {"no-checks", 0, 0, G_OPTION_ARG_NONE, &own->unchecked, NULL, NULL},
+        {"budget", 0, 0, G_OPTION_ARG_INT64, &own->budget, NULL, NULL},
+        {0}};
+    gboolean is_exec = g_strcmp0((*words)[1], "exec") == 0;
+    if (is_exec)
+        exec_take_words(own, *words);
     return parse_entries(options, format, FALSE, words, error) &&
+           (!is_exec || parse_entries(options, of_exec, FALSE, words, error)) &&
            parse_entries(options, others, TRUE, words, error);
 }
 
@@ -169,4 +193,8 @@ void options_clear(Options *options)
 {
     g_strfreev(options->arguments);
     g_free(options->course);
+    g_strfreev(options->exec.flags);
+    g_strfreev(options->exec.libraries);
+    g_strfreev(options->exec.arguments);
+    g_free(options->exec.report);
 }

@@ -13,6 +13,14 @@ typedef struct {
     Status (*run)(const Options *options, Sink *view);
 } Subcommand;
 
+/* Those that only `exec` takes. */
+typedef struct {
+    GStrv flags, libraries, arguments;
+    char *report;
+    gboolean timeline, unchecked;
+    gint64 budget;
+} ExecOptions;
+
 struct Options {
     const Subcommand *subcommand;
     GStrv arguments;
@@ -21,6 +29,7 @@ struct Options {
     guint threads; /* 0: one for each core */
     char *course;  /* NULL: the built-in one */
     gboolean help, version;
+    ExecOptions exec;
 };
 
 /* `options` starts zeroed. Its `json` is set even when something else is wrong. */

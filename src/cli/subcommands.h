@@ -9,8 +9,12 @@ Status subcommand_lessons(const Options *options, Sink *view);
 Status subcommand_verify(const Options *options, Sink *view);
 Status subcommand_check(const Options *options, Sink *view);
 Status subcommand_explain(const Options *options, Sink *view);
+Status subcommand_exec(const Options *options, Sink *view);
 Status subcommand_devices(const Options *options, Sink *view);
 Status subcommand_doctor(const Options *options, Sink *view);
+
+/* Takes nvcc's flags, and the program's own arguments, out of `words`. */
+void exec_take_words(ExecOptions *options, GStrv words);
 
 /* Shows the error, and gives the status that it stands for. */
 Status report(Sink *view, const GError *error);

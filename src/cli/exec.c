@@ -1,0 +1,125 @@
+/* cudalearn exec. Standard output is the program's alone, so all that we say goes to standard error
+ * and to the report. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/subcommands.h"
+#include "program/execution.h"
+#include "program/flags.h"
+#include "view/view.h"
+
+typedef struct {
+    Sink sink;
+    Sink *terminal, *report; /* the report may be NULL */
+    gboolean timeline;
+} ExecView;
+
+/* The terminal gets a launch's findings, but none of its tables. */
+static void emit_to_both(Sink *sink, EventKind kind, const void *event)
+{
+    const ExecView *view = (const ExecView *)sink;
+    if (view->report != NULL)
+        view->report->emit(view->report, kind, event);
+    CallEvent call;
+    if (kind == EVENT_launch) {
+        call = (CallEvent){"cudaLaunchKernel",
+                           .findings = ((const LaunchEvent *)event)->result->findings};
+    } else if (kind == EVENT_call) {
+        call = *(const CallEvent *)event;
+        call.summary = view->timeline ? call.summary : NULL;
+    } else {
+        view->terminal->emit(view->terminal, kind, event);
+        return;
+    }
+    if (call.summary != NULL || call.findings->len > 0)
+        emit_call(view->terminal, &call);
+}
+
+void exec_take_words(ExecOptions *options, GStrv words)
+{
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    GStrv from = words, to = words;
+    while (*from != NULL && !g_str_equal(*from, "--")) {
+        guint length = nvcc_flag_length((const char **)from);
+        if (length == 0)
+            *to++ = *from++;
+        for (; length > 0; length--) {
+            g_strv_builder_add(flags, *from);
+            g_free(*from++);
+        }
+    }
+    options->flags = g_strv_builder_end(flags);
+    options->arguments = *from != NULL ? g_strdupv(from + 1) : NULL;
+    while (*from != NULL)
+        g_free(*from++);
+    *to = NULL;
+}
+
+static int build_and_run(const Options *options, Sink *view)
+{
+    const ExecOptions *own = &options->exec;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Device) device = device_open(options->backend, options->threads, &error);
+    if (device == NULL)
+        return (int)report(view, error);
+    DeviceProperties properties = *device_properties(device);
+    g_clear_pointer(&device, device_free);
+
+    Recipe recipe = {(const char **)options->arguments, (const char **)own->flags,
+                     (const char **)own->libraries, properties.simulated ? NULL : &properties};
+    g_autoptr(Executable) executable = executable_build(&recipe, view, &error);
+    if (executable == NULL)
+        return (int)report(view, error);
+    if (executable->on_gpu && (options->backend == BACKEND_AUTO || own->timeline))
+        sink_note(view,
+                  "Running on the %s, where nothing is checked. For the checks and the "
+                  "timeline, add --backend sim.",
+                  properties.name);
+    RunOptions run = {.arguments = (const char **)own->arguments,
+                      .unchecked = own->unchecked,
+                      .in_step = own->timeline,
+                      .threads = options->threads,
+                      .budget = (guint64)MAX(own->budget, 0)};
+    g_autoptr(Execution) execution = executable_run(executable, &run, view, &error);
+    return execution != NULL ? execution->status : (int)report(view, error);
+}
+
+static gboolean looks_like_source(const char *path)
+{
+    return g_regex_match_simple("\\.(cu|cuh|c|cc|cpp|cxx|h|hpp)$", path, G_REGEX_RAW, 0);
+}
+
+static FILE *open_report(const char *path, GError **error)
+{
+    if (looks_like_source(path)) {
+        fail(error, ERROR_INPUT,
+             "the report would overwrite %s; give --report a name such as report.jsonl", path);
+        return NULL;
+    }
+    FILE *file = fopen(path, "we");
+    if (file == NULL)
+        fail(error, ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    return file;
+}
+
+Status subcommand_exec(const Options *options, Sink *view G_GNUC_UNUSED)
+{
+    const char *path = options->exec.report;
+    g_autoptr(Sink) terminal =
+        options->json
+            ? json_sink_new(stderr)
+            : text_sink_new(&(TextOptions){.out = stderr, .colour = view_wants_colour(stderr)});
+    g_autoptr(GError) error = NULL;
+    FILE *file = path != NULL ? open_report(path, &error) : NULL;
+    if (error != NULL)
+        return report(terminal, error);
+
+    g_autoptr(Sink) written = file != NULL ? json_sink_new(file) : NULL;
+    ExecView both = {{.emit = emit_to_both}, terminal, written, options->exec.timeline};
+    int status = build_and_run(options, &both.sink);
+    if (file != NULL && (ferror(file) | fclose(file)) != 0) {
+        fail(&error, ERROR_UNSUPPORTED, "%s could not be written", path);
+        return report(terminal, error);
+    }
+    return (Status)status;
+}

@@ -1,0 +1,34 @@
+/* Runs a built program, and gathers what the stand-in runtime saw it do. */
+#pragma once
+
+#include "program/executable.h"
+
+typedef struct {
+    const char *const *arguments; /* ends with NULL; may be NULL */
+    /* With `capture` it runs apart from the terminal, in a temporary folder: it reads `input`, and
+     * its output is kept. Without, it has our folder and our standard streams. */
+    gboolean capture;
+    const char *input;  /* may be NULL */
+    double seconds;     /* it is stopped after this long; 0: never */
+    gboolean unchecked; /* no search for races and unwritten memory */
+    gboolean in_step;   /* each event is emitted before the program goes on */
+    guint threads;      /* the simulator's; 0: one for each core */
+    guint64 budget;     /* see SimulationOptions; 0: the default for whole programs */
+} RunOptions;
+
+typedef struct {
+    int status;     /* for `exec`: 1 after a finding other than a leak, or else `own_status` */
+    int own_status; /* the program's; 128 + the signal, if one ended it */
+    gboolean timed_out;
+    char *crash; /* where and how, if it crashed and no finding explains that; or NULL */
+    GString *output, *errors; /* with `capture`; the first megabyte of each */
+    GPtrArray *findings;      /* Finding, in order; one of a kind for each line */
+    guint n_launches;         /* kernels that ran on the simulator */
+} Execution;
+
+/* `sink`, which may be NULL, gets a `call` for each line of the timeline and a `launch` as each
+ * kernel runs. It fails with ERROR_UNSUPPORTED if the simulator had to give up on the program. */
+Execution *executable_run(const Executable *executable, const RunOptions *options, Sink *sink,
+                          GError **error);
+void execution_free(Execution *execution);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)

@@ -1,0 +1,203 @@
+#include "program/ledger.h"
+
+#include <stdlib.h>
+
+#include "compile/unit.h"
+
+struct Ledger {
+    const RunOptions *options;
+    Execution *execution;
+    Sink *sink;
+    GHashTable *names;      /* a real path -> the learner's name for the file; both interned */
+    GHashTable *said;       /* what has been reported, so that a loop reports it once */
+    GQueue held;            /* Message; the first is a refusal */
+    GQueue unnoticed;       /* the refusals among those */
+    gboolean work_was_lost; /* a copy or a launch was refused, and the program went on */
+    GError *failure;
+};
+
+Ledger *ledger_new(const Executable *executable, const RunOptions *options, Execution *execution,
+                   Sink *sink)
+{
+    Ledger *ledger = g_new(Ledger, 1);
+    *ledger = (Ledger){options, execution, sink, g_hash_table_new(NULL, NULL),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    for (guint u = 0; u < executable->units->len; u++) {
+        const GPtrArray *files = ((const Unit *)executable->units->pdata[u])->files;
+        for (guint i = 0; i < files->len; i++) {
+            const UnitFile *file = files->pdata[i];
+            g_autofree char *real = realpath(file->path, NULL);
+            g_hash_table_insert(ledger->names, (gpointer)g_intern_string(real),
+                                (gpointer)file->name);
+        }
+    }
+    return ledger;
+}
+
+void ledger_free(Ledger *ledger)
+{
+    g_hash_table_unref(ledger->names);
+    g_hash_table_unref(ledger->said);
+    g_queue_clear_full(&ledger->held, (GDestroyNotify)message_free);
+    g_queue_clear(&ledger->unnoticed);
+    g_clear_error(&ledger->failure);
+    g_free(ledger);
+}
+
+static void rename_place(const Ledger *ledger, Place *place)
+{
+    if (place->file == NULL)
+        return;
+    const char *name = g_hash_table_lookup(ledger->names, place->file);
+    if (name == NULL) {
+        g_autofree char *real = realpath(place->file, NULL);
+        name = g_hash_table_lookup(ledger->names, g_intern_string(real));
+    }
+    place->file = name != NULL ? name : place->file;
+}
+
+static gboolean is_new(Ledger *ledger, const char *what, Place place)
+{
+    return g_hash_table_add(ledger->said,
+                            g_strdup_printf("%s %p %d", what, (void *)place.file, place.line));
+}
+
+/* Leaves the message with the findings that are worth showing. */
+static void sift_findings(Ledger *ledger, Message *message)
+{
+    for (guint i = 0; i < message->findings->len;) {
+        Finding *finding = message->findings->pdata[i];
+        rename_place(ledger, &finding->place);
+        rename_place(ledger, &finding->other);
+        rename_place(ledger, &finding->allocated);
+        gboolean is_echo = ledger->work_was_lost && finding->kind == FINDING_UNINITIALIZED_READ;
+        if (is_echo || !is_new(ledger, finding_kind_name(finding->kind), finding->place)) {
+            g_ptr_array_remove_index(message->findings, i);
+            continue;
+        }
+        ledger->work_was_lost |=
+            message->kind == MESSAGE_REFUSAL && finding->kind != FINDING_DOUBLE_FREE;
+        i++;
+    }
+}
+
+static void show_launch(Ledger *ledger, const Message *message)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(LaunchStep));
+    LaunchStep step = {message->name, message->grid, message->block, (guint32)message->bytes,
+                       message->seconds};
+    g_array_append_val(steps, step);
+    g_autoptr(GString) output = g_string_new(message->text), nothing = g_string_new(NULL);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    LaunchResult result = {.checked = !ledger->options->unchecked,
+                           .cut_short = message->cut_short,
+                           .seconds = message->seconds,
+                           .output = output,
+                           .findings = message->findings,
+                           .changes = none};
+    emit_launch(ledger->sink, &(LaunchEvent){.steps = steps,
+                                             .result = &result,
+                                             .inputs = none,
+                                             .outputs = none,
+                                             .host_output = nothing});
+    ledger->execution->n_launches++;
+}
+
+static void show_call(const Ledger *ledger, const Message *message, const char *summary)
+{
+    if (summary != NULL || message->findings->len > 0)
+        emit_call(ledger->sink, &(CallEvent){message->name, message->place, summary, message->bytes,
+                                             message->findings});
+}
+
+/* No kind of finding fits some refusals, such as that of a device that does not exist. */
+static void show_refusal(Ledger *ledger, const Message *message, gboolean had_finding)
+{
+    g_autofree char *summary = g_strconcat("refused: ", message->text, NULL);
+    show_call(ledger, message, summary);
+    if (message->code == 0 || had_finding || !is_new(ledger, "refusal", message->place))
+        return;
+    g_autofree char *warning = g_strdup_printf("%s failed, and the program did not check: %s",
+                                               message->name, message->text);
+    emit_warning(ledger->sink, &(ProblemEvent){message->place, warning});
+}
+
+static void show(Ledger *ledger, Message *message)
+{
+    gboolean had_finding = message->findings->len > 0;
+    rename_place(ledger, &message->place);
+    sift_findings(ledger, message);
+    switch (message->kind) {
+    case MESSAGE_CALL:
+    case MESSAGE_FINDINGS:
+        show_call(ledger, message, message->text);
+        break;
+    case MESSAGE_REFUSAL:
+        show_refusal(ledger, message, had_finding);
+        break;
+    case MESSAGE_LAUNCH:
+        show_launch(ledger, message);
+        break;
+    case MESSAGE_NOTE:
+        if (is_new(ledger, message->text, (Place){0}))
+            sink_note(ledger->sink, "%s", message->text);
+        break;
+    case MESSAGE_CRASH:
+        emit_error(ledger->sink, &(ProblemEvent){message->place, message->text});
+        g_free(ledger->execution->crash);
+        ledger->execution->crash =
+            message->place.file == NULL
+                ? g_strdup(message->text)
+                : g_strdup_printf("line %d: %s", message->place.line, message->text);
+        break;
+    case MESSAGE_UNSUPPORTED:
+        if (ledger->failure == NULL)
+            fail_at(&ledger->failure, ERROR_UNSUPPORTED, message->place, "%s", message->text);
+        break;
+    default:
+        break;
+    }
+    while (message->findings->len > 0)
+        g_ptr_array_add(ledger->execution->findings, g_ptr_array_steal_index(message->findings, 0));
+    message_free(message);
+}
+
+/* A refusal that has been noticed loses its code and its finding. */
+static void notice(Ledger *ledger, int code)
+{
+    for (GList *link = ledger->unnoticed.head, *next; link != NULL; link = next) {
+        Message *refusal = link->data;
+        next = link->next;
+        if (refusal->code != code)
+            continue;
+        refusal->code = 0;
+        g_ptr_array_set_size(refusal->findings, 0);
+        g_queue_delete_link(&ledger->unnoticed, link);
+    }
+}
+
+static void release(Ledger *ledger)
+{
+    while (g_queue_peek_head(&ledger->held) != g_queue_peek_head(&ledger->unnoticed))
+        show(ledger, g_queue_pop_head(&ledger->held));
+}
+
+void ledger_enter(Ledger *ledger, Message *message)
+{
+    g_queue_push_tail(&ledger->held, message);
+    if (message->kind == MESSAGE_REFUSAL)
+        g_queue_push_tail(&ledger->unnoticed, message);
+    if (message->kind == MESSAGE_NOTICE)
+        notice(ledger, message->code);
+    release(ledger);
+}
+
+gboolean ledger_close(Ledger *ledger, GError **error)
+{
+    g_queue_clear(&ledger->unnoticed);
+    release(ledger);
+    if (ledger->failure == NULL)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&ledger->failure));
+    return FALSE;
+}

@@ -1,0 +1,234 @@
+#include "runtime/allocation.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/pages.h"
+#include "observe/simulation.h"
+#include "runtime/site.h"
+
+enum { POOL_BYTES = 1 << 22, LARGEST_POOLED = POOL_BYTES / 16, ALIGNMENT = 256 };
+
+static GTree *records; /* by address */
+static GPtrArray *live;
+static gsize live_bytes;
+
+int compare_addresses(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+    return (a > b) - (a < b);
+}
+
+GTreeNode *tree_find_floor(GTree *tree, guint64 address)
+{
+    GTreeNode *above = g_tree_upper_bound(tree, GSIZE_TO_POINTER(address));
+    return above != NULL ? g_tree_node_previous(above) : g_tree_node_last(tree);
+}
+
+const GPtrArray *allocations_live(void)
+{
+    if (live == NULL) {
+        live = g_ptr_array_new();
+        records = g_tree_new_full(compare_addresses, NULL, NULL, NULL);
+    }
+    return live;
+}
+
+gsize allocations_bytes(void)
+{
+    return live_bytes;
+}
+
+static Allocation *enter(Allocation fields)
+{
+    Allocation *allocation = g_memdup2(&fields, sizeof fields);
+    g_ptr_array_add((GPtrArray *)allocations_live(), allocation);
+    g_tree_replace(records, GSIZE_TO_POINTER(fields.address), allocation);
+    if (fields.kind == MEMORY_REGISTERED)
+        g_tree_replace(records, GSIZE_TO_POINTER(fields.array->address), allocation);
+    live_bytes += fields.kind == MEMORY_DEVICE ? fields.bytes : 0;
+    return allocation;
+}
+
+/* The variable that will hold the pointer, or else what the line of source calls it. */
+static char *find_name(Place place, void *const *holder)
+{
+    static const char pattern[] =
+        "(?|cuda(?:Malloc|HostAlloc)\\w* *\\( *(?:\\([^()]*\\* *\\)|\\w+_cast *<[^>]*>)?[ "
+        "(&]*([\\w.\\[\\]>:-]+)"
+        "|_vector *<.*> +(\\w+)|(\\w+)\\.(?:resize|reserve|push_back)\\()";
+    static GRegex *regex;
+    HostBuffer variable;
+    if (site_find_variable(GPOINTER_TO_SIZE(holder), &variable) && variable.bytes == sizeof *holder)
+        return g_strdup(variable.name);
+    if (regex == NULL)
+        regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *line = source_line(place);
+    g_autoptr(GMatchInfo) match = NULL;
+    return line != NULL && g_regex_match(regex, line, 0, &match) ? g_match_info_fetch(match, 1)
+                                                                 : NULL;
+}
+
+/* Until a kernel says otherwise it holds words, for which the race checker needs least memory. */
+static Array *new_array(Call *call, const char *name, gsize bytes)
+{
+    g_autoptr(GError) error = NULL;
+    ElementType type = bytes % 4 == 0 ? ELEMENT_UINT : ELEMENT_UCHAR;
+    Array *array = array_new(name, type, 1, &(gsize){bytes / element_size(type)}, &error);
+    if (array == NULL)
+        give_up(call_place(call), "on the simulator, %s", error->message);
+    return array;
+}
+
+static Array *new_mapped_array(Call *call, const char *name, gsize bytes)
+{
+    Array *array = new_array(call, name, bytes);
+    if (!window_enter(array, FALSE))
+        give_up(call_place(call), "the simulator has no room for more managed or pinned memory");
+    return array;
+}
+
+static void take_from_pool(Call *call, Allocation *allocation)
+{
+    static Array *pool;
+    static gsize used;
+    if (pool == NULL || used + allocation->bytes > POOL_BYTES) {
+        pool = new_mapped_array(call, "a pool of small managed allocations", POOL_BYTES);
+        used = 0;
+        tell_note("The program has hundreds of managed or pinned allocations. From here on the "
+                  "small ones are not checked for overruns or for a missing synchronise.");
+    }
+    allocation->is_pooled = TRUE;
+    allocation->array = array_ref(pool);
+    allocation->address = pool->address + used;
+    allocation->data = pool->data + used;
+    used += (allocation->bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const *holder)
+{
+    if (bytes > simulation_properties()->memory_bytes - live_bytes)
+        return NULL;
+    if (bytes + live_bytes > (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)getpagesize())
+        give_up(call_place(call), "the program's device memory is more than this machine has");
+    Allocation fields = {kind, find_name(call_place(call), holder), .bytes = bytes,
+                         .made = call_place(call)};
+    fields.is_nameless = fields.name == NULL;
+    if (fields.is_nameless)
+        fields.name = g_strdup_printf("the array of line %d", fields.made.line);
+    if (kind != MEMORY_DEVICE && bytes <= LARGEST_POOLED && windows_are_scarce()) {
+        take_from_pool(call, &fields);
+        return enter(fields);
+    }
+    fields.array = (kind == MEMORY_DEVICE ? new_array : new_mapped_array)(call, fields.name, bytes);
+    fields.address = fields.array->address;
+    fields.data = fields.array->data;
+    if (kind == MEMORY_DEVICE && settings.checks)
+        array_undefine_all(fields.array);
+    return enter(fields);
+}
+
+Allocation *allocation_for_variable(Array *array, MemoryKind kind)
+{
+    return enter((Allocation){kind, g_strdup(array->name), .is_variable = TRUE,
+                              .address = array->address, .bytes = array->bytes,
+                              .array = array_ref(array), .data = array->data});
+}
+
+Allocation *allocation_register(Call *call, void *start, gsize bytes)
+{
+    Array *array = new_array(call, "the registered memory", bytes);
+    pages_free(array->data, bytes);
+    array->data = start;
+    return enter((Allocation){MEMORY_REGISTERED, g_strdup(array->name), .is_nameless = TRUE,
+                              .address = GPOINTER_TO_SIZE(start), .bytes = bytes, .array = array,
+                              .data = start, .made = call_place(call)});
+}
+
+void allocation_release(Allocation *allocation)
+{
+    if (allocation->kind == MEMORY_REGISTERED) {
+        allocation->array->data = NULL;
+        g_tree_remove(records, GSIZE_TO_POINTER(allocation->address));
+    } else if (allocation_is_mapped(allocation) && !allocation->is_pooled) {
+        window_leave(allocation->array);
+    }
+    live_bytes -= allocation->kind == MEMORY_DEVICE ? allocation->bytes : 0;
+    allocation->is_freed = TRUE;
+    g_clear_pointer(&allocation->array, array_unref);
+    g_ptr_array_remove(live, allocation);
+}
+
+static Allocation *if_near(GTreeNode *node, guint64 address)
+{
+    if (node == NULL)
+        return NULL;
+    Allocation *allocation = g_tree_node_value(node);
+    guint64 start = GPOINTER_TO_SIZE(g_tree_node_key(node));
+    gboolean owns_window =
+        window_is_ours(start) && start >> ARRAY_WINDOW_BITS == address >> ARRAY_WINDOW_BITS;
+    return owns_window || address - start < allocation->bytes ? allocation : NULL;
+}
+
+Allocation *allocation_near(guint64 address)
+{
+    if (records == NULL)
+        return NULL;
+    Allocation *below = if_near(tree_find_floor(records, address), address);
+    return below != NULL ? below
+                         : if_near(g_tree_upper_bound(records, GSIZE_TO_POINTER(address)), address);
+}
+
+const char *allocation_kind_name(const Allocation *allocation)
+{
+    static const char *const names[] = {"device memory", "managed memory", "pinned host memory",
+                                        "registered host memory"};
+    return names[allocation->kind];
+}
+
+void allocation_learn(Allocation *allocation, const CType *element, const char *name)
+{
+    Array *array = allocation->array;
+    if (array == NULL || allocation->is_pooled || allocation->is_variable)
+        return;
+    if (allocation->is_nameless && name != NULL) {
+        allocation->is_nameless = FALSE;
+        g_free(allocation->name);
+        g_free(array->name);
+        allocation->name = g_strdup(name);
+        array->name = g_strdup(name);
+    }
+    if (element->size == 0)
+        return;
+    allocation->type = element;
+    array->record_bytes = element->size;
+    if ((element->kind == CTYPE_NUMBER || element->kind == CTYPE_BOOL) &&
+        array->bytes % element->size == 0) {
+        array->type = element->element;
+        array->shape[0] = array->count = array->bytes / element->size;
+    }
+}
+
+char *allocation_spell(const Allocation *allocation, gint64 offset)
+{
+    const Array *array = allocation->array;
+    gboolean has_type = allocation->is_variable && array != NULL && array->type != ELEMENT_UCHAR;
+    if (has_type && array->rank == 0 && offset >= 0 && (gsize)offset < array->bytes)
+        return g_strdup(allocation->name);
+    gint64 size = (gint64)(allocation->type != NULL       ? allocation->type->size
+                           : has_type && array->rank == 1 ? element_size(array->type)
+                                                          : 0);
+    if (size == 0 || strchr(allocation->name, ' ') != NULL)
+        return g_strdup_printf("byte %" G_GINT64_FORMAT " of %s", offset, allocation->name);
+    return g_strdup_printf("%s[%" G_GINT64_FORMAT "]", allocation->name,
+                           offset / size - (offset % size < 0));
+}
+
+Finding *allocation_blame(const Allocation *allocation, Finding *finding)
+{
+    if (finding->variable == NULL)
+        finding->variable = g_strdup(allocation->name);
+    if (finding->space == SPACE_NONE)
+        finding->space = SPACE_GLOBAL;
+    finding->allocated = allocation->made;
+    return finding;
+}

@@ -1,0 +1,63 @@
+/* The memory that the runtime has given out. A record outlives its memory, to explain a stale
+ * pointer. */
+#pragma once
+
+#include "base/ctype.h"
+#include "runtime/call.h"
+#include "runtime/window.h"
+
+typedef enum { MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_PINNED, MEMORY_REGISTERED } MemoryKind;
+
+typedef struct Allocation Allocation;
+struct Allocation {
+    MemoryKind kind;
+    char *name;
+    gboolean is_nameless; /* until a kernel's parameter names it */
+    gboolean is_variable; /* __device__, __constant__ or __managed__ */
+    gboolean is_pooled;   /* it is a part of `array`, and its bounds go unchecked */
+    guint64 address;      /* as the program knows it */
+    gsize bytes;
+    gsize pitch, width; /* of its rows; 0 unless it is pitched */
+    guint flags;        /* those of cudaHostAlloc */
+    Array *array;       /* NULL once it has been released */
+    guint8 *data;
+    const CType *type; /* what kernels take its elements for; may be NULL */
+    Place made, freed;
+    gboolean is_freed; /* by the program; a stream may release it later */
+    GArray *touches;   /* see hazard.h */
+    guint8 *guards;    /* see guard.h */
+};
+
+/* `holder` is where the program will keep the pointer. NULL if a GPU would have no room. */
+Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const *holder);
+Allocation *allocation_for_variable(Array *array, MemoryKind kind);
+Allocation *allocation_register(Call *call, void *start, gsize bytes);
+void allocation_release(Allocation *allocation);
+
+/* The allocation that holds `address`, or from which it has strayed; NULL for other memory. */
+Allocation *allocation_near(guint64 address);
+
+/* Each Allocation that has not been released, the oldest first. */
+const GPtrArray *allocations_live(void);
+gsize allocations_bytes(void);
+
+static inline gboolean allocation_is_mapped(const Allocation *allocation)
+{
+    return allocation->kind == MEMORY_MANAGED || allocation->kind == MEMORY_PINNED;
+}
+
+/* "device memory" */
+const char *allocation_kind_name(const Allocation *allocation);
+
+/* Tells the allocation how a kernel sees it. `name` may be NULL. */
+void allocation_learn(Allocation *allocation, const CType *element, const char *name);
+
+/* "d_a[12]", or "byte 48 of d_a" if its type is unknown. The caller frees it. */
+char *allocation_spell(const Allocation *allocation, gint64 offset);
+
+/* Makes it the finding's variable, and gives the finding back. */
+Finding *allocation_blame(const Allocation *allocation, Finding *finding);
+
+/* For a GTree whose keys are addresses. */
+int compare_addresses(gconstpointer a, gconstpointer b, gpointer unused);
+GTreeNode *tree_find_floor(GTree *tree, guint64 address);

@@ -1,0 +1,182 @@
+/* The one device: choosing it, its settings, waiting for it and resetting it. */
+#include "runtime/registry.h"
+#include "runtime/streams.h"
+
+typedef struct {
+    guint flags;
+    enum cudaFuncCache cache;
+    size_t limits[cudaLimitPersistingL2CacheSize + 1];
+} Preferences;
+
+/* A program can read back what it has set. The simulator has no use for any of it. */
+#define DEFAULT_PREFERENCES                                 \
+    {                                                       \
+        .limits = {                                         \
+            [cudaLimitStackSize] = 1024,                    \
+            [cudaLimitPrintfFifoSize] = 8650752,            \
+            [cudaLimitMallocHeapSize] = 8 << 20,            \
+            [cudaLimitDevRuntimePendingLaunchCount] = 2048, \
+            [cudaLimitMaxL2FetchGranularity] = 64           \
+        }                                                   \
+    }
+
+static Preferences preferences = DEFAULT_PREFERENCES;
+
+static cudaError_t check_device(Call *call, int device)
+{
+    return device == 0 ? cudaSuccess
+                       : call_refuse(call, cudaErrorInvalidDevice,
+                                     "there is no device %d: the only one is 0", device);
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    ENTER_ALWAYS();
+    return ANSWER(count, 1);
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    ENTER_ALWAYS();
+    return ANSWER(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    ENTER_ALWAYS();
+    return check_device(&call, device);
+}
+
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wishes G_GNUC_UNUSED)
+{
+    ENTER_ALWAYS();
+    return ANSWER(device, 0);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    ENTER_ALWAYS();
+    cudaError_t status = check_device(&call, device != 0 ? device : peer);
+    return status == cudaSuccess ? ANSWER(can, FALSE) : status;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer G_GNUC_UNUSED, unsigned flags G_GNUC_UNUSED)
+{
+    ENTER();
+    return call_refuse(&call, cudaErrorInvalidDevice, "there is no other device");
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer)
+{
+    ENTER();
+    return call_refuse(&call, peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice,
+                       "there is no other device");
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    ENTER_ALWAYS();
+    return ANSWER(version, CUDART_VERSION);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version)
+{
+    ENTER_ALWAYS();
+    return ANSWER(version, CUDART_VERSION);
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags)
+{
+    ENTER();
+    if (flags > cudaDeviceMask)
+        return call_refuse(&call, cudaErrorInvalidValue, "%u is not a flag of a device", flags);
+    preferences.flags = flags;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags)
+{
+    ENTER();
+    return ANSWER(flags, preferences.flags | cudaDeviceMapHost);
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cache)
+{
+    ENTER();
+    preferences.cache = cache;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *cache)
+{
+    ENTER();
+    return ANSWER(cache, preferences.cache);
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks G_GNUC_UNUSED)
+{
+    ENTER();
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks)
+{
+    ENTER();
+    return ANSWER(banks, cudaSharedMemBankSizeFourByte);
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
+{
+    ENTER();
+    if ((gsize)limit >= G_N_ELEMENTS(preferences.limits))
+        return call_refuse(&call, cudaErrorInvalidValue, "there is no such limit");
+    preferences.limits[limit] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
+{
+    ENTER();
+    if ((gsize)limit >= G_N_ELEMENTS(preferences.limits))
+        return call_refuse(&call, cudaErrorInvalidValue, "there is no such limit");
+    return ANSWER(value, preferences.limits[limit]);
+}
+
+/* No profiler is attached, and then NVIDIA's do nothing either. */
+cudaError_t cudaProfilerStart(void)
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStop(void)
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize(void)
+{
+    ENTER();
+    call_record(&call, 0, "waits for all work");
+    return queue_wait_for_all();
+}
+
+cudaError_t cudaDeviceReset(void)
+{
+    ENTER_ALWAYS();
+    call_record(&call, 0, "waits for all work, and frees all memory");
+    queue_wait_for_all();
+    const GPtrArray *live = allocations_live();
+    for (guint i = live->len; i-- > 0;) {
+        Allocation *allocation = live->pdata[i];
+        if (allocation->is_variable)
+            continue;
+        allocation->freed = call_place(&call);
+        allocation_release(allocation);
+    }
+    registry_reset();
+    streams_reset();
+    events_reset();
+    preferences = (Preferences)DEFAULT_PREFERENCES;
+    device_set_error(cudaSuccess);
+    return cudaSuccess;
+}

@@ -1,0 +1,142 @@
+#include "runtime/host-heap.h"
+
+#include <stdlib.h>
+
+#include "runtime/allocation.h"
+
+/* The C++ library allocates and frees small blocks on the program's behalf, where we do not see it.
+ * Lists and trees have them by the million, too. */
+enum { SMALLEST_BLOCK = 48 };
+
+void *cxx_new(size_t bytes) __asm__("_Znwm");
+void *cxx_new_array(size_t bytes) __asm__("_Znam");
+void cxx_delete(void *block) __asm__("_ZdlPv");
+void cxx_delete_array(void *block) __asm__("_ZdaPv");
+
+typedef struct {
+    gsize bytes;
+    const void *caller;
+} Block;
+
+/* Not the runtime's lock, which is held for as long as a kernel runs. */
+static GMutex lock;
+static GTree *blocks; /* by address */
+
+static void *remember(void *start, gsize bytes, const void *caller)
+{
+    if (start == NULL || bytes < SMALLEST_BLOCK || !settings.checks)
+        return start;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (blocks == NULL)
+        blocks = g_tree_new_full(compare_addresses, NULL, NULL, g_free);
+    for (GTreeNode *stale; (stale = g_tree_upper_bound(blocks, start)) != NULL &&
+                           (char *)g_tree_node_key(stale) < (char *)start + bytes;)
+        g_tree_remove(blocks, g_tree_node_key(stale));
+    g_tree_replace(blocks, start, g_memdup2(&(Block){bytes, caller}, sizeof(Block)));
+    return start;
+}
+
+static void forget(void *start)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (blocks != NULL)
+        g_tree_remove(blocks, start);
+}
+
+static const void *find_block(guint64 address, HostBuffer *buffer)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    GTreeNode *node = blocks != NULL ? tree_find_floor(blocks, address) : NULL;
+    if (node == NULL)
+        return NULL;
+    const Block *block = g_tree_node_value(node);
+    *buffer = (HostBuffer){NULL, GPOINTER_TO_SIZE(g_tree_node_key(node)), block->bytes};
+    return address - buffer->address < buffer->bytes ? block->caller : NULL;
+}
+
+gboolean host_buffer_find(guint64 address, HostBuffer *buffer)
+{
+    const void *caller = find_block(address, buffer);
+    if (caller == NULL)
+        return settings.checks && site_find_variable(address, buffer);
+    buffer->place = site_of(caller);
+    return TRUE;
+}
+
+/* FALSE for memory that is the runtime's to free. */
+static gboolean release(void *block, const char *function)
+{
+    if (!window_is_ours(GPOINTER_TO_SIZE(block))) {
+        forget(block);
+        return TRUE;
+    }
+    g_auto(Call) call = call_begin(function);
+    const Allocation *allocation = allocation_near(GPOINTER_TO_SIZE(block));
+    if (allocation == NULL)
+        return TRUE;
+    Finding *finding = finding_new(
+        FINDING_INVALID_POINTER, call_place(&call), "wrong kind of free",
+        "Each allocator has its own free: cudaFree for device and managed memory, cudaFreeHost for "
+        "pinned memory.",
+        "%s was given %s, which is %s", function, allocation->name,
+        allocation_kind_name(allocation));
+    tell_finding(function, allocation_blame(allocation, finding));
+    return FALSE;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void *__wrap_malloc(size_t bytes)
+{
+    return remember(malloc(bytes), bytes, __builtin_return_address(0));
+}
+
+void *__wrap_calloc(size_t count, size_t each)
+{
+    return remember(calloc(count, each), count * each, __builtin_return_address(0));
+}
+
+void *__wrap_realloc(void *block, size_t bytes)
+{
+    if (!release(block, "realloc"))
+        stop_program();
+    return remember(realloc(block, bytes), bytes, __builtin_return_address(0));
+}
+
+void __wrap_free(void *block)
+{
+    if (release(block, "free"))
+        free(block);
+}
+
+void *__wrap__Znwm(size_t bytes)
+{
+    return remember(cxx_new(bytes), bytes, __builtin_return_address(0));
+}
+
+void *__wrap__Znam(size_t bytes)
+{
+    return remember(cxx_new_array(bytes), bytes, __builtin_return_address(0));
+}
+
+void __wrap__ZdlPv(void *block)
+{
+    if (release(block, "delete"))
+        cxx_delete(block);
+}
+
+void __wrap__ZdaPv(void *block)
+{
+    if (release(block, "delete[]"))
+        cxx_delete_array(block);
+}
+
+void __wrap__ZdlPvm(void *block, size_t bytes G_GNUC_UNUSED)
+{
+    __wrap__ZdlPv(block);
+}
+
+void __wrap__ZdaPvm(void *block, size_t bytes G_GNUC_UNUSED)
+{
+    __wrap__ZdaPv(block);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,0 +1,300 @@
+#include "runtime/kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "runtime/hazard.h"
+#include "runtime/site.h"
+
+/* Pointers to other allocations are looked for only in a small one: a struct, or a table of rows.
+ */
+enum { LARGEST_SEARCHED = 1 << 14, MOST_REACHED = 1024 };
+
+typedef struct {
+    Work work;
+    const Kernel *kernel;
+    Launch launch;
+    GPtrArray *reached;  /* Allocation, those that are freed too */
+    char *host_argument; /* the first that points to the host's own memory; or NULL */
+} KernelWork;
+
+static guint64 read_pointer(const guint8 *bytes)
+{
+    guint64 pointer;
+    memcpy(&pointer, bytes, sizeof pointer);
+    return pointer;
+}
+
+static void reach(KernelWork *self, Allocation *allocation, gboolean may_write)
+{
+    if (!g_ptr_array_find(self->reached, allocation, NULL)) {
+        g_ptr_array_add(self->reached, allocation);
+        work_use(&self->work, span_of_bytes(allocation, 0, allocation->bytes, may_write));
+    }
+    for (guint i = 0; may_write && i < self->work.spans->len; i++) {
+        Span *span = &g_array_index(self->work.spans, Span, i);
+        span->writes |= span->allocation == allocation;
+    }
+}
+
+static void search_bytes(KernelWork *self, const guint8 *bytes, gsize length)
+{
+    for (gsize at = 0; at + sizeof(guint64) <= length && self->reached->len < MOST_REACHED;
+         at += sizeof(guint64)) {
+        guint64 address = read_pointer(bytes + at);
+        Allocation *allocation = window_is_ours(address) ? allocation_near(address) : NULL;
+        if (allocation != NULL && !g_ptr_array_find(self->reached, allocation, NULL))
+            reach(self, allocation, TRUE);
+    }
+}
+
+static void follow_pointer(KernelWork *self, guint8 *bytes, const CType *target, const char *name)
+{
+    guint64 address = read_pointer(bytes);
+    Allocation *allocation = allocation_near(address);
+    if (allocation == NULL) {
+        if (address != 0 && !window_is_ours(address) && self->host_argument == NULL)
+            self->host_argument = g_strdup(name);
+        return;
+    }
+    if (allocation->kind == MEMORY_REGISTERED && !window_is_ours(address)) {
+        address += allocation->array->address - allocation->address;
+        memcpy(bytes, &address, sizeof address);
+    }
+    allocation_learn(allocation, target, self->kernel->is_learners ? name : NULL);
+    reach(self, allocation, !target->is_const);
+}
+
+static void follow_argument(KernelWork *self, guint8 *bytes, const CType *type, const char *name)
+{
+    if (type->kind == CTYPE_POINTER)
+        follow_pointer(self, bytes, type->target, name);
+    for (guint i = 0; type->kind == CTYPE_STRUCT && i < type->n_fields; i++) {
+        const CField *field = &type->fields[i];
+        g_autofree char *member = g_strconcat(name, ".", field->name, NULL);
+        if (field->offset + field->type->size <= type->size)
+            follow_argument(self, bytes + field->offset, field->type, member);
+    }
+}
+
+/* A guess, for the sake of the guards and the wording. The kernel can use all memory in any case.
+ */
+static void find_reach(KernelWork *self)
+{
+    const KernelSignature *signature = self->kernel->signature;
+    const Array *parameters = self->launch.parameters;
+    for (guint i = 0; i < signature->n_parameters; i++) {
+        const CField *parameter = &signature->parameters[i];
+        follow_argument(self, parameters->data + parameter->offset, parameter->type,
+                        parameter->name);
+    }
+    search_bytes(self, parameters->data, parameters->bytes);
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    registry_list_variables(self->kernel->module, variables);
+    for (guint i = 0; i < variables->len; i++)
+        reach(self, variables->pdata[i], TRUE);
+    for (guint i = 0; i < self->reached->len; i++) {
+        const Allocation *allocation = self->reached->pdata[i];
+        const CType *type = allocation->type;
+        if (allocation->array != NULL && allocation->bytes <= LARGEST_SEARCHED &&
+            (type == NULL || type->kind != CTYPE_NUMBER))
+            search_bytes(self, allocation->data, allocation->bytes);
+    }
+}
+
+static void set_words(char **words, char *text)
+{
+    g_free(*words);
+    *words = text;
+}
+
+static const Allocation *find_named(const GPtrArray *allocations, const char *name)
+{
+    for (guint i = 0; name != NULL && i < allocations->len; i++)
+        if (g_str_equal(((const Allocation *)allocations->pdata[i])->name, name))
+            return allocations->pdata[i];
+    return NULL;
+}
+
+/* The simulator knows only that the pointer points into no array. The host knows why. */
+static void explain_pointer(const KernelWork *self, Finding *finding)
+{
+    const Allocation *freed = NULL;
+    for (guint i = self->reached->len; i-- > 0;)
+        if (((const Allocation *)self->reached->pdata[i])->array == NULL)
+            freed = self->reached->pdata[i];
+    finding->other = self->work.place;
+    if (strstr(finding->message, "null pointer") != NULL) {
+        set_words(&finding->advice, g_strdup("Allocate the memory with cudaMalloc, and check that "
+                                             "it succeeded, before the launch."));
+    } else if (self->host_argument != NULL) {
+        set_words(&finding->title, g_strdup("host pointer given to a kernel"));
+        set_words(&finding->message,
+                  g_strdup_printf("%s. The launch on line %d passed host memory for %s",
+                                  finding->message, self->work.place.line, self->host_argument));
+        set_words(&finding->advice,
+                  g_strdup("A kernel cannot follow the host's pointers. Allocate with cudaMalloc, "
+                           "copy the data there with cudaMemcpy, and pass that pointer."));
+    } else if (freed != NULL) {
+        finding->kind = FINDING_USE_AFTER_FREE;
+        set_words(&finding->title, g_strdup("use after free"));
+        set_words(&finding->message,
+                  g_strdup_printf("the launch on line %d used %s, but line %d had freed it",
+                                  self->work.place.line, freed->name, freed->freed.line));
+        set_words(&finding->advice,
+                  g_strdup("Free memory only after the last launch that uses it."));
+        allocation_blame(freed, finding);
+    }
+}
+
+static void explain(const KernelWork *self, Finding *finding)
+{
+    if (finding->kind == FINDING_INVALID_POINTER && finding->variable == NULL &&
+        strstr(finding->message, "pointer") != NULL && !g_str_has_suffix(finding->title, "free") &&
+        !g_str_has_suffix(finding->title, "call"))
+        explain_pointer(self, finding);
+    /* Inside a library's kernel, such as Thrust's, the learner's line is that of the call. */
+    if (finding->place.line == 0 || !site_is_learners(finding->place.file))
+        finding->place = self->work.place;
+    if (finding->advice != NULL) {
+        GString *advice = g_string_new(finding->advice);
+        g_string_replace(advice, "`set budget N`", "--budget N", 0);
+        set_words(&finding->advice, g_string_free(advice, FALSE));
+    }
+    const Allocation *allocation = find_named(self->reached, finding->variable);
+    if (allocation == NULL)
+        allocation = find_named(allocations_live(), finding->variable);
+    if (allocation == NULL || finding->space != SPACE_GLOBAL)
+        return;
+    allocation_blame(allocation, finding);
+    if (finding->kind == FINDING_UNINITIALIZED_READ)
+        set_words(&finding->advice,
+                  g_strdup("cudaMalloc gives garbage. Fill the array with cudaMemcpy or cudaMemset "
+                           "first, and remember that their sizes are in bytes."));
+}
+
+/* A GPU rarely notices a small overrun, so the program goes on after one, as it would there. */
+static cudaError_t error_for(const LaunchResult *result)
+{
+    for (guint i = 0; i < result->findings->len; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->kind == FINDING_INVALID_POINTER)
+            return cudaErrorIllegalAddress;
+        if (finding->kind == FINDING_MISALIGNED)
+            return cudaErrorMisalignedAddress;
+        if (finding->kind == FINDING_ASSERT)
+            return g_str_equal(finding->title, "trap") ? cudaErrorLaunchFailure : cudaErrorAssert;
+    }
+    return result->cut_short ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+static gboolean has_hung(const LaunchResult *result)
+{
+    for (guint i = 0; i < result->findings->len; i++)
+        if (((const Finding *)result->findings->pdata[i])->kind == FINDING_HANG)
+            return TRUE;
+    return FALSE;
+}
+
+static void deliver_output(const KernelWork *self, LaunchResult *result)
+{
+    if (!queue_is_abandoned())
+        fwrite(result->output->str, 1, result->output->len, stdout);
+    else if (result->output->len > 0)
+        g_ptr_array_add(
+            result->findings,
+            finding_new(
+                FINDING_MISSING_SYNC, self->work.place, "missing synchronise",
+                "A launch returns at once. Call cudaDeviceSynchronize() before the program ends.",
+                "the program ended without waiting for %s, so what that prints is lost",
+                self->work.name));
+    if (result->note != NULL)
+        tell_note(result->note);
+}
+
+/* Variables of two files may have one symbol, and the last in the list is the one that counts. */
+static GPtrArray *list_arrays(const KernelWork *self)
+{
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new();
+    const GPtrArray *live = allocations_live();
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    registry_list_variables(self->kernel->module, own);
+    for (guint i = 0; i < live->len; i++) {
+        const Allocation *allocation = live->pdata[i];
+        if (!allocation->is_variable || (g_ptr_array_find(self->reached, allocation, NULL) &&
+                                         !g_ptr_array_find(own, allocation, NULL)))
+            g_ptr_array_add(allocations, live->pdata[i]);
+    }
+    g_ptr_array_extend(allocations, own, NULL, NULL);
+    GPtrArray *arrays = g_ptr_array_sized_new(allocations->len);
+    for (guint i = 0; i < allocations->len; i++)
+        g_ptr_array_add(arrays, ((Allocation *)allocations->pdata[i])->array);
+    return arrays;
+}
+
+static void run_kernel(Work *work)
+{
+    KernelWork *self = (KernelWork *)work;
+    if (device_error() != cudaSuccess)
+        return;
+    const Module *module = self->kernel->module;
+    Launch *launch = &self->launch;
+    launch->arrays = list_arrays(self);
+    SimulationOptions options = {
+        .checks = settings.checks, .threads = settings.threads, .budget = settings.budget};
+    g_autoptr(GError) error = NULL;
+    Blind *blind = hazards_before_kernel(work);
+    g_autoptr(LaunchResult) result =
+        simulation_run(module->simulation, module->ptx, launch, &options, &error);
+    if (result == NULL) {
+        Place place = error_place(error);
+        give_up(site_is_learners(place.file) ? place : work->place, "%s", error->message);
+    }
+    hazards_after_kernel(work, blind, result);
+    device_set_error(error_for(result));
+    for (guint i = 0; i < result->findings->len; i++)
+        explain(self, result->findings->pdata[i]);
+    deliver_output(self, result);
+    tell(&(Message){MESSAGE_LAUNCH, work->name, work->place, result->output->str,
+                    .bytes = launch->shared_bytes, .grid = launch->grid, .block = launch->block,
+                    .seconds = result->seconds, .cut_short = result->cut_short,
+                    .findings = result->findings});
+    if (has_hung(result))
+        stop_program();
+}
+
+static void clear_kernel(Work *work)
+{
+    KernelWork *self = (KernelWork *)work;
+    array_unref((Array *)self->launch.parameters);
+    g_clear_pointer(&self->launch.arrays, g_ptr_array_unref);
+    g_ptr_array_unref(self->reached);
+    g_free(self->host_argument);
+}
+
+Work *kernel_work_new(Call *call, Stream *stream, const Kernel *kernel, Launch launch,
+                      void *const *arguments)
+{
+    const KernelSignature *signature = kernel->signature;
+    g_autoptr(GError) error = NULL;
+    Array *parameters =
+        array_new("the arguments", ELEMENT_UCHAR, 1, &signature->parameter_bytes, &error);
+    if (parameters == NULL)
+        give_up(call_place(call), "%s", error->message);
+    for (guint i = 0; i < signature->n_parameters; i++)
+        memcpy(parameters->data + signature->parameters[i].offset, arguments[i],
+               signature->parameters[i].type->size);
+
+    KernelWork *self = work_new(call, stream, sizeof *self, run_kernel);
+    self->work.name = kernel->name;
+    self->work.is_kernel = TRUE;
+    self->work.clear = clear_kernel;
+    self->kernel = kernel;
+    self->launch = launch;
+    self->launch.kernel = signature->symbol;
+    self->launch.parameters = parameters;
+    self->reached = g_ptr_array_new();
+    find_reach(self);
+    return &self->work;
+}

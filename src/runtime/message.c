@@ -1,0 +1,136 @@
+#include "runtime/message.h"
+
+#define SETTINGS_FORMAT "(i^aay^aay^aybbbut)"
+#define SETTINGS_TYPE "(iaayaayaybbbut)"
+#define PLACE_TYPE "(ayii)"
+#define FINDING_TYPE "(uu" PLACE_TYPE PLACE_TYPE PLACE_TYPE "ayayayayxt(uuu)(uuu))"
+#define MESSAGE_TYPE "(uay" PLACE_TYPE "ayit(uuu)(uuu)dbba" FINDING_TYPE ")"
+
+char *settings_encode(const RuntimeSettings *settings)
+{
+    g_autoptr(GVariant) packed = g_variant_ref_sink(
+        g_variant_new(SETTINGS_FORMAT, settings->socket, settings->sources, settings->headers,
+                      settings->real_runtime, settings->checks, settings->in_step,
+                      settings->per_thread_streams, settings->threads, settings->budget));
+    return g_variant_print(packed, FALSE);
+}
+
+gboolean settings_decode(const char *text, RuntimeSettings *settings)
+{
+    g_autoptr(GVariant) packed =
+        text != NULL ? g_variant_parse(G_VARIANT_TYPE(SETTINGS_TYPE), text, NULL, NULL, NULL)
+                     : NULL;
+    if (packed == NULL)
+        return FALSE;
+    g_variant_get(packed, SETTINGS_FORMAT, &settings->socket, &settings->sources,
+                  &settings->headers, &settings->real_runtime, &settings->checks,
+                  &settings->in_step, &settings->per_thread_streams, &settings->threads,
+                  &settings->budget);
+    return TRUE;
+}
+
+/* Any bytes may be in a name. NULL is no bytes at all, where "" has its terminator. */
+static GVariant *pack_text(const char *text)
+{
+    return text != NULL ? g_variant_new_bytestring(text) : variant_from_bytes("", 0);
+}
+
+static char *unpack_text(GVariant *tuple, gsize index)
+{
+    g_autoptr(GVariant) text = g_variant_get_child_value(tuple, index);
+    return g_variant_get_size(text) > 0 ? g_variant_dup_bytestring(text, NULL) : NULL;
+}
+
+static const char *unpack_name(GVariant *tuple, gsize index)
+{
+    g_autofree char *name = unpack_text(tuple, index);
+    return g_intern_string(name);
+}
+
+static GVariant *pack_place(Place place)
+{
+    return g_variant_new("(@ayii)", pack_text(place.file), place.line, place.column);
+}
+
+static Place unpack_place(GVariant *tuple, gsize index)
+{
+    g_autoptr(GVariant) packed = g_variant_get_child_value(tuple, index);
+    Place place = {.file = unpack_name(packed, 0)};
+    g_variant_get(packed, "(*ii)", NULL, &place.line, &place.column);
+    return place;
+}
+
+#define AXES(size) (size).x, (size).y, (size).z
+#define TO_AXES(size) &(size).x, &(size).y, &(size).z
+
+static GVariant *pack_finding(const Finding *finding)
+{
+    return g_variant_new(
+        "(uu*******xt(uuu)(uuu))", finding->kind, finding->space, pack_place(finding->place),
+        pack_place(finding->other), pack_place(finding->allocated), pack_text(finding->title),
+        pack_text(finding->message), pack_text(finding->advice), pack_text(finding->variable),
+        finding->index, finding->threads, AXES(finding->block), AXES(finding->thread));
+}
+
+static Finding *unpack_finding(GVariant *packed)
+{
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){.place = unpack_place(packed, 2),
+                         .other = unpack_place(packed, 3),
+                         .allocated = unpack_place(packed, 4),
+                         .title = unpack_text(packed, 5),
+                         .message = unpack_text(packed, 6),
+                         .advice = unpack_text(packed, 7),
+                         .variable = unpack_text(packed, 8)};
+    guint kind, space;
+    g_variant_get(packed, "(uu*******xt(uuu)(uuu))", &kind, &space, NULL, NULL, NULL, NULL, NULL,
+                  NULL, NULL, &finding->index, &finding->threads, TO_AXES(finding->block),
+                  TO_AXES(finding->thread));
+    /* The sender shares its memory with a program that may have overwritten it. */
+    finding->kind = MIN(kind, FINDING_KIND_COUNT - 1);
+    finding->space = MIN(space, SPACE_CONSTANT);
+    return finding;
+}
+
+gboolean message_send(Channel *channel, const Message *message, GError **error)
+{
+    GVariantBuilder findings;
+    g_variant_builder_init(&findings, G_VARIANT_TYPE("a" FINDING_TYPE));
+    for (guint i = 0; message->findings != NULL && i < message->findings->len; i++)
+        g_variant_builder_add_value(&findings, pack_finding(message->findings->pdata[i]));
+    return channel_send(
+        channel,
+        g_variant_new("(u***it(uuu)(uuu)dbb*)", message->kind, pack_text(message->name),
+                      pack_place(message->place), pack_text(message->text), message->code,
+                      message->bytes, AXES(message->grid), AXES(message->block), message->seconds,
+                      message->cut_short, message->awaits_answer, g_variant_builder_end(&findings)),
+        error);
+}
+
+Message *message_receive(Channel *channel, GError **error)
+{
+    g_autoptr(GVariant) packed = channel_receive(channel, MESSAGE_TYPE, error);
+    if (packed == NULL)
+        return NULL;
+    Message *message = g_new(Message, 1);
+    *message = (Message){.name = unpack_name(packed, 1),
+                         .place = unpack_place(packed, 2),
+                         .text = unpack_text(packed, 3),
+                         .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
+    g_autoptr(GVariant) findings = NULL;
+    g_variant_get(packed, "(u***it(uuu)(uuu)dbb*)", &message->kind, NULL, NULL, NULL,
+                  &message->code, &message->bytes, TO_AXES(message->grid), TO_AXES(message->block),
+                  &message->seconds, &message->cut_short, &message->awaits_answer, &findings);
+    for (gsize i = 0; i < g_variant_n_children(findings); i++) {
+        g_autoptr(GVariant) finding = g_variant_get_child_value(findings, i);
+        g_ptr_array_add(message->findings, unpack_finding(finding));
+    }
+    return message;
+}
+
+void message_free(Message *message)
+{
+    g_free(message->text);
+    g_ptr_array_unref(message->findings);
+    g_free(message);
+}

@@ -1,0 +1,54 @@
+/* What passes between cudalearn and the stand-in runtime inside a learner's program: the settings,
+ * once, in the environment; and then the runtime's messages, over a socket. */
+#pragma once
+
+#include "base/channel.h"
+#include "base/finding.h"
+
+#define SETTINGS_VARIABLE "CUDALEARN_RUNTIME"
+
+typedef struct {
+    int socket;
+    char **sources;     /* the files that were compiled, as real paths */
+    char **headers;     /* the learner's own */
+    char *real_runtime; /* NVIDIA's library, which is asked for the texts of errors */
+    gboolean checks;
+    gboolean in_step;            /* every message waits to be shown */
+    gboolean per_thread_streams; /* as nvcc --default-stream per-thread */
+    guint threads;
+    guint64 budget; /* see SimulationOptions */
+} RuntimeSettings;
+
+/* The caller frees it. */
+char *settings_encode(const RuntimeSettings *settings);
+gboolean settings_decode(const char *text, RuntimeSettings *settings);
+
+typedef enum {
+    MESSAGE_CALL,     /* the program has made a call */
+    MESSAGE_REFUSAL,  /* one that failed with `code`; `text` says why */
+    MESSAGE_NOTICE,   /* the program has shown that it knows of the error `code` */
+    MESSAGE_FINDINGS, /* they came to light after the call `name` had returned */
+    MESSAGE_LAUNCH,   /* the kernel `name` has run; `text` is what it printed */
+    MESSAGE_NOTE,
+    MESSAGE_CRASH,       /* for no reason that a finding gives */
+    MESSAGE_UNSUPPORTED, /* the simulator cannot go on */
+} MessageKind;
+
+typedef struct {
+    MessageKind kind;
+    const char *name; /* interned */
+    Place place;
+    char *text; /* may be NULL */
+    int code;
+    guint64 bytes; /* of a launch: its dynamic shared memory */
+    Dim3 grid, block;
+    double seconds;
+    gboolean cut_short;
+    gboolean awaits_answer; /* one byte, once it has been shown */
+    GPtrArray *findings;    /* may be NULL when it is sent */
+} Message;
+
+gboolean message_send(Channel *channel, const Message *message, GError **error);
+Message *message_receive(Channel *channel, GError **error);
+void message_free(Message *message);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)

@@ -1,0 +1,67 @@
+/* The work that streams hold. None of it runs until something waits for it, and then only what
+ * that wait covers, in the order in which it was issued. */
+#pragma once
+
+#include "runtime/span.h"
+
+/* No work waits while this many later pieces are issued. A GPU's queue fills up too. */
+enum { QUEUE_DEPTH = 256 };
+
+typedef struct {
+    guint flags;
+    int priority;
+    guint number; /* for the timeline; 0 is the default stream */
+    gboolean is_legacy;
+    guint64 asked_about; /* the newest work that a query found unfinished */
+} Stream;
+
+typedef struct Work Work;
+struct Work {
+    const char *name; /* "cudaMemcpyAsync", or the kernel's; interned or static */
+    gboolean is_kernel;
+    gboolean wakes_host; /* the host may wait for it by means of its own */
+    Stream *stream;
+    GArray *spans;           /* Span: what it uses, or for a kernel may use */
+    void (*run)(Work *work); /* NULL if it only marks a point in its stream */
+    void (*clear)(Work *work);
+    guint64 awaited; /* the serial of other work that it follows; or 0 */
+
+    /* The queue's own. */
+    Place place;
+    guint64 serial;
+    gint64 start;                /* in microseconds, as g_get_monotonic_time() counts */
+    guint8 follows[QUEUE_DEPTH]; /* whether it must follow the work that many serials earlier */
+};
+
+/* `size` is that of a struct that starts with a Work. */
+void *work_new(Call *call, Stream *stream, gsize size, void (*run)(Work *work));
+void work_use(Work *work, Span span);
+gboolean work_follows(const Work *work, guint64 serial);
+
+/* Takes the work, and gives its serial. */
+guint64 queue_add(Work *work);
+
+/* NULL once it has run. */
+Work *queue_find(guint64 serial);
+
+/* Work, the oldest first. */
+const GPtrArray *queue_pending(void);
+guint64 queue_next_serial(void);
+
+/* The serial of the newest work that a wait for the stream would cover; 0 if there is none. */
+guint64 queue_last_of(const Stream *stream);
+
+/* These give the device's status afterwards. */
+cudaError_t queue_wait(guint64 serial);
+cudaError_t queue_wait_for_stream(const Stream *stream);
+cudaError_t queue_wait_for_all(void);
+
+/* Whether work is running now. Only a callback, which may use the stream's memory, can see that. */
+gboolean queue_is_running(void);
+
+/* The program is ending. What it never waited for runs for the sake of its findings. */
+void queue_abandon(void);
+gboolean queue_is_abandoned(void);
+
+/* The host may now be waiting, without a call, for what is queued: run it if nothing else does. */
+void queue_expect_silence(void);

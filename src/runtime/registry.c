@@ -1,0 +1,232 @@
+#include "runtime/registry.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "runtime/site.h"
+
+enum { FATBIN_PTX = 1, LONGEST_NAME = 60 };
+
+/* The layout of what nvcc embeds: a wrapper points to a header, and images follow that. */
+typedef struct {
+    guint32 magic;
+    guint16 version, header_bytes;
+    guint64 bytes;
+} Fatbin;
+
+typedef struct {
+    guint16 kind, version;
+    guint32 header_bytes;
+    guint64 bytes;
+} FatbinImage;
+
+typedef struct {
+    int magic, version;
+    const Fatbin *fatbin;
+} FatbinWrapper;
+
+typedef struct {
+    Module *module;
+    const char *symbol;
+    void **managed; /* where the host code keeps its address; NULL unless it is __managed__ */
+    Allocation *allocation;
+} Variable;
+
+static GPtrArray *modules;
+static GHashTable *kernels, *variables;
+
+static const char *find_ptx(const Fatbin *fatbin)
+{
+    const char *at = (const char *)fatbin + fatbin->header_bytes;
+    for (const char *end = at + fatbin->bytes; at < end;) {
+        const FatbinImage *image = (const FatbinImage *)at;
+        if (image->kind == FATBIN_PTX)
+            return at + image->header_bytes;
+        at += image->header_bytes + image->bytes;
+    }
+    return "";
+}
+
+/* The learner's source among the files that the PTX lists, as the PTX spells it. */
+static char *find_main_file(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "\n.file")) != NULL;) {
+        at += strcspn(at, "\"");
+        at += *at != '\0';
+        g_autofree char *path = g_strndup(at, strcspn(at, "\""));
+        const char *source = site_find_source(path);
+        if (source == NULL)
+            continue;
+        g_autofree char *contents = source_text(source);
+        source_remember(path, contents);
+        return g_steal_pointer(&path);
+    }
+    return g_strdup(settings.sources[0]);
+}
+
+static Module *load(Module *module)
+{
+    if (module->ptx == NULL) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *main_file = find_main_file(module->text);
+        module->ptx = ptx_module_parse(module->text, main_file, &error);
+        if (module->ptx == NULL)
+            give_up(error_place(error), "%s", error->message);
+    }
+    if (module->simulation == NULL)
+        module->simulation = simulation_new();
+    return module;
+}
+
+static const char *shorten(const char *name)
+{
+    if (strlen(name) <= LONGEST_NAME)
+        return g_intern_string(name);
+    g_autofree char *template = g_strndup(name, strcspn(name, "<"));
+    const char *last = strrchr(template, ':');
+    g_autofree char *brief = g_strconcat(last != NULL ? last + 1 : template,
+                                         strchr(name, '<') != NULL ? "<...>" : "", NULL);
+    return g_intern_string(brief);
+}
+
+Kernel *registry_find_kernel(const void *stub)
+{
+    Kernel *kernel = kernels != NULL ? g_hash_table_lookup(kernels, stub) : NULL;
+    if (kernel == NULL)
+        return NULL;
+    PtxModule *ptx = load(kernel->module)->ptx;
+    if (kernel->signature != NULL)
+        return kernel;
+    const GPtrArray *signatures = ptx_module_kernels(ptx);
+    for (guint i = 0; i < signatures->len; i++)
+        if (g_str_equal(((const KernelSignature *)signatures->pdata[i])->symbol, kernel->symbol))
+            kernel->signature = signatures->pdata[i];
+    if (kernel->signature == NULL)
+        return NULL;
+    kernel->is_learners = site_is_learners(kernel->signature->place.file);
+    kernel->name = shorten(kernel->signature->name);
+    kernel->most_dynamic_bytes =
+        (int)simulation_properties()->shared_bytes_per_block - (int)kernel->signature->shared_bytes;
+    return kernel;
+}
+
+static Allocation *instantiate(Variable *variable)
+{
+    if (variable->allocation != NULL)
+        return variable->allocation;
+    g_autoptr(GError) error = NULL;
+    Module *module = load(variable->module);
+    Array *array = simulation_variable(module->simulation, module->ptx, variable->symbol, &error);
+    if (array == NULL)
+        give_up(site_here(), "%s", error->message);
+    if (variable->managed != NULL) {
+        if (!window_enter(array, TRUE))
+            give_up(site_here(), "the simulator has no room for more managed memory");
+        *variable->managed = GSIZE_TO_POINTER(array->address);
+    }
+    variable->allocation =
+        allocation_for_variable(array, variable->managed != NULL ? MEMORY_MANAGED : MEMORY_DEVICE);
+    return variable->allocation;
+}
+
+Allocation *registry_find_variable(const void *shadow)
+{
+    Variable *variable = variables != NULL ? g_hash_table_lookup(variables, shadow) : NULL;
+    if (variable != NULL)
+        return instantiate(variable);
+    Allocation *managed = allocation_near(GPOINTER_TO_SIZE(shadow));
+    return managed != NULL && managed->is_variable && managed->kind == MEMORY_MANAGED ? managed
+                                                                                      : NULL;
+}
+
+void registry_list_variables(const Module *module, GPtrArray *allocations)
+{
+    for (guint i = 0; i < module->variables->len; i++) {
+        Variable *variable = module->variables->pdata[i];
+        if (variable->managed != NULL || variable->allocation != NULL)
+            g_ptr_array_add(allocations, instantiate(variable));
+    }
+}
+
+/* The host code has been given the addresses of managed variables, so those stay. */
+void registry_reset(void)
+{
+    for (guint m = 0; modules != NULL && m < modules->len; m++) {
+        Module *module = modules->pdata[m];
+        for (guint i = 0; i < module->variables->len; i++) {
+            Variable *variable = module->variables->pdata[i];
+            if (variable->managed == NULL)
+                g_clear_pointer(&variable->allocation, allocation_release);
+        }
+        g_clear_pointer(&module->simulation, simulation_free);
+    }
+}
+
+static Variable *add_variable(void **handle, const char *symbol, void **managed)
+{
+    Variable *variable = g_new(Variable, 1);
+    *variable = (Variable){(Module *)handle, symbol, managed};
+    g_ptr_array_add(variable->module->variables, variable);
+    return variable;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+void **__cudaRegisterFatBinary(void *wrapper)
+{
+    ENTER_ALWAYS();
+    if (modules == NULL) {
+        modules = g_ptr_array_new();
+        kernels = g_hash_table_new(NULL, NULL);
+        variables = g_hash_table_new(NULL, NULL);
+    }
+    Module *module = g_new(Module, 1);
+    *module = (Module){find_ptx(((const FatbinWrapper *)wrapper)->fatbin),
+                       .variables = g_ptr_array_new()};
+    g_ptr_array_add(modules, module);
+    return (void **)module;
+}
+
+void __cudaRegisterFatBinaryEnd(void **handle)
+{
+}
+
+/* Queued work may still need the module. It holds a copy of all that it needs by then. */
+void __cudaUnregisterFatBinary(void **handle)
+{
+}
+
+void __cudaRegisterFunction(void **handle, const char *stub, char *address, const char *symbol,
+                            int thread_limit, uint3 *thread, uint3 *block, dim3 *block_size,
+                            dim3 *grid_size, int *warp_size)
+{
+    ENTER_ALWAYS();
+    Kernel *kernel = g_new(Kernel, 1);
+    *kernel = (Kernel){(Module *)handle, symbol};
+    g_hash_table_insert(kernels, (gpointer)stub, kernel);
+}
+
+void __cudaRegisterVar(void **handle, char *shadow, char *address, const char *symbol,
+                       int is_extern, size_t bytes, int is_constant, int is_global)
+{
+    ENTER_ALWAYS();
+    g_hash_table_insert(variables, shadow, add_variable(handle, symbol, NULL));
+}
+
+void __cudaRegisterManagedVar(void **handle, void **pointer, char *address, const char *symbol,
+                              int is_extern, size_t bytes, int is_constant, int is_global)
+{
+    ENTER_ALWAYS();
+    add_variable(handle, symbol, pointer);
+}
+
+/* The host is about to use a managed variable for the first time. */
+char __cudaInitModule(void **handle)
+{
+    ENTER_ALWAYS();
+    g_autoptr(GPtrArray) managed = g_ptr_array_new();
+    registry_list_variables((Module *)handle, managed);
+    return TRUE;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,0 +1,35 @@
+/* The kernels and variables that nvcc's generated code registers as the program starts. A file's
+ * PTX is read when one of them is first used. */
+#pragma once
+
+#include "observe/simulation.h"
+#include "runtime/allocation.h"
+
+typedef struct {
+    const char *text;
+    PtxModule *ptx;
+    Simulation *simulation;
+    GPtrArray *variables; /* the registry's own */
+} Module;
+
+typedef struct {
+    Module *module;
+    const char *symbol;
+    const KernelSignature *signature;
+    const char *name;       /* short enough for a message; interned */
+    gboolean is_learners;   /* rather than a library's */
+    int most_dynamic_bytes; /* of shared memory */
+} Kernel;
+
+/* By the address of its stub in the host code; NULL if that is no kernel's. */
+Kernel *registry_find_kernel(const void *stub);
+
+/* By the address of its shadow in the host code; NULL if that is no variable's. */
+Allocation *registry_find_variable(const void *shadow);
+
+/* Adds the Allocation of each of the module's variables that the host can use: the __managed__
+ * ones, and those that it has asked for. */
+void registry_list_variables(const Module *module, GPtrArray *allocations);
+
+/* After the device is reset, its variables start anew. */
+void registry_reset(void);

@@ -1,0 +1,276 @@
+#include "runtime/site.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "runtime/call.h"
+
+enum { DEEPEST_FRAME = 256 };
+
+/* What is known of one address in the code. */
+typedef struct {
+    Place in_source, in_header;
+    guint64 bias;      /* of the file that it was loaded from */
+    Dwarf_Die unit;    /* valid if it has either place */
+    GPtrArray *scopes; /* a GArray of Variable for each; NULL until asked for */
+} Site;
+
+typedef struct {
+    HostBuffer buffer;
+    gboolean is_in_frame; /* its address counts from the frame's */
+} Variable;
+
+static GHashTable *table(GHashTable **made)
+{
+    if (*made == NULL)
+        *made = g_hash_table_new(NULL, NULL);
+    return *made;
+}
+
+static const char *find_among(char *const *files, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    return real != NULL && g_strv_contains((const char *const *)files, real) ? g_intern_string(real)
+                                                                             : NULL;
+}
+
+const char *site_find_source(const char *path)
+{
+    return find_among(settings.sources, path);
+}
+
+gboolean site_is_learners(const char *path)
+{
+    return path != NULL &&
+           (site_find_source(path) != NULL || find_among(settings.headers, path) != NULL);
+}
+
+static Dwarf *debug_information(const struct link_map *object)
+{
+    static GHashTable *opened;
+    const char *path =
+        g_intern_string(object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe");
+    gpointer dwarf;
+    if (g_hash_table_lookup_extended(table(&opened), path, NULL, &dwarf))
+        return dwarf;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    dwarf = file >= 0 ? dwarf_begin(file, DWARF_C_READ) : NULL;
+    if (dwarf == NULL && file >= 0)
+        close(file);
+    g_hash_table_insert(opened, (gpointer)path, dwarf);
+    return dwarf;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, guint name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
+    return number;
+}
+
+static void consider_line(Site *site, const char *file, int line)
+{
+    if (file == NULL || site->in_source.file != NULL)
+        return;
+    Dwarf_Attribute attribute;
+    g_autofree char *path = g_canonicalize_filename(
+        file, dwarf_formstring(dwarf_attr(&site->unit, DW_AT_comp_dir, &attribute)));
+    site->in_source = (Place){site_find_source(path), line, 0};
+    if (site->in_header.file == NULL)
+        site->in_header = (Place){find_among(settings.headers, path), line, 0};
+}
+
+/* The scopes that hold `pc`, the innermost first. */
+static GArray *scopes_at(const Site *site, Dwarf_Addr pc)
+{
+    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+    Dwarf_Die unit = site->unit, *inner = NULL, *all = NULL;
+    int count = dwarf_getscopes(&unit, pc, &inner) > 0 ? dwarf_getscopes_die(inner, &all) : 0;
+    g_array_append_vals(scopes, all, (guint)MAX(count, 0));
+    free(inner);
+    free(all);
+    return scopes;
+}
+
+static void consider_inlined_calls(Site *site, Dwarf_Addr pc)
+{
+    g_autoptr(GArray) scopes = scopes_at(site, pc);
+    Dwarf_Files *files;
+    if (dwarf_getsrcfiles(&site->unit, &files, NULL) != 0)
+        return;
+    for (guint i = 0; i < scopes->len; i++) {
+        Dwarf_Die *scope = &g_array_index(scopes, Dwarf_Die, i);
+        if (dwarf_tag(scope) == DW_TAG_inlined_subroutine)
+            consider_line(site, dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
+                          (int)number_of(scope, DW_AT_call_line));
+    }
+}
+
+static void examine(Site *site, const void *pc)
+{
+    Dl_info place, own;
+    struct link_map *object;
+    dladdr(&settings, &own);
+    if (dladdr1(pc, &place, (void **)&object, RTLD_DL_LINKMAP) == 0 ||
+        place.dli_fbase == own.dli_fbase)
+        return;
+    Dwarf *dwarf = debug_information(object);
+    site->bias = object->l_addr;
+    Dwarf_Addr address = (Dwarf_Addr)pc - site->bias;
+    if (dwarf == NULL || dwarf_addrdie(dwarf, address, &site->unit) == NULL)
+        return;
+    Dwarf_Line *line = dwarf_getsrc_die(&site->unit, address);
+    int number;
+    if (line != NULL && dwarf_lineno(line, &number) == 0)
+        consider_line(site, dwarf_linesrc(line, NULL, NULL), number);
+    if (site->in_source.file == NULL)
+        consider_inlined_calls(site, address);
+}
+
+static Site *find_site(const void *pc)
+{
+    static GHashTable *sites;
+    Site *site = g_hash_table_lookup(table(&sites), pc);
+    if (site == NULL) {
+        site = g_new0(Site, 1);
+        examine(site, pc);
+        g_hash_table_insert(sites, (gpointer)pc, site);
+    }
+    return site;
+}
+
+static Place best_place(const Site *site)
+{
+    return site->in_source.file != NULL   ? site->in_source
+           : site->in_header.file != NULL ? site->in_header
+                                          : (Place){0};
+}
+
+Place site_of(const void *return_address)
+{
+    return best_place(find_site((const char *)return_address - 1));
+}
+
+typedef struct {
+    int depth;
+    Place place;
+    guint64 wanted;     /* site_find_variable's address */
+    const void *callee; /* the pc of the frame before */
+    HostBuffer *found;
+} Walk;
+
+static const void *pc_of(struct _Unwind_Context *frame)
+{
+    int is_exact;
+    _Unwind_Ptr pc = _Unwind_GetIPInfo(frame, &is_exact);
+    return GSIZE_TO_POINTER(pc - !is_exact);
+}
+
+static _Unwind_Reason_Code look_for_line(struct _Unwind_Context *frame, void *data)
+{
+    Walk *walk = data;
+    const Site *site = find_site(pc_of(frame));
+    if (site->in_source.file != NULL || walk->place.file == NULL)
+        walk->place = best_place(site);
+    return site->in_source.file != NULL || ++walk->depth == DEEPEST_FRAME ? _URC_END_OF_STACK
+                                                                          : _URC_NO_REASON;
+}
+
+Place site_here(void)
+{
+    Walk walk = {0};
+    _Unwind_Backtrace(look_for_line, &walk);
+    return walk.place;
+}
+
+/* Only one that stays in one place, as all do unless the program is optimised. */
+static gboolean read_variable(const Site *site, Dwarf_Die *entry, Variable *variable)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Op *location;
+    Dwarf_Die type;
+    Dwarf_Word bytes;
+    size_t length;
+    if (dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &attribute), &location, &length) != 0 ||
+        length != 1 || (location->atom != DW_OP_fbreg && location->atom != DW_OP_addr) ||
+        dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), &type) == NULL ||
+        dwarf_aggregate_size(&type, &bytes) != 0 || dwarf_diename(entry) == NULL)
+        return FALSE;
+    variable->is_in_frame = location->atom == DW_OP_fbreg;
+    variable->buffer = (HostBuffer){
+        dwarf_diename(entry), location->number + (variable->is_in_frame ? 0 : site->bias), bytes};
+    return TRUE;
+}
+
+static GArray *variables_of(const Site *site, Dwarf_Die *scope)
+{
+    static GHashTable *known;
+    GArray *variables = g_hash_table_lookup(table(&known), scope->addr);
+    if (variables != NULL)
+        return variables;
+    variables = g_array_new(FALSE, FALSE, sizeof(Variable));
+    g_hash_table_insert(known, scope->addr, variables);
+    Dwarf_Die entry;
+    for (int end = dwarf_child(scope, &entry); end == 0; end = dwarf_siblingof(&entry, &entry)) {
+        Variable variable;
+        if (dwarf_tag(&entry) == DW_TAG_variable && read_variable(site, &entry, &variable))
+            g_array_append_val(variables, variable);
+    }
+    return variables;
+}
+
+static gboolean find_in_frame(const void *pc, guint64 frame, const Walk *walk)
+{
+    Site *site = find_site(pc);
+    if (best_place(site).file == NULL)
+        return FALSE;
+    if (site->scopes == NULL) {
+        g_autoptr(GArray) scopes = scopes_at(site, (Dwarf_Addr)pc - site->bias);
+        site->scopes = g_ptr_array_new();
+        gboolean has_left_function = FALSE;
+        for (guint i = 0; i < scopes->len; i++) {
+            /* The variables around a lambda are in another frame. */
+            Dwarf_Die *scope = &g_array_index(scopes, Dwarf_Die, i);
+            if (!has_left_function || dwarf_tag(scope) == DW_TAG_compile_unit)
+                g_ptr_array_add(site->scopes, variables_of(site, scope));
+            has_left_function |= dwarf_tag(scope) == DW_TAG_subprogram;
+        }
+    }
+    for (guint s = 0; s < site->scopes->len; s++) {
+        const GArray *variables = site->scopes->pdata[s];
+        for (guint i = 0; i < variables->len; i++) {
+            const Variable *variable = &g_array_index(variables, Variable, i);
+            *walk->found = variable->buffer;
+            walk->found->address += variable->is_in_frame ? frame : 0;
+            if (walk->wanted - walk->found->address < walk->found->bytes)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* The unwinder gives a frame's address only once it has moved on to the caller. */
+static _Unwind_Reason_Code look_for_variable(struct _Unwind_Context *frame, void *data)
+{
+    Walk *walk = data;
+    if (walk->callee != NULL && find_in_frame(walk->callee, _Unwind_GetCFA(frame), walk)) {
+        walk->place = best_place(find_site(walk->callee));
+        return _URC_END_OF_STACK;
+    }
+    walk->callee = pc_of(frame);
+    return ++walk->depth == DEEPEST_FRAME ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+gboolean site_find_variable(guint64 address, HostBuffer *variable)
+{
+    Walk walk = {.wanted = address, .found = variable};
+    _Unwind_Backtrace(look_for_variable, &walk);
+    return walk.place.file != NULL;
+}

@@ -1,0 +1,27 @@
+/* The program's host code, through its debug information: lines, and the variables on its stack. */
+#pragma once
+
+#include "base/source.h"
+
+/* The innermost line on this thread's stack that is in one of the learner's source files, or else
+ * in one of their headers. */
+Place site_here(void);
+
+/* The same for one return address. */
+Place site_of(const void *return_address);
+
+/* The source file, among the learner's, that a compiler calls `path`; NULL if it is none. */
+const char *site_find_source(const char *path);
+
+/* Whether it is one of those, or of the learner's headers. `path` may be NULL. */
+gboolean site_is_learners(const char *path);
+
+typedef struct {
+    const char *name;
+    guint64 address;
+    gsize bytes;
+    Place place;
+} HostBuffer;
+
+/* Finds the variable that holds `address`, among those that the learner's running functions see. */
+gboolean site_find_variable(guint64 address, HostBuffer *variable);

@@ -1,0 +1,126 @@
+#include "runtime/written.h"
+
+#include <string.h>
+
+/* With no type to go by, a hole is padding if it could be there to align what follows it. */
+enum { WIDEST_ALIGNMENT = 16 };
+
+static guint8 *bits_of(const Span *span)
+{
+    return span->allocation != NULL && span->allocation->array != NULL
+               ? span->allocation->array->defined
+               : NULL;
+}
+
+static gboolean get_bit(const guint8 *bits, gsize at)
+{
+    return bits[at / 8] >> at % 8 & 1;
+}
+
+static void put_bit(guint8 *bits, gsize at, gboolean value)
+{
+    bits[at / 8] = (guint8)((bits[at / 8] & ~(1u << at % 8)) | (guint)value << at % 8);
+}
+
+static void put_bits(guint8 *bits, gsize at, gsize count, gboolean value)
+{
+    gsize end = at + count;
+    for (; at < end && at % 8 != 0; at++)
+        put_bit(bits, at, value);
+    memset(bits + at / 8, value ? 0xff : 0, (end - at) / 8);
+    for (at += (end - at) / 8 * 8; at < end; at++)
+        put_bit(bits, at, value);
+}
+
+static void start_tracking(Allocation *allocation)
+{
+    if (allocation->array->defined != NULL)
+        return;
+    array_undefine_all(allocation->array);
+    put_bits(allocation->array->defined, 0, allocation->bytes, TRUE);
+}
+
+void written_set(const Span *span, gboolean is_written)
+{
+    if (!is_written)
+        start_tracking(span->allocation);
+    guint8 *bits = bits_of(span);
+    if (bits != NULL && is_written && span->width == span->allocation->bytes)
+        array_define_all(span->allocation->array);
+    else
+        for (gsize row = 0; bits != NULL && row < span->rows; row++)
+            put_bits(bits, span_row_offset(span, row), span->width, is_written);
+}
+
+void written_copy(const Span *to, const Span *from)
+{
+    /* The host writes to mapped memory unseen, so all of that counts as written. */
+    if (bits_of(from) == NULL || to->allocation == NULL || to->allocation->kind != MEMORY_DEVICE) {
+        written_set(to, TRUE);
+        return;
+    }
+    start_tracking(to->allocation);
+    guint8 *target = bits_of(to);
+    const guint8 *source = bits_of(from);
+    for (gsize row = 0; row < to->rows; row++) {
+        gsize into = span_row_offset(to, row), out_of = span_row_offset(from, row);
+        gsize whole = into % 8 == 0 && out_of % 8 == 0 ? to->width / 8 : 0;
+        memmove(target + into / 8, source + out_of / 8, whole);
+        for (gsize i = whole * 8; i < to->width; i++)
+            put_bit(target, into + i, get_bit(source, out_of + i));
+    }
+}
+
+static gboolean any_written(const guint8 *bits, gsize start, gsize end)
+{
+    while (start < end && !get_bit(bits, start))
+        start++;
+    return start < end;
+}
+
+/* Whether the byte at `offset` of a `type` can go unwritten in a value that has been written. */
+static gboolean is_slack(const CType *type, gsize offset)
+{
+    if (type->kind == CTYPE_ARRAY && type->target->size > 0)
+        return is_slack(type->target, offset % type->target->size);
+    if (type->kind != CTYPE_STRUCT)
+        return type->kind == CTYPE_OPAQUE;
+    const CField *holder = NULL;
+    for (const CField *field = type->fields; field < type->fields + type->n_fields; field++) {
+        if (field > type->fields && field->offset == field[-1].offset &&
+            field[-1].type->n_fields + (field[-1].type->kind != CTYPE_STRUCT) > 0)
+            return TRUE; /* a union, or bit fields */
+        if (offset - field->offset < field->type->size)
+            holder = field;
+    }
+    return holder == NULL || is_slack(holder->type, offset - holder->offset);
+}
+
+static gboolean is_padding(const Allocation *allocation, const guint8 *bits, gsize at)
+{
+    const CType *type = allocation->type;
+    if (allocation->pitch != 0 && at % allocation->pitch >= allocation->width)
+        return TRUE;
+    if (type == NULL)
+        return any_written(bits, at - at % WIDEST_ALIGNMENT, at);
+    gsize within = (allocation->pitch != 0 ? at % allocation->pitch : at) % type->size;
+    return is_slack(type, within) &&
+           any_written(bits, at - within, MIN(at - within + type->size, allocation->bytes));
+}
+
+gsize written_count_missing(const Span *span, gsize *first)
+{
+    const guint8 *bits = bits_of(span);
+    gsize missing = 0;
+    for (gsize row = 0; bits != NULL && row < span->rows; row++) {
+        gsize at = span_row_offset(span, row);
+        for (gsize end = at + span->width; at < end; at++) {
+            if (at % 8 == 0 && bits[at / 8] == 0xff)
+                at += 7;
+            else if (!get_bit(bits, at) && !is_padding(span->allocation, bits, at) &&
+                     missing++ == 0)
+                *first = at;
+        }
+    }
+    return missing;
+}
