@@ -8,9 +8,10 @@ bats_require_minimum_version 1.5.0
 SOURCE_ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 export SOURCE_ROOT
 
-# Each test starts in an empty folder, with no progress. The tests of one file share a cache.
+# Each test starts in an empty folder, with no progress. The tests of one file share a cache,
+# and all files share the one that TEST_CACHE names.
 common_setup() {
-    export XDG_CACHE_HOME="$BATS_FILE_TMPDIR/cache"
+    export XDG_CACHE_HOME="${TEST_CACHE:-$BATS_FILE_TMPDIR/cache}"
     export XDG_STATE_HOME="$BATS_TEST_TMPDIR/state"
     export XDG_DATA_HOME="$BATS_TEST_TMPDIR/data"
     export XDG_CONFIG_HOME="$BATS_TEST_TMPDIR/config"
