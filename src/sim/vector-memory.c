@@ -169,6 +169,17 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
     return TRUE;
 }
 
+/* The ops between two accesses keep the processor from looking ahead by itself. Later warps go on
+ * where a whole run ends; the next block goes on to the right of a tile's rows. */
+INLINE void prefetch(const guint8 *data, const guint32 *offsets, guint32 size)
+{
+    enum { HALF = WARP_SIZE / 2, WARPS_AHEAD = 16, ROW_BYTES_AHEAD = 128 };
+    gsize ahead = offsets[HALF] - offsets[0] == HALF * size ? WARPS_AHEAD * WARP_SIZE * size
+                                                            : ROW_BYTES_AHEAD;
+    __builtin_prefetch(data + offsets[0] + ahead);
+    __builtin_prefetch(data + offsets[HALF] + ahead);
+}
+
 #define ANEW(name, access_kind, general, Stored, count, move)                                   \
     static __attribute__((noinline)) HANDLER(name)                                              \
     {                                                                                           \
@@ -197,6 +208,7 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
         if (UNLIKELY(window->count == 0 || warp->steps ||                                     \
                        !all_lanes_fit(op, registers, window, by_index, sizeof(Stored), &offsets))) \
             return anew(op, warp, registers);                                                   \
+        prefetch(window->data, offsets.lanes, sizeof(Stored)); \
         move(op, warp, registers,                                                               \
              (Places){window->region, window->data, 0, sizeof(Stored), 1,                       \
                       find_pattern(offsets.vectors, sizeof(Stored)), offsets.lanes});           \
