@@ -9,9 +9,9 @@
 /* One lane of the access. Only inlined functions get its address, so it stays in registers. */
 typedef struct {
     const Scene *scene;
-    Cell *planes[PLANE_COUNT]; /* good while the lock is held */
-    Cell cell;                 /* this lane's own */
-    Cell below_thread;         /* a mask */
+    Cell *planes[PLANE_COUNT];             /* good while the lock is held */
+    Cell cell;                             /* this lane's own */
+    Cell below_thread;                     /* a mask */
     Cell block_start, block_span, barrier; /* each in its own bits of a cell */
     gboolean warp_has_met;                 /* since that barrier */
 } Check;
@@ -314,7 +314,8 @@ void check_cells(const Scene *scene)
     AccessKind kind = scene->access->kind;
     /* A clock too large for its bits wraps, and then seems old: that can only hide a race. */
     Cell clock = ordering->warps[scene->warp->index].clock << CELL_CLOCK_SHIFT;
-    Cell stamp = (Cell)(ordering->first_thread + warp_thread(scene->warp, 0)) << scene->thread_shift |
+    Cell stamp = (Cell)(ordering->first_thread + warp_thread(scene->warp, 0))
+                     << scene->thread_shift |
                  (clock & (((Cell)1 << scene->thread_shift) - 1)) |
                  (Cell)(scene->site * 4 + kind) << CELL_SITE_SHIFT;
     if (kind == ACCESS_ATOMIC)

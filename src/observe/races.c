@@ -222,9 +222,15 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
         return;
     }
 
-    Scene scene = {warp, access, shadow, &notes->ordering, (const Site *)checker->sites->data,
-                   checker->site_of[access->op - warp->run->ops], checker->thread_shift,
-                   self->report, &notes->stores};
+    Scene scene = {warp,
+                   access,
+                   shadow,
+                   &notes->ordering,
+                   (const Site *)checker->sites->data,
+                   checker->site_of[access->op - warp->run->ops],
+                   checker->thread_shift,
+                   self->report,
+                   &notes->stores};
     check_cells(&scene);
     if (scene.sites[scene.site].strength != STRENGTH_PLAIN)
         ordering_communicate(&notes->ordering, self->flags, warp, access);

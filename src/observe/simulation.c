@@ -1,7 +1,8 @@
 /* A launch may take a few attempts. Each starts from hopeful guesses: that blocks can run in
  * parallel, that only the arrays which the code seems to write are written, that no access is
- * smaller than an element, that a barrier parts each shared variable's reads from its writes. A wrong guess stops the attempt, mostly within its first warps; the
- * arrays are then put back, and the next attempt knows better. */
+ * smaller than an element, that a barrier parts each shared variable's reads from its writes. A
+ * wrong guess stops the attempt, mostly within its first warps; the arrays are then put back, and
+ * the next attempt knows better. */
 #include "observe/simulation.h"
 
 #include "base/error.h"

@@ -105,6 +105,8 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
             if (is_plain)
                 taint_register(taint_of(observer, warp->block), warp, instruction->results[k], lane,
                                origin);
+            else if (warp->run->n_workers > 1 && access->region->space == SPACE_GLOBAL)
+                run_stop(warp->run, RUN_NEEDS_ORDER); /* only the first of many atomics sees it */
             else
                 taint_report(((UndefinedObserver *)observer)->report, warp->block, origin);
         }

@@ -60,7 +60,8 @@ HANDLER(run_atomic)
         guint count = memory_lane_order(warp, request.access.lanes, order);
         atomic_bool *held = NULL;
         for (guint i = 0; i < count; i++) {
-            spin_switch(&held, atomic_lock_at(warp->run, request.access.region, request.access.offsets[order[i]]));
+            spin_switch(&held, atomic_lock_at(warp->run, request.access.region,
+                                              request.access.offsets[order[i]]));
             update_lane(warp, &request.access, order[i]);
         }
         spin_switch(&held, NULL);

@@ -128,8 +128,8 @@ INLINE HalfU32 power_of_two(HalfF32 a)
     x = (F64)PICK(U64, x < lowest, lowest, PICK(U64, x > highest, highest, x));
     F64 shifted = x + shifter, rest = (x - (shifted - shifter)) * G_LN2, sum = {0};
     double factor = 1.0 / 3628800;
-    _Pragma("GCC unroll 11") for (int n = TERMS; n >= 0; factor *= n--)
-        sum = roughly_fused(sum, rest, (F64){0} + factor);
+    _Pragma("GCC unroll 11") for (int n = TERMS; n >= 0; factor *= n--) sum =
+        roughly_fused(sum, rest, (F64){0} + factor);
     HalfF32 result = CONVERT((F64)((U64)sum + ((U64)shifted << 52)), HalfF32);
     U64 from_halfway = ((U64)sum + DOUBT + (1 << (DROPPED_BITS - 1))) % (1 << DROPPED_BITS);
     guint32 doubtful = gather_64((S64)(from_halfway - (guint64)2 * DOUBT) >> 63) |
@@ -149,25 +149,25 @@ typedef void Calculation(const Op *op, const guint8 *registers, F32 *results);
 
 /* From floats to a float: a handler, and name##_into() for modified_f32(). NaNs are mended behind a
  * branch, so that the next op need not wait for the test. */
-#define FLOAT_OP(name, expression)                                                             \
-    INLINE void name##_into(const Op *op, const guint8 *registers, F32 *results)               \
-    {                                                                                          \
-        FOR_VECTORS (i, F32) {                                                                 \
-            F32 a = REGISTER(const F32, op->a)[i];                                             \
-            F32 b G_GNUC_UNUSED = REGISTER(const F32, op->b)[i];                               \
-            F32 c G_GNUC_UNUSED = REGISTER(const F32, op->c)[i];                               \
-            results[i] = expression;                                                           \
-        }                                                                                      \
-    }                                                                                          \
-    static HANDLER(name)                                                                       \
-    {                                                                                          \
-        F32 results[VECTORS];                                                                  \
-        name##_into(op, registers, results);                                                   \
-        if (UNLIKELY(has_nan(results)))                                                      \
-            FOR_VECTORS (i, F32)                                                               \
-                results[i] = (F32)canonical(results[i]);                                       \
-        STORE_RESULT(U32, op->d, results[i]);                                                  \
-        return op_go_on(op, warp, registers);                                                  \
+#define FLOAT_OP(name, expression)                                               \
+    INLINE void name##_into(const Op *op, const guint8 *registers, F32 *results) \
+    {                                                                            \
+        FOR_VECTORS (i, F32) {                                                   \
+            F32 a = REGISTER(const F32, op->a)[i];                               \
+            F32 b G_GNUC_UNUSED = REGISTER(const F32, op->b)[i];                 \
+            F32 c G_GNUC_UNUSED = REGISTER(const F32, op->c)[i];                 \
+            results[i] = expression;                                             \
+        }                                                                        \
+    }                                                                            \
+    static HANDLER(name)                                                         \
+    {                                                                            \
+        F32 results[VECTORS];                                                    \
+        name##_into(op, registers, results);                                     \
+        if (UNLIKELY(has_nan(results)))                                          \
+            FOR_VECTORS (i, F32)                                                 \
+                results[i] = (F32)canonical(results[i]);                         \
+        STORE_RESULT(U32, op->d, results[i]);                                    \
+        return op_go_on(op, warp, registers);                                    \
     }
 
 FLOAT_OP(copy_f32, a)
@@ -193,7 +193,10 @@ FLOAT_OP(logarithm_f32, through_library(a, log2))
 FLOAT_OP(sine_f32, through_library(a, sin))
 FLOAT_OP(cosine_f32, through_library(a, cos))
 
-#define FLOAT_ROW(name, opcode, modifier) {name, name##_into, opcode, modifier}
+#define FLOAT_ROW(name, opcode, modifier)   \
+    {                                       \
+        name, name##_into, opcode, modifier \
+    }
 static const struct {
     Handler handler;
     Calculation *calculate;
@@ -274,8 +277,9 @@ static HANDLER(modified_f32)
             return (form->opcode == OP_DIV ? run_divide : run_lanes)(op, warp, registers);
     }
     if (form_has(form, MOD_SAT))
-        STORE_RESULT(U32, op->d,
-                     PICK(U32, results[i] > 1, (F32){0} + 1, (U32)results[i] & (U32)(results[i] > 0)));
+        STORE_RESULT(
+            U32, op->d,
+            PICK(U32, results[i] > 1, (F32){0} + 1, (U32)results[i] & (U32)(results[i] > 0)));
     else
         STORE_RESULT(U32, op->d, canonical(results[i]));
     return op_go_on(op, warp, registers);

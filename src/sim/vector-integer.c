@@ -24,16 +24,15 @@ INLINE U32 ones_in(U32 a)
 /* Every bit below the highest is set too. */
 INLINE U32 smeared(U32 a)
 {
-    _Pragma("GCC unroll 5") for (int distance = 1; distance < 32; distance *= 2)
-        a |= a >> distance;
+    _Pragma("GCC unroll 5") for (int distance = 1; distance < 32; distance *= 2) a |= a >> distance;
     return a;
 }
 
 INLINE U32 reversed(U32 a)
 {
     static const guint32 lower[] = {0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0x0000ffff};
-    _Pragma("GCC unroll 5") for (int k = 0; k < 5; k++)
-        a = (a & lower[k]) << (1 << k) | (a >> (1 << k) & lower[k]);
+    _Pragma("GCC unroll 5") for (int k = 0; k < 5; k++) a =
+        (a & lower[k]) << (1 << k) | (a >> (1 << k) & lower[k]);
     return a;
 }
 
@@ -91,7 +90,8 @@ WIDENING(multiply_wide_s32, HalfU32, product_signed(a, b))
 WIDENING(multiply_wide_u32, HalfU32, product_unsigned(a, b))
 WIDENING(multiply_add_wide_s32, HalfU32, product_signed(a, b) + c)
 WIDENING(multiply_add_wide_u32, HalfU32, product_unsigned(a, b) + c)
-LANEWISE(narrow_64, U32, U64, U64, U64, U64, a, narrow(PIECE(narrow_64, 2 * i), PIECE(narrow_64, 2 * i + 1)))
+LANEWISE(narrow_64, U32, U64, U64, U64, U64, a,
+         narrow(PIECE(narrow_64, 2 * i), PIECE(narrow_64, 2 * i + 1)))
 WIDENING(widen_u16, HalfU32, widen_unsigned(a & 0xffff))
 WIDENING(pack_64, HalfU32, widen_unsigned(a) | widen_unsigned(b) << 32)
 OP_64(min_s64, S64, PICK(U64, a < b, a, b))

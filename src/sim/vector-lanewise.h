@@ -4,8 +4,8 @@
 
 #include "sim/vector-types.h"
 
-/* A handler whose result is `expression` of the vectors a, b and c. `stored` makes vector `i` of the
- * result out of name##_of(). */
+/* A handler whose result is `expression` of the vectors a, b and c. `stored` makes vector `i` of
+ * the result out of name##_of(). */
 #define LANEWISE(name, Result, Piece, A, B, C, expression, stored)    \
     INLINE Piece name##_of(A a, B b G_GNUC_UNUSED, C c G_GNUC_UNUSED) \
     {                                                                 \

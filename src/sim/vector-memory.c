@@ -31,8 +31,12 @@ INLINE Window open_window(const Op *op, guint64 base, Target target, guint32 siz
 {
     const Instruction *instruction = op->instruction;
     gint64 last = (gint64)target.region->bytes - size;
-    Window window = {target.data, target.start - (guint64)instruction->offset,
-                     (guint32)MAX(last + 1, 0), 0, instruction->shift, target.region};
+    Window window = {target.data,
+                     target.start - (guint64)instruction->offset,
+                     (guint32)MAX(last + 1, 0),
+                     0,
+                     instruction->shift,
+                     target.region};
     if (!goes_by_index(op))
         return window;
     gint64 start = (gint64)(base - target.start);
@@ -80,7 +84,8 @@ INLINE gboolean all_lanes_fit(const Op *op, const guint8 *registers, const Windo
 {
     U32 furthest = {0}, strays = {0}, reach, stray;
     FOR_VECTORS (i, U32) {
-        offsets->vectors[i] = find_offsets(op, registers, window, by_index, size, i, &reach, &stray);
+        offsets->vectors[i] =
+            find_offsets(op, registers, window, by_index, size, i, &reach, &stray);
         furthest = i == 0 ? reach : greater_of(furthest, reach);
         strays |= stray;
     }
@@ -93,7 +98,8 @@ INLINE guint32 lanes_that_fit(const Op *op, const guint8 *registers, const Windo
     guint32 lanes = 0;
     U32 reach, stray;
     FOR_VECTORS (i, U32) {
-        offsets[i] = find_offsets(op, registers, window, goes_by_index(op), size, i, &reach, &stray);
+        offsets[i] =
+            find_offsets(op, registers, window, goes_by_index(op), size, i, &reach, &stray);
         lanes |= gather_32((reach < window->count) & (stray == 0)) << i * LANES_IN(U32);
     }
     return lanes;
@@ -118,7 +124,9 @@ INLINE Pattern find_pattern(const U32 *offsets, guint32 size)
         off_leader |= distances;
         off_run |= distances ^ ((const U32 *)lane_numbers)[i] % GROUP_LANES * size;
     }
-    return is_zero(off_run) ? PATTERN_RUNS : is_zero(off_leader) ? PATTERN_REPEATS : PATTERN_SCATTERED;
+    return is_zero(off_run)      ? PATTERN_RUNS
+           : is_zero(off_leader) ? PATTERN_REPEATS
+                                 : PATTERN_SCATTERED;
 }
 
 /* A block of the heap may be freed, and each warp has local memory of its own. */
@@ -145,9 +153,9 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
     guint lane = first_lane(warp->mask);
     guint64 base = REGISTER(const guint64, op->a)[lane] + (guint64)instruction->offset;
     guint32 index = op->detail & INDEXED ? REGISTER(const guint32, op->b)[lane] : 0;
-    Target target = memory_target(
-        warp, base + ((instruction->signed_index ? (guint64)(gint32)index : index)
-                      << instruction->shift));
+    Target target =
+        memory_target(warp, base + ((instruction->signed_index ? (guint64)(gint32)index : index)
+                                    << instruction->shift));
     if (target.region == NULL || target.region->is_freed ||
         (access->kind != ACCESS_READ && !target.region->is_writable))
         return FALSE;
@@ -180,57 +188,57 @@ INLINE void prefetch(const guint8 *data, const guint32 *offsets, guint32 size)
     __builtin_prefetch(data + offsets[HALF] + ahead);
 }
 
-#define ANEW(name, access_kind, general, Stored, count, move)                                   \
-    static __attribute__((noinline)) HANDLER(name)                                              \
-    {                                                                                           \
-        Access access;                                                                          \
-        Pattern pattern;                                                                        \
-        access.kind = access_kind;                                                              \
-        access.size = sizeof(Stored) * (count);                                                 \
+#define ANEW(name, access_kind, general, Stored, count, move)                                 \
+    static __attribute__((noinline)) HANDLER(name)                                            \
+    {                                                                                         \
+        Access access;                                                                        \
+        Pattern pattern;                                                                      \
+        access.kind = access_kind;                                                            \
+        access.size = sizeof(Stored) * (count);                                               \
         if (UNLIKELY(!find_places(op, warp, registers, &access, &pattern)))                   \
-            return general(op, warp, registers);                                                \
-        if (access.region->is_watched || warp->steps) {                                         \
-            ANNOUNCE(warp->block->worker, access, warp, &access);                               \
+            return general(op, warp, registers);                                              \
+        if (access.region->is_watched || warp->steps) {                                       \
+            ANNOUNCE(warp->block->worker, access, warp, &access);                             \
             if (UNLIKELY(run_is_stopped(warp->run)))                                          \
-                return NULL;                                                                    \
-        }                                                                                       \
-        move(op, warp, registers,                                                               \
-             (Places){access.region, access.data, access.stride, access.size, count, pattern,   \
-                      access.offsets});                                                         \
+                return NULL;                                                                  \
+        }                                                                                     \
+        move(op, warp, registers,                                                             \
+             (Places){access.region, access.data, access.stride, access.size, count, pattern, \
+                      access.offsets});                                                       \
         return UNLIKELY(warp->block->is_stepped) ? warp_after_observers(warp, op) : op + 1;   \
     }
 
-#define NEAR(name, anew, by_index, Stored, move)                                                \
-    static HANDLER(name)                                                                        \
-    {                                                                                           \
-        const Window *window = window_of(op, warp);                                             \
-        Offsets offsets;                                                                        \
-        if (UNLIKELY(window->count == 0 || warp->steps ||                                     \
-                       !all_lanes_fit(op, registers, window, by_index, sizeof(Stored), &offsets))) \
-            return anew(op, warp, registers);                                                   \
-        prefetch(window->data, offsets.lanes, sizeof(Stored)); \
-        move(op, warp, registers,                                                               \
-             (Places){window->region, window->data, 0, sizeof(Stored), 1,                       \
-                      find_pattern(offsets.vectors, sizeof(Stored)), offsets.lanes});           \
-        return op->next(op + 1, warp, registers);                                               \
+#define NEAR(name, anew, by_index, Stored, move)                                                 \
+    static HANDLER(name)                                                                         \
+    {                                                                                            \
+        const Window *window = window_of(op, warp);                                              \
+        Offsets offsets;                                                                         \
+        if (UNLIKELY(window->count == 0 || warp->steps ||                                        \
+                     !all_lanes_fit(op, registers, window, by_index, sizeof(Stored), &offsets))) \
+            return anew(op, warp, registers);                                                    \
+        prefetch(window->data, offsets.lanes, sizeof(Stored));                                   \
+        move(op, warp, registers,                                                                \
+             (Places){window->region, window->data, 0, sizeof(Stored), 1,                        \
+                      find_pattern(offsets.vectors, sizeof(Stored)), offsets.lanes});            \
+        return op->next(op + 1, warp, registers);                                                \
     }
 
 /* A warp's first visit finds the route. One that has no pattern is left to `inner`. */
-#define KEPT(name, anew, Stored, move)                                                          \
-    static HANDLER(name)                                                                        \
-    {                                                                                           \
-        Route *route = &warp->routes[op->route];                                                \
-        if (LIKELY(route->pattern != PATTERN_SCATTERED && !warp->steps)) {                    \
-            move(op, warp, registers,                                                           \
-                 (Places){route->region, route->data, 0, sizeof(Stored), 1,                     \
+#define KEPT(name, anew, Stored, move)                                                           \
+    static HANDLER(name)                                                                         \
+    {                                                                                            \
+        Route *route = &warp->routes[op->route];                                                 \
+        if (LIKELY(route->pattern != PATTERN_SCATTERED && !warp->steps)) {                       \
+            move(op, warp, registers,                                                            \
+                 (Places){route->region, route->data, 0, sizeof(Stored), 1,                      \
                           route->pattern == PATTERN_RUNS ? PATTERN_RUNS : PATTERN_REPEATS, NULL, \
-                          route->leaders});                                                     \
-            return op->next(op + 1, warp, registers);                                           \
-        }                                                                                       \
-        if (route->is_visited)                                                                  \
-            return op->inner(op, warp, registers);                                              \
-        route->is_visited = TRUE;                                                               \
-        return anew(op, warp, registers);                                                       \
+                          route->leaders});                                                      \
+            return op->next(op + 1, warp, registers);                                            \
+        }                                                                                        \
+        if (route->is_visited)                                                                   \
+            return op->inner(op, warp, registers);                                               \
+        route->is_visited = TRUE;                                                                \
+        return anew(op, warp, registers);                                                        \
     }
 
 typedef struct {

@@ -9,7 +9,7 @@
 typedef struct {
     const Region *region;
     guint8 *data;
-    guint32 stride; /* as in an Access */
+    guint32 stride;      /* as in an Access */
     guint32 size, count; /* a lane's bytes, and the values in them */
     Pattern pattern;
     const guint32 *offsets; /* each lane's; NULL when the leaders alone are known */
@@ -47,22 +47,22 @@ INLINE guint32 offset_of(const Warp *warp, ValueId id)
 
 /* Defines name(places, k, i): vector `i` of value `k`, from the pattern. `Piece` is a vector that
  * fits in a group. */
-#define PIECE_LOADER(name, Stored, Held, Piece)                                               \
-    LOADER Piece name(Places places, guint k, guint i)                                        \
-    {                                                                                         \
-        typedef STORED_VECTOR(Stored, Piece) InMemory;                                             \
-        guint lane = i * LANES_IN(Piece);                                                     \
-        const Stored *at = (const Stored *)group_place(places, lane / GROUP_LANES);           \
-        if (places.pattern == PATTERN_RUNS) \
-            return CONVERT(*(const InMemory *)(at + lane % GROUP_LANES), Piece); \
-        return (Piece){0} + (Held)at[k]; \
+#define PIECE_LOADER(name, Stored, Held, Piece)                                     \
+    LOADER Piece name(Places places, guint k, guint i)                              \
+    {                                                                               \
+        typedef STORED_VECTOR(Stored, Piece) InMemory;                              \
+        guint lane = i * LANES_IN(Piece);                                           \
+        const Stored *at = (const Stored *)group_place(places, lane / GROUP_LANES); \
+        if (places.pattern == PATTERN_RUNS)                                         \
+            return CONVERT(*(const InMemory *)(at + lane % GROUP_LANES), Piece);    \
+        return (Piece){0} + (Held)at[k];                                            \
     }
 
 #if VECTOR_BYTES == 64
-#define VECTOR_LOADER_32(name, Stored)                                            \
-    PIECE_LOADER(name##_half, Stored, guint32, HalfU32)                           \
-    INLINE U32 name(Places places, guint k, guint i)                              \
-    {                                                                             \
+#define VECTOR_LOADER_32(name, Stored)                                                 \
+    PIECE_LOADER(name##_half, Stored, guint32, HalfU32)                                \
+    INLINE U32 name(Places places, guint k, guint i)                                   \
+    {                                                                                  \
         return join(name##_half(places, k, 2 * i), name##_half(places, k, 2 * i + 1)); \
     }
 #else
@@ -76,27 +76,27 @@ VECTOR_LOADER_32(fetch_s16, gint16)
 VECTOR_LOADER_32(fetch_32, guint32)
 PIECE_LOADER(fetch_64, guint64, guint64, U64)
 
-#define READER(name, Stored, Held, Vector, fetch)                                              \
-    LOADER void name##_lanes(Places places, guint k, guint32 lanes, Held *to)                  \
-    {                                                                                          \
-        if (lanes == ALL_LANES)                                                                \
-            _Pragma("GCC unroll 8") FOR_LANES (lane)                                           \
-                to[lane] = (Held)((const Stored *)lane_place(places, lane))[k];                \
-        else                                                                                   \
-            FOR_LANES_IN (lane, lanes)                                                         \
-                to[lane] = (Held)((const Stored *)lane_place(places, lane))[k];                \
-    }                                                                                          \
-    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places)               \
-    {                                                                                          \
-        for (guint k = 0; k < places.count; k++) {                                             \
-            guint32 offset = k == 0 ? op->d : offset_of(warp, op->instruction->results[k]);    \
-            if (places.pattern == PATTERN_RUNS && places.count == 1)                           \
-                STORE_RESULT(Vector, offset, fetch(places, 0, i));                             \
-            else if (places.pattern == PATTERN_REPEATS)                                        \
-                STORE_RESULT(Vector, offset, fetch(places, k, i));                             \
-            else                                                                               \
-                name##_lanes(places, k, warp->mask, REGISTER(Held, offset));                   \
-        }                                                                                      \
+#define READER(name, Stored, Held, Vector, fetch)                                           \
+    LOADER void name##_lanes(Places places, guint k, guint32 lanes, Held *to)               \
+    {                                                                                       \
+        if (lanes == ALL_LANES)                                                             \
+            _Pragma("GCC unroll 8") FOR_LANES (lane) to[lane] =                             \
+                (Held)((const Stored *)lane_place(places, lane))[k];                        \
+        else                                                                                \
+            FOR_LANES_IN (lane, lanes)                                                      \
+                to[lane] = (Held)((const Stored *)lane_place(places, lane))[k];             \
+    }                                                                                       \
+    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places)            \
+    {                                                                                       \
+        for (guint k = 0; k < places.count; k++) {                                          \
+            guint32 offset = k == 0 ? op->d : offset_of(warp, op->instruction->results[k]); \
+            if (places.pattern == PATTERN_RUNS && places.count == 1)                        \
+                STORE_RESULT(Vector, offset, fetch(places, 0, i));                          \
+            else if (places.pattern == PATTERN_REPEATS)                                     \
+                STORE_RESULT(Vector, offset, fetch(places, k, i));                          \
+            else                                                                            \
+                name##_lanes(places, k, warp->mask, REGISTER(Held, offset));                \
+        }                                                                                   \
     }
 
 READER(read_u8, guint8, guint32, U32, fetch_u8)
@@ -109,24 +109,25 @@ READER(read_64, guint64, guint64, U64, fetch_64)
 typedef guint32 Group32 __attribute__((vector_size(GROUP_LANES * 4), aligned(1), may_alias));
 typedef guint64 Group64 __attribute__((vector_size(GROUP_LANES * 8), aligned(1), may_alias));
 
-#define WRITER(name, Stored, Held, Group)                                                      \
-    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places)               \
-    {                                                                                          \
-        typedef STORED_VECTOR(Stored, Group) InMemory;                                              \
-        guint32 lanes = warp->mask;                                                            \
-        warp->changes += places.stride == 0;                                                   \
-        if (places.pattern == PATTERN_RUNS && places.count == 1 && lanes == ALL_LANES) {       \
-            const Group *from = REGISTER(const Group, op->c);                                  \
-            _Pragma("GCC unroll 4") for (guint group = 0; group < GROUPS; group++)             \
-                *(InMemory *)group_place(places, group) = CONVERT(from[group], InMemory);                \
-            return;                                                                            \
-        }                                                                                      \
-        for (guint k = 0; k < places.count; k++) {                                             \
-            const Held *from = REGISTER(                                                       \
-                Held, k == 0 ? op->c : offset_of(warp, op->instruction->sources[SOURCE_DATA + k])); \
-            FOR_LANES_IN (lane, lanes)                                                         \
-                ((Stored *)lane_place(places, lane))[k] = (Stored)from[lane];                  \
-        }                                                                                      \
+#define WRITER(name, Stored, Held, Group)                                                     \
+    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places)              \
+    {                                                                                         \
+        typedef STORED_VECTOR(Stored, Group) InMemory;                                        \
+        guint32 lanes = warp->mask;                                                           \
+        warp->changes += places.stride == 0;                                                  \
+        if (places.pattern == PATTERN_RUNS && places.count == 1 && lanes == ALL_LANES) {      \
+            const Group *from = REGISTER(const Group, op->c);                                 \
+            _Pragma("GCC unroll 4") for (guint group = 0; group < GROUPS; group++) *          \
+                (InMemory *)group_place(places, group) = CONVERT(from[group], InMemory);      \
+            return;                                                                           \
+        }                                                                                     \
+        for (guint k = 0; k < places.count; k++) {                                            \
+            const Held *from = REGISTER(                                                      \
+                Held,                                                                         \
+                k == 0 ? op->c : offset_of(warp, op->instruction->sources[SOURCE_DATA + k])); \
+            FOR_LANES_IN (lane, lanes)                                                        \
+                ((Stored *)lane_place(places, lane))[k] = (Stored)from[lane];                 \
+        }                                                                                     \
     }
 
 WRITER(write_8, guint8, guint32, Group32)

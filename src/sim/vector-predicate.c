@@ -1,13 +1,13 @@
 /* Vector handlers that make, combine and use predicates, which are a bit for each lane. */
 #include "sim/vector-lanewise.h"
 
-#define SELECT(name, Type)                                                           \
-    static HANDLER(name)                                                             \
-    {                                                                                \
-        const Type *a = REGISTER(Type, op->a), *b = REGISTER(Type, op->b);           \
-        guint32 chosen = *REGISTER(guint32, op->c);                                  \
-        STORE_RESULT(Type, op->d, blend_##Type(chosen, i, a[i], b[i])); \
-        return op_go_on(op, warp, registers);                                                               \
+#define SELECT(name, Type)                                                 \
+    static HANDLER(name)                                                   \
+    {                                                                      \
+        const Type *a = REGISTER(Type, op->a), *b = REGISTER(Type, op->b); \
+        guint32 chosen = *REGISTER(guint32, op->c);                        \
+        STORE_RESULT(Type, op->d, blend_##Type(chosen, i, a[i], b[i]));    \
+        return op_go_on(op, warp, registers);                              \
     }
 
 SELECT(select_32, U32)
@@ -34,13 +34,13 @@ LOGIC(or_predicate, a | b)
 LOGIC(xor_predicate, a ^ b)
 
 /* Every other comparison is one of these with its operands swapped, or inverted by `detail`. */
-#define COMPARISON(name, Type, expression)                             \
+#define COMPARISON(name, Type, expression)                                   \
     static HANDLER(name)                                                     \
     {                                                                        \
         guint32 truths = 0;                                                  \
         FOR_VECTORS (i, Type) {                                              \
             Type a = REGISTER(Type, op->a)[i], b = REGISTER(Type, op->b)[i]; \
-            truths |= (expression) << i * LANES_IN(Type);       \
+            truths |= (expression) << i * LANES_IN(Type);                    \
         }                                                                    \
         return set_predicate(op, warp, registers, truths ^ op->detail);      \
     }

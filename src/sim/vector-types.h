@@ -96,7 +96,8 @@ INLINE guint32 gather_64(S64 truths)
 #endif
 }
 
-/* gather_N(a RELATION b). With AVX-512, whose comparisons give bits, GCC would make a vector first. */
+/* gather_N(a RELATION b). With AVX-512, whose comparisons give bits, GCC would make a vector first.
+ */
 #if defined(__AVX512F__)
 #define COMPARE(bits, kind, how, a, relation, b) \
     (guint32) _mm512_cmp##how##_##kind##_mask(NATIVE_##kind(a), NATIVE_##kind(b))
@@ -176,8 +177,7 @@ INLINE U64 widen_unsigned(HalfU32 a)
 INLINE U64 product_signed(HalfU32 a, HalfU32 b)
 {
 #ifdef NATIVE
-    return (U64)NATIVE(mul_epi32)((Native)widen_signed(a),
-                                  (Native)widen_signed(b));
+    return (U64)NATIVE(mul_epi32)((Native)widen_signed(a), (Native)widen_signed(b));
 #else
     return widen_signed(a) * widen_signed(b);
 #endif
@@ -186,8 +186,7 @@ INLINE U64 product_signed(HalfU32 a, HalfU32 b)
 INLINE U64 product_unsigned(HalfU32 a, HalfU32 b)
 {
 #ifdef NATIVE
-    return (U64)NATIVE(mul_epu32)((Native)widen_unsigned(a),
-                                  (Native)widen_unsigned(b));
+    return (U64)NATIVE(mul_epu32)((Native)widen_unsigned(a), (Native)widen_unsigned(b));
 #else
     return widen_unsigned(a) * widen_unsigned(b);
 #endif
@@ -247,14 +246,14 @@ INLINE gboolean must_merge(const Op *op, const Warp *warp)
 }
 
 /* Stores `value`, an expression of the vector's number `i`, in the active lanes at `offset`. */
-#define STORE_RESULT(Type, offset, value)                                           \
-    do {                                                                            \
-        Type *result = REGISTER(Type, offset);                                      \
-        guint32 active = warp->mask;                                                \
-        if (LIKELY(!must_merge(op, warp)))                                        \
-            FOR_VECTORS (i, Type)                                                   \
-                result[i] = (Type)(value);                                          \
-        else                                                                        \
-            FOR_VECTORS (i, Type)                                                   \
+#define STORE_RESULT(Type, offset, value)                              \
+    do {                                                               \
+        Type *result = REGISTER(Type, offset);                         \
+        guint32 active = warp->mask;                                   \
+        if (LIKELY(!must_merge(op, warp)))                             \
+            FOR_VECTORS (i, Type)                                      \
+                result[i] = (Type)(value);                             \
+        else                                                           \
+            FOR_VECTORS (i, Type)                                      \
                 result[i] = blend_##Type(active, i, value, result[i]); \
     } while (0)
