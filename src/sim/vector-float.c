@@ -1,5 +1,6 @@
 /* Vector handlers for floating-point numbers. */
 #include <fenv.h>
+#include <string.h>
 
 #include "sim/vector-lanewise.h"
 
@@ -50,6 +51,11 @@ INLINE F32 with_sign_of(F32 size, F32 sign)
     return (F32)((U32)magnitude(size) | ((U32)sign & 0x80000000));
 }
 
+INLINE U32 saturated(F32 a)
+{
+    return PICK(U32, a > 1, (F32){0} + 1, (U32)a & (U32)(a > 0));
+}
+
 /* From 2^23 on, floats are whole, so adding that much rounds away the fraction. */
 INLINE F32 nearest_whole(F32 a)
 {
@@ -89,13 +95,6 @@ INLINE HalfU32 truncate_double_to_int(F64 a)
     return (HalfU32)CONVERT((F64)PICK(U64, a < greatest, a, greatest), HalfS32);
 }
 
-/* Applies a function of doubles, as the lane functions do. */
-INLINE F32 through_doubles(F32 a, HalfU32 (*function)(HalfF32))
-{
-    const HalfF32 *halves = (const HalfF32 *)&a;
-    return (F32)join(function(halves[0]), function(halves[1]));
-}
-
 INLINE F64 to_double(HalfF32 a)
 {
 #if VECTOR_BYTES > 16
@@ -105,10 +104,16 @@ INLINE F64 to_double(HalfF32 a)
 #endif
 }
 
-INLINE HalfU32 reciprocal_root(HalfF32 a)
+INLINE HalfU32 reciprocal_root_of_half(HalfF32 a)
 {
     F64 wide = to_double(a);
     return (HalfU32)CONVERT(1.0 / root_64(wide, wide, wide), HalfF32);
+}
+
+INLINE F32 reciprocal_root(F32 a)
+{
+    const HalfF32 *halves = (const HalfF32 *)&a;
+    return (F32)join(reciprocal_root_of_half(halves[0]), reciprocal_root_of_half(halves[1]));
 }
 
 INLINE F32 through_library(F32 a, double (*function)(double))
@@ -118,25 +123,34 @@ INLINE F32 through_library(F32 a, double (*function)(double))
     return a;
 }
 
-/* The series is good to 41 bits. That decides the nearest float unless the sum is close to halfway
- * between two, or the result is subnormal; then the C library decides. */
-INLINE HalfU32 power_of_two(HalfF32 a)
+/* For a normal result. The series is good to 41 bits, which decides the nearest float unless the
+ * sum is close to halfway between two; `doubtful` gets those lanes. */
+INLINE HalfU32 power_by_series(HalfF32 a, guint32 *doubtful)
 {
     enum { TERMS = 10, DROPPED_BITS = 29, DOUBT = 1 << 13 };
     const double shifter = 0x1.8p52;
-    F64 x = to_double(a), lowest = (F64){0} - 160, highest = (F64){0} + 160;
-    x = (F64)PICK(U64, x < lowest, lowest, PICK(U64, x > highest, highest, x));
-    F64 shifted = x + shifter, rest = (x - (shifted - shifter)) * G_LN2, sum = {0};
+    F64 x = to_double(a), shifted = x + shifter, rest = (x - (shifted - shifter)) * G_LN2;
     double factor = 1.0 / 3628800;
-    _Pragma("GCC unroll 11") for (int n = TERMS; n >= 0; factor *= n--) sum =
-        roughly_fused(sum, rest, (F64){0} + factor);
-    HalfF32 result = CONVERT((F64)((U64)sum + ((U64)shifted << 52)), HalfF32);
-    U64 from_halfway = ((U64)sum + DOUBT + (1 << (DROPPED_BITS - 1))) % (1 << DROPPED_BITS);
-    guint32 doubtful = gather_64((S64)(from_halfway - (guint64)2 * DOUBT) >> 63) |
-                       gather_64((x > -152) & (x < -126)) | gather_64(x != x);
-    FOR_LANES_IN (k, doubtful)
-        result[k] = (float)exp2(a[k]);
-    return (HalfU32)result;
+    F64 sum = (F64){0} + factor;
+    _Pragma("GCC unroll 10") for (int n = TERMS; n > 0; n--) sum =
+        roughly_fused(sum, rest, (F64){0} + (factor *= n));
+    U64 far_from_halfway =
+        ((U64)sum + DOUBT + (1 << (DROPPED_BITS - 1))) & ((1 << DROPPED_BITS) - 2 * DOUBT);
+    *doubtful = COMPARE(64, epu64, eq, far_from_halfway, ==, (U64){0});
+    return (HalfU32)CONVERT((F64)((U64)sum + ((U64)shifted << 52)), HalfF32);
+}
+
+INLINE F32 power_of_two(F32 a)
+{
+    guint32 low, high;
+    const HalfF32 *halves = (const HalfF32 *)&a;
+    F32 powers = (F32)join(power_by_series(halves[0], &low), power_by_series(halves[1], &high));
+    guint32 ordinary = COMPARE(32, ps, le, magnitude(a), <=, (F32){0} + 126);
+    guint32 doubtful = low | high << LANES_IN(F64) | (ordinary ^ ((1u << LANES_IN(F32)) - 1));
+    if (UNLIKELY(doubtful != 0))
+        FOR_LANES_IN (k, doubtful)
+            powers[k] = a[k] < -152 ? 0 : (float)exp2(a[k]);
+    return powers;
 }
 
 /* The fast division is a product with a reciprocal, which is 0 for a very large divisor. */
@@ -187,8 +201,8 @@ FLOAT_OP(round_f32, nearest_whole(a))
 FLOAT_OP(floor_f32, whole_below(a))
 FLOAT_OP(ceiling_f32, -whole_below(-a))
 FLOAT_OP(truncate_f32, whole_towards_zero(a))
-FLOAT_OP(reciprocal_root_f32, through_doubles(a, reciprocal_root))
-FLOAT_OP(power_f32, through_doubles(a, power_of_two))
+FLOAT_OP(reciprocal_root_f32, reciprocal_root(a))
+FLOAT_OP(power_f32, power_of_two(a))
 FLOAT_OP(logarithm_f32, through_library(a, log2))
 FLOAT_OP(sine_f32, through_library(a, sin))
 FLOAT_OP(cosine_f32, through_library(a, cos))
@@ -255,31 +269,35 @@ static void set_rounding(Modifier rounding)
 #endif
 }
 
-/* A row of float_rows, named by `detail`, with .ftz, .sat or a direction of rounding. */
+/* The bytes of `detail`. */
+typedef struct {
+    guint8 row, rounding, flushes, saturates;
+} Extras;
+
+/* A row of float_rows with .ftz, .sat or a direction of rounding. */
 static HANDLER(modified_f32)
 {
     const Instruction *instruction = op->instruction;
-    const Form *form = &instruction->form;
-    Modifier rounding = form_pick(form, MOD_RZ, MOD_RP);
+    Extras extras;
+    memcpy(&extras, &op->detail, sizeof extras);
     F32 results[VECTORS];
-    if (rounding != MOD_NONE)
-        set_rounding(rounding);
-    float_rows[op->detail].calculate(op, registers, results);
-    if (rounding != MOD_NONE)
+    if (extras.rounding != MOD_NONE)
+        set_rounding(extras.rounding);
+    float_rows[extras.row].calculate(op, registers, results);
+    if (extras.rounding != MOD_NONE)
         set_rounding(MOD_RN);
 
-    if (form_has(form, MOD_FTZ)) {
+    if (extras.flushes) {
         const guint32 sources[] = {op->a, op->b, op->c};
         gboolean flushes = has_tiny(results, warp->mask);
         for (guint k = 0; k < MIN(instruction->n_sources, G_N_ELEMENTS(sources)); k++)
             flushes |= has_tiny(REGISTER(F32, sources[k]), warp->mask);
         if (flushes)
-            return (form->opcode == OP_DIV ? run_divide : run_lanes)(op, warp, registers);
+            return (instruction->form.opcode == OP_DIV ? run_divide : run_lanes)(op, warp,
+                                                                                 registers);
     }
-    if (form_has(form, MOD_SAT))
-        STORE_RESULT(
-            U32, op->d,
-            PICK(U32, results[i] > 1, (F32){0} + 1, (U32)results[i] & (U32)(results[i] > 0)));
+    if (extras.saturates)
+        STORE_RESULT(U32, op->d, saturated(results[i]));
     else
         STORE_RESULT(U32, op->d, canonical(results[i]));
     return op_go_on(op, warp, registers);
@@ -301,12 +319,15 @@ static Handler choose_from_floats_to_float(Op *op)
     for (guint i = 0; i < G_N_ELEMENTS(float_rows); i++) {
         if (float_rows[i].opcode != form->opcode || !has_only(&plain, float_rows[i].modifier))
             continue;
-        op->detail = i;
+        Extras given = {i, form_pick(form, MOD_RZ, MOD_RP), form_has(form, MOD_FTZ),
+                        form_has(form, MOD_SAT)};
+        memcpy(&op->detail, &given, sizeof given);
         return is_modified ? modified_f32 : float_rows[i].handler;
     }
     return NULL;
 }
 
+OP_32(saturate_f32, F32, saturated(a))
 OP_32(copy_sign_f32, F32, with_sign_of(b, a))
 OP_32(f32_from_s32, S32, CONVERT(a, F32))
 OP_32(f32_from_u32, U32, CONVERT(a, F32))
@@ -348,6 +369,7 @@ static const Row rows[] = {
     {f64_from_f32, OP_CVT, T(F64), T(F32), MOD_NONE},
     {s32_from_f32, OP_CVT, T(S32), T(F32), MOD_RZI},
     {reciprocal_f64, OP_RCP, T(F64), 0, MOD_NONE},
+    {saturate_f32, OP_CVT, T(F32), T(F32), MOD_SAT},
     {copy_sign_f32, OP_COPYSIGN, T(F32), 0, MOD_NONE},
     {f32_from_u16, OP_CVT, T(F32), T(U16), MOD_NONE},
     {f32_from_s16, OP_CVT, T(F32), T(S16), MOD_NONE},
