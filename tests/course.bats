@@ -24,6 +24,14 @@ load lesson-helpers
     [ -z "$output" ]
 }
 
+@test "at each exercise, run launches the starter, and source fits the screen" {
+    for number in $(seq 12); do printf '%s\n' "lesson $number 99" source solution run; done >s.cul
+    HOME=$BATS_TEST_TMPDIR run "$CUDALEARN" --backend sim <s.cul
+    [ "$(grep -c '^error: ' <<<"$output")" -eq 1 ]
+    assert_contains 'the block has 1500 threads'
+    [ -z "$(awk 'length > 80' <<<"$output")" ]
+}
+
 @test "the increment lesson is ready for a launch as soon as it opens" {
     OPEN=increment run type_lines 'increment<<<25, 4>>>(a, n)' 'block 32' 'grid n / 32' run \
         'grid 4' run

@@ -48,6 +48,10 @@ teardown() {
     see '^cuda> load "second file.cu"'
     term send-keys C-u 'lesson incr' Tab
     see '^cuda> lesson increment'
+    term send-keys C-u 'set ch' Tab 'd' Tab
+    see '^cuda> set checks default'
+    term send-keys C-u 'explain warp' Tab
+    see '^cuda> explain warp-mask'
 }
 
 @test "a statement may span lines, and comes back whole from the history of an earlier run" {

@@ -35,6 +35,11 @@ assert_diagnoses() {
     assert_contains 'wrote c[96..99]: the grid has 96 threads for 100 elements. Integer division'
 }
 
+@test "a part of a matrix that no thread wrote is named as one range" {
+    record "$START" "$(moves '[10][10]' i 'i >= 20 && i % 10 > 6 ? -1 : i')"
+    assert_contains 'No thread wrote c[2..9][7..9].'
+}
+
 @test "only block 0 is right, though every element was written" {
     record "$START" "$(moves '[100]' 'i % 32' i)"
     assert_diagnoses first-block-only

@@ -33,6 +33,15 @@ static void add_lessons(Session *session, GPtrArray *names)
         g_ptr_array_add(names, g_strdup(((const CourseEntry *)course->entries->pdata[i])->id));
 }
 
+static void add_fixed_words(const Command *command, const char *statement, GPtrArray *names)
+{
+    g_auto(GStrv) typed = split_words(statement), lists = g_strsplit(command->words, "|", 2);
+    const char *list = lists[g_strv_length(typed) > 1];
+    g_auto(GStrv) words = split_words(list != NULL ? list : "");
+    for (guint i = 0; words[i] != NULL; i++)
+        g_ptr_array_add(names, g_strdup(words[i]));
+}
+
 GPtrArray *complete_candidates(Session *session, const char *before)
 {
     const char *statement = last_statement(before);
@@ -49,17 +58,21 @@ GPtrArray *complete_candidates(Session *session, const char *before)
         g_ptr_array_add(names, g_strdup(known->pdata[i]));
     if (kinds & COMPLETE_LESSONS)
         add_lessons(session, names);
-    g_auto(GStrv) words =
-        split_words(command != NULL && command->words != NULL ? command->words : "");
-    for (guint i = 0; words[i] != NULL; i++)
-        g_ptr_array_add(names, g_strdup(words[i]));
+    if (command != NULL && command->words != NULL)
+        add_fixed_words(command, statement, names);
     return names;
 }
 
 gboolean complete_takes_space(Session *session, const char *before, const char *word)
 {
-    const Command *command = find_command(session, word);
-    return *last_statement(before) == '\0' && command != NULL && !command->bare;
+    const char *statement = last_statement(before);
+    const Command *command = *statement == '\0' ? find_command(session, word) : NULL;
+    if (command != NULL)
+        return !command->bare;
+    command = command_of(session, statement);
+    g_auto(GStrv) typed = split_words(statement);
+    return command != NULL && command->words != NULL && strchr(command->words, '|') != NULL &&
+           g_strv_length(typed) == 1;
 }
 
 gssize complete_missing_quote(Session *session, const char *line)

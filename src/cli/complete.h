@@ -6,7 +6,7 @@
 /* The names (strings) that can stand there. The caller frees the array. */
 GPtrArray *complete_candidates(Session *session, const char *before);
 
-/* Whether `word` is a command there that takes arguments. */
+/* Whether another argument must follow `word` there. */
 gboolean complete_takes_space(Session *session, const char *before, const char *word);
 
 /* `line` is the line up to the cursor. If it ends in a path with no opening quote, this is where

@@ -31,8 +31,10 @@ typedef struct {
     gboolean (*run)(gpointer data, const Invocation *call, GError **error);
     gboolean bare;        /* it takes no arguments: any are refused before `run` is called */
     Completion completes; /* its arguments */
-    const char *words;    /* fixed words that they also complete to, with spaces between; or NULL */
-    gpointer data;        /* set by command_table_add */
+    /* Fixed words that they also complete to, with spaces between; or NULL. Those after a `|` are
+     * for the arguments after the first. */
+    const char *words;
+    gpointer data; /* set by command_table_add */
 } Command;
 
 typedef struct CommandTable CommandTable;

@@ -278,17 +278,29 @@ gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path
     return judged;
 }
 
+/* A file that does not compile yet is still to be launched once it does. */
+static gboolean lay_out_case(const Trial *trial, GError **error)
+{
+    const Exercise *exercise = trial->lesson->exercise;
+    const Passage *launch = exercise_launch(exercise, trial->test);
+    if (!make_data(trial, error))
+        return FALSE;
+    gboolean loaded = workspace_load(trial->workspace, trial->path, NULL, error);
+    return (launch->text == NULL || workspace_offer_launch(trial->workspace, launch->text,
+                                                           launch->place, loaded ? error : NULL)) &&
+           loaded && run_passages(trial, exercise->symbols, error);
+}
+
 gboolean judge_lay_out(Workspace *workspace, const Lesson *lesson, const char *path, GError **error)
 {
     const Exercise *exercise = lesson->exercise;
-    Trial trial = {.lesson = lesson, .workspace = workspace};
+    Trial trial = {.lesson = lesson, .path = path, .workspace = workspace};
     for (guint i = 0; i < exercise->cases->len && trial.test == NULL; i++)
         if (!((const TestCase *)exercise->cases->pdata[i])->rules->hidden)
             trial.test = exercise->cases->pdata[i];
     Sink *sink = workspace_set_sink(workspace, NULL);
-    gboolean ready = (trial.test == NULL || make_data(&trial, error)) &&
-                     workspace_load(workspace, path, NULL, error) &&
-                     (trial.test == NULL || run_passages(&trial, exercise->symbols, error));
+    gboolean ready = trial.test != NULL ? lay_out_case(&trial, error)
+                                        : workspace_load(workspace, path, NULL, error);
     workspace_set_sink(workspace, sink);
     return ready;
 }

@@ -6,7 +6,13 @@
 
 /* The tables leave room on a screen of 24 lines for the statement, the heading, a verdict of
  * three lines and the next prompt. */
-enum { TABLE_LINES = 17, TABLE_LINES_BESIDE_MORE = 8, MOST_TABLES = 3, MOST_FINDINGS = 3 };
+enum {
+    TABLE_LINES = 17,
+    TABLE_LINES_BESIDE_MORE = 8,
+    MOST_TABLES = 3,
+    FULL_FINDINGS = 2,
+    MOST_FINDINGS = 5
+};
 enum { MOST_OUTPUT_LINES = 2000, MISMATCHES_IN_JSON = 10 };
 
 static void append_size(GString *text, Dim3 size, const char *noun)
@@ -115,11 +121,13 @@ static void text_comparison(Terminal *terminal, const LaunchEvent *event)
     }
 }
 
+/* The root cause must not scroll off the screen, so the later ones get only their headlines. */
 static void text_findings(Terminal *terminal, const GPtrArray *findings)
 {
     for (guint i = 0; i < MIN(findings->len, MOST_FINDINGS); i++) {
-        terminal_print(terminal, STYLE_PLAIN, "\n");
-        text_finding(terminal, findings->pdata[i]);
+        if (i <= FULL_FINDINGS)
+            terminal_print(terminal, STYLE_PLAIN, "\n");
+        (i < FULL_FINDINGS ? text_finding : text_headline)(terminal, findings->pdata[i]);
     }
     if (findings->len > MOST_FINDINGS)
         terminal_print(terminal, STYLE_DIM, "... and %u more; mend these first\n",
@@ -150,7 +158,8 @@ static void text_values(Terminal *terminal, const LaunchEvent *event, int lines_
     int lines =
         more ? TABLE_LINES_BESIDE_MORE : MAX(TABLE_LINES - lines_taken, TABLE_LINES_BESIDE_MORE);
     /* Findings and counters come first; a wrong or racing value is still worth a few lines. */
-    if (!more || has_mismatch(event) || (event->comparison == NULL && result->profile == NULL))
+    if (result->findings->len < FULL_FINDINGS &&
+        (!more || has_mismatch(event) || (event->comparison == NULL && result->profile == NULL)))
         text_tables(terminal, event, lines);
     if (event->comparison != NULL)
         text_comparison(terminal, event);

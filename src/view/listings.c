@@ -58,7 +58,7 @@ void text_source(Terminal *terminal, const SourceEvent *event)
         gsize length = strcspn(line, "\n");
         /* A run of empty lines takes one. */
         if (length > 0 || (line[1] != '\n' && line[1] != '\0')) {
-            terminal_print(terminal, STYLE_DIM, length > 0 ? "%5d | " : "%5d |", number);
+            terminal_print(terminal, STYLE_DIM, length > 0 ? "%3d | " : "%3d |", number);
             terminal_write(terminal, STYLE_PLAIN, line, length + (line[length] == '\n'));
             terminal_end_line(terminal);
         }

@@ -75,7 +75,7 @@ static void text_sides(Terminal *terminal, Place place, Place other)
         terminal_source(terminal, other);
 }
 
-void text_finding(Terminal *terminal, const Finding *finding)
+void text_headline(Terminal *terminal, const Finding *finding)
 {
     terminal_print(terminal, STYLE_BAD, "%s", finding->title);
     if (finding->place.file != NULL) {
@@ -89,6 +89,11 @@ void text_finding(Terminal *terminal, const Finding *finding)
         terminal_print(terminal, STYLE_DIM, "%s", more);
     }
     terminal_end_line(terminal);
+}
+
+void text_finding(Terminal *terminal, const Finding *finding)
+{
+    text_headline(terminal, finding);
     text_sides(terminal, finding->place, finding->other);
     text_indented(terminal, STYLE_PLAIN, finding->message);
     if (finding->allocated.file != NULL) {

@@ -37,6 +37,8 @@ json_t *encode_real(double value);
 /* null for an element that was never written, and a string for an integer of 2^63 or more. */
 json_t *encode_element(const Array *array, gsize index);
 
+/* Its title and place, on one line. */
+void text_headline(Terminal *terminal, const Finding *finding);
 void text_finding(Terminal *terminal, const Finding *finding);
 
 /* Sets "findings" to an array of them. */

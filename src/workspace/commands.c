@@ -129,7 +129,7 @@ static const Command commands[] = {
               "cudaFuncSetAttribute does in a program.",
               "set checks off\nset tolerance 1e-4, 1e-6\nset schedule 3"},
      .run = command_set,
-     .words = "checks tolerance schedule budget timeout seed large_shared on off default"},
+     .words = "checks tolerance schedule budget timeout seed large_shared | on off default"},
     {.help = {"explain", "explain [KIND]", "learn about a finding",
               "The page has a wrong and a right example. Alone, it explains the last launch's "
               "first finding, or else lists the kinds.",

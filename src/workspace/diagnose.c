@@ -89,9 +89,31 @@ static const char *nobody(const Output *output)
     return output->writers != NULL || output->untouched ? "No thread wrote" : "No thread changed";
 }
 
+/* "m[1..3][4..7]", if the mismatches are just such a part of a matrix; otherwise NULL. */
+static char *describe_rectangle(const Output *output)
+{
+    const Array *array = output->device;
+    gsize stride = array->shape[array->rank - 1], first = mismatch_from(output, 0);
+    gsize top = first / stride, left = first % stride;
+    gsize width = match_from(output, first, (top + 1) * stride) - first;
+    gsize height = output->mismatches / width;
+    if (array->rank != 2 || height < 2 || height * width != output->mismatches ||
+        top + height > array->shape[0])
+        return NULL;
+    for (gsize start = first; start < first + height * stride; start += stride)
+        if (match_from(output, start, start + width) < start + width)
+            return NULL;
+    g_autofree char *columns =
+        g_strdup_printf(width > 1 ? "%zu..%zu" : "%zu", left, left + width - 1);
+    return g_strdup_printf("%s[%zu..%zu][%s]", array->name, top, top + height - 1, columns);
+}
+
 /* "a[96..99]", or "a[1], a[3], a[5] and 47 more". */
 static char *describe_mismatches(const Output *output)
 {
+    char *rectangle = describe_rectangle(output);
+    if (rectangle != NULL)
+        return rectangle;
     const Array *array = output->device;
     GString *text = g_string_new(NULL);
     gsize listed = 0, first = mismatch_from(output, 0);

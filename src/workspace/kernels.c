@@ -231,8 +231,13 @@ HANDLER(source)
             continue;
         g_autofree char *text = unit->is_typed ? source_text(unit->path)
                                                : textfile_read(unit->path, LARGEST_SOURCE, error);
+        /* A lesson's example lies in the cache, which is no place to send a learner to. */
+        g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "cudalearn", "/", NULL);
+        g_autofree char *file = g_str_has_prefix(unit->path, cache)
+                                    ? g_path_get_basename(unit->path)
+                                    : g_strdup(unit->path);
         if (text != NULL)
-            emit_source(workspace->sink, &(SourceEvent){unit->path, text});
+            emit_source(workspace->sink, &(SourceEvent){file, text});
         return text != NULL;
     }
     g_autoptr(GPtrArray) names = workspace_names(workspace, COMPLETE_KERNELS | COMPLETE_FUNCTIONS);

@@ -82,3 +82,15 @@ gboolean adopt_launch_line(Workspace *workspace, GError **error)
     now->launch_line = g_steal_pointer(&line);
     return TRUE;
 }
+
+gboolean workspace_offer_launch(Workspace *workspace, const char *text, Place origin,
+                                GError **error)
+{
+    Session *now = &workspace->now;
+    note_launch_line(workspace);
+    if (now->launch_file == NULL || now->launch_line != NULL)
+        return TRUE;
+    g_clear_pointer(&now->launches, g_ptr_array_unref);
+    now->launches = parse_launches(text, origin, TRUE, error);
+    return now->launches != NULL;
+}

@@ -72,6 +72,10 @@ gboolean workspace_read_launch_line(const char *path, char **launch, Place *plac
 gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, gboolean profile,
                           GError **error);
 
+/* Gives `run` a launch to make, unless the current file has a `// launch:` line. */
+gboolean workspace_offer_launch(Workspace *workspace, const char *text, Place origin,
+                                GError **error);
+
 /* The last launch, until the next one or a reset; NULL when there is none. */
 const LaunchEvent *workspace_last_launch(const Workspace *workspace);
 
