@@ -36,6 +36,12 @@ fails() {
         "$INCREMENT { $INDEX if (i < n) a[i]++; if (i == 0 && ++calls > 1) a[0] = 0; }"
 }
 
+@test "a launch line may use the file's constants, and a comment in words is no launch line" {
+    passes increment '#define THREADS 64' 'const int n = 5;' \
+        '// launch: increment<<<(n + THREADS - 1) / THREADS, THREADS>>>(a, n)' \
+        '// Launch: one thread for each element' "$INCREMENT { $INDEX if (i < n) a[i]++; }"
+}
+
 @test "a whole program passes, with a launch line and a grid-stride loop" {
     passes vector-add '#include <stdio.h>' '// launch: vector_add<<<20, 128>>>(a, b, c, n)' \
         "$ADD { $INDEX for (; i < n; i += gridDim.x * blockDim.x) c[i] = b[i] + a[i]; }" \
@@ -62,6 +68,8 @@ fails() {
 
 @test "a fault of the file is a failed answer, not an error" {
     fails compile increment "$INCREMENT { a[0] = }"
+    fails launch increment ''
+    fails launch increment '// launch: soon' "$INCREMENT {}"
     fails launch increment '__global__ void other(float *a, int n) {}'
     fails launch increment '__global__ void increment(int *a, int n) {}'
     fails launch increment '// launch: increment<<<1, 2048>>>(a, n)' "$INCREMENT {}"

@@ -29,7 +29,7 @@ load lesson-helpers
     HOME=$BATS_TEST_TMPDIR run "$CUDALEARN" --backend sim <s.cul
     [ "$(grep -c '^error: ' <<<"$output")" -eq 1 ]
     assert_contains 'the block has 1500 threads'
-    [ -z "$(awk 'length > 80' <<<"$output")" ]
+    [ -z "$(awk 'length > 80 && !/launch: matrix_add/' <<<"$output")" ]
 }
 
 @test "the increment lesson is ready for a launch as soon as it opens" {

@@ -81,6 +81,15 @@ END
     assert_shown '7,0,0 8,8,0'
 }
 
+@test "a launch may use the constants of its kernel's file, unless a statement has taken the name" {
+    printf '%s\n' '#ifndef TILE' '#define TILE 4 // wide' '#endif' 'static const int n = 2 * TILE;' \
+        '__global__ void k(int m) { const int inner = 1; }' >own.cu
+    record 'load "own.cu"; k<<<n, TILE>>>(n)' 'load "own.cu" -DTILE=8; run' 'int n = 3; run' \
+        'k<<<inner, 1>>>(1)'
+    assert_events '.message // [.grid[0], .block[0]] | select(tostring | test("never") | not)' \
+        '[8,4] [16,8] [3,8] `inner` is not declared'
+}
+
 @test "the reference starts from the arrays as they were, and a group counts as one launch" {
     record 'load "k.cu"; load "k.c"; int a[4] = i' 'reference add_host(a, 4, 1)' \
         'bump<<<1, 4>>>(a); bump<<<1, 4>>>(a)' 'reference add_host(a, 4, 2)' \

@@ -109,3 +109,29 @@ assert_diagnoses() {
     play '__global__ void k() { printf("\x1b[2J\xff\n"); }' 'k<<<1, 1>>>()'
     assert_contains '\x1b[2J\xff'
 }
+
+@test "of many findings, the first stays on the screen" {
+    play '__global__ void k(int *a) {' 'a[9] = 1; }' 'int a[1]; expect a = 1' \
+        '{ k<<<1, 1>>>(a); k<<<1, 1>>>(a + 1); k<<<1, 1>>>(a + 2) }'
+    assert_says 'wrote a[9]'
+    [ "$(grep -c '^out-of-bounds write at s.cul:2 .*explain out-of-bounds' <<<"$output")" -eq 3 ]
+    [ "$(wc -l <<<"$output")" -le 22 ]
+}
+
+@test "profile gives each line's counts, and the totals" {
+    play '__global__ void k(float *a) {' 'a[8 * threadIdx.x] = 1; }' 'float a[512]' \
+        'profile k<<<1, 64>>>(a)' 'show global_store_sectors'
+    assert_says '2 64 a[8 * threadIdx.x] = 1; }'
+    assert_says 'global stores 2 requests 64 sectors 32.0 for each request'
+    assert_says 'global_store_sectors = 64'
+}
+
+# The mock driver's `increment` adds 100.
+@test "compare backends sets the GPU, the simulator and the host in one table" {
+    printf '%s\n' 'extern "C" __global__ void increment(float *a, int n) { a[threadIdx.x] += 1; }' \
+        'float a[2] = i; increment<<<1, 2>>>(a, 2)' 'expect a = a[i] + 1' 'compare backends' >s.cul
+    LD_LIBRARY_PATH="${CUDALEARN%/*}/tests/mock" run "$CUDALEARN" run s.cul
+    assert_status 1
+    assert_says 'GPU simulator host a[0] 100 1 1 differs a[1] 101 2 2 differs'
+    assert_says 'Mismatches with the host: 2 on the GPU, 0 on the simulator.'
+}

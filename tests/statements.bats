@@ -61,6 +61,15 @@ load script-helpers
     refute_contains warning
 }
 
+@test "a whole program can be typed, and its host functions are left out" {
+    record '#include <stdio.h>' 'const int N = 4;' 'int twice(int x) { return 2 * x; }' \
+        '__global__ void k(int *a)' '{' '    *a = sizeof(int[N]);' '}' \
+        'int main()' '{' '    k<<<1, 1>>>(0);' '}' 'int a[1]; k<<<1, 1>>>(a); show a' \
+        'const int N = 5; run; show a'
+    assert_shown '16 20'
+    assert_events 'select(.event == "warning") | .line' '3 8'
+}
+
 @test "a statement ends at a line's end or a semicolon, whatever the file's line endings" {
     printf '\xef\xbb\xbf// first\r\n\r\nint n = 2;;\tint a[n] =\r\n{1, // one\r\n2} /* ; */\r\nshow a' >s.cul
     run "$CUDALEARN" run s.cul --backend sim --format json
@@ -118,6 +127,8 @@ load script-helpers
         'set checks maybe' '`on` or `off`' \
         'grid 1, 2, 3, 4' 'at most three sizes' \
         'run' 'no launch to repeat' \
+        'float4 v[2]' 'array of plain numbers' \
+        '_global_ void k() {}' 'did you mean `__global__`' \
         'cudaMalloc(&p, 4)' 'host code' \
         '# a comment' 'starts with //'
 }

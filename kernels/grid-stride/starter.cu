@@ -1,4 +1,4 @@
-// Launched as scale<<<blocks, threads>>>(a, factor, n), for any blocks and threads.
+// Launched as scale<<<blocks, threads>>>(a, factor, n).
 __global__ void scale(float *a, float factor, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

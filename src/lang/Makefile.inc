@@ -1,6 +1,7 @@
 libcudalearn_a_SOURCES += \
 	src/lang/command.c \
 	src/lang/command.h \
+	src/lang/constants.c src/lang/constants.h \
 	src/lang/formula.c \
 	src/lang/formula.h \
 	src/lang/loops.c \

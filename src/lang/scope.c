@@ -27,7 +27,7 @@ void scope_free(Scope *scope)
 void scope_define(Scope *scope, const char *name, Variable variable)
 {
     variable.name = g_intern_string(name);
-    Variable *slot = scope_find(scope, name);
+    Variable *slot = g_hash_table_lookup(scope->by_name, name);
     if (slot == NULL) {
         slot = g_new0(Variable, 1);
         g_ptr_array_add(scope->variables, slot);
@@ -39,7 +39,8 @@ void scope_define(Scope *scope, const char *name, Variable variable)
 
 Variable *scope_find(const Scope *scope, const char *name)
 {
-    return g_hash_table_lookup(scope->by_name, name);
+    Variable *variable = g_hash_table_lookup(scope->by_name, name);
+    return variable != NULL || scope->outer == NULL ? variable : scope_find(scope->outer, name);
 }
 
 Array *scope_find_array(const Scope *scope, const char *name)

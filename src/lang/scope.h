@@ -13,12 +13,14 @@ typedef struct {
     Array *array;
 } Variable;
 
-typedef struct {
+typedef struct Scope Scope;
+struct Scope {
     GPtrArray *variables; /* Variable, in the order of their first declaration */
     GHashTable *by_name;
     guint64 seed;            /* of rand() */
     const guint64 *counters; /* the totals of the last profile; NULL when there is none */
-} Scope;
+    const Scope *outer;      /* has the names that this one lacks; may be NULL */
+};
 
 Scope *scope_new(void);
 void scope_free(Scope *scope);

@@ -35,10 +35,14 @@ static gboolean starts_code(Scanner scanner)
 {
     if (scanner_at(&scanner, "#") || scanner_at_any(&scanner, CODE_STARTERS))
         return TRUE;
-    for (; scanner.token.kind == LEX_NAME || scanner_at(&scanner, "*"); scanner_advance(&scanner))
+    gboolean typed = scanner_at_any(&scanner, BUILT_IN_TYPES), named = FALSE;
+    for (; scanner.token.kind == LEX_NAME || scanner_at(&scanner, "*"); scanner_advance(&scanner)) {
         if (scanner_at_any(&scanner, CUDA_WORDS))
             return TRUE;
-    return FALSE;
+        named = !scanner_at_any(&scanner, BUILT_IN_TYPES);
+    }
+    /* A host function, such as the `main` of a pasted program. */
+    return typed && named && scanner_at(&scanner, "(");
 }
 
 /* Each skip_ function moves past one statement, and gives FALSE if the text ends first. */

@@ -63,6 +63,12 @@ const char *course_resolve(const Course *course, const char *name, GError **erro
         return entry->path;
     g_autoptr(GPtrArray) ids = course_ids(course);
     g_autofree char *near = suggest(name, ids);
+    for (guint i = 0; *near == '\0' && i < ids->len; i++) {
+        if (strstr(ids->pdata[i], name) != NULL) {
+            g_free(near);
+            near = g_strdup_printf("; did you mean `%s`?", (const char *)ids->pdata[i]);
+        }
+    }
     fail(error, ERROR_INPUT, "there is no lesson `%s`%s", name,
          *near != '\0' ? near : "; `lessons` lists them");
     return NULL;

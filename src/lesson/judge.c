@@ -214,7 +214,9 @@ static gboolean read_own_launch(Trial *trial, GError **error)
     Passage *own = &trial->own_launch;
     GError *cause = NULL;
     if (!workspace_read_launch_line(trial->path, &own->text, &own->place, &cause))
-        return verdict_blame(trial->verdict, REASON_LAUNCH, cause, error);
+        return verdict_blame(trial->verdict,
+                             error_place(cause).line > 0 ? REASON_LAUNCH : REASON_COMPILE, cause,
+                             error);
     LaunchLine rule = trial->lesson->exercise->launch_line;
     if (own->text == NULL && rule == LAUNCH_LINE_REQUIRED)
         verdict_fail(trial->verdict, REASON_LAUNCH,
@@ -245,7 +247,12 @@ static void name_failed_case(const Trial *trial)
 static gboolean judge_cases(Trial *trial, const Bench *bench, GError **error)
 {
     const GPtrArray *cases = trial->lesson->exercise->cases;
-    if (!read_own_launch(trial, error))
+    /* The workspace would hand a .c file to the host's compiler. */
+    g_autofree char *lower = g_ascii_strdown(trial->path, -1);
+    if (g_str_has_suffix(lower, ".c"))
+        verdict_fail(trial->verdict, REASON_COMPILE,
+                     "a kernel belongs in a .cu file, not a .c file");
+    else if (!read_own_launch(trial, error))
         return FALSE;
     for (guint i = 0; i < cases->len && !failed(trial); i++) {
         trial->test = cases->pdata[i];

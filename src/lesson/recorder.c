@@ -2,6 +2,18 @@
 
 #include "lesson/reason.h"
 
+static gboolean backends_agree(const BackendsEvent *event)
+{
+    for (guint i = 0; i < event->n_arrays; i++) {
+        const BackendColumns *columns = &event->arrays[i];
+        if (count_mismatches(columns->gpu, columns->simulator, columns->tolerance) > 0 ||
+            (columns->host != NULL &&
+             count_mismatches(columns->gpu, columns->host, columns->tolerance) > 0))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static void record(Sink *sink, EventKind kind, const void *event)
 {
     Recorder *recorder = (Recorder *)sink;
@@ -13,6 +25,8 @@ static void record(Sink *sink, EventKind kind, const void *event)
         if (recorder->printed != NULL)
             g_string_append_len(recorder->printed, output->str, (gssize)output->len);
     }
+    if (kind == EVENT_backends && recorder->failure == NULL && !backends_agree(event))
+        recorder->failure = REASON_MISMATCH;
     if (recorder->next != NULL)
         recorder->next->emit(recorder->next, kind, event);
 }

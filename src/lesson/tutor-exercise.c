@@ -36,7 +36,7 @@ char *tutor_file_to_edit(Tutor *tutor, GError **error)
         return answer_path(tutor, error);
     const char *path = workspace_source_file(tutor->options.workspace);
     if (path == NULL) {
-        fail(error, ERROR_INPUT, "no file is loaded; name one, as in `edit \"mine.cu\"`");
+        fail(error, ERROR_INPUT, "there is no file to edit; name one, as in `edit \"mine.cu\"`");
         return NULL;
     }
     return tutor->lesson != NULL ? home_editable(tutor->course, tutor->lesson, path, error)

@@ -38,19 +38,14 @@ static void add_columns(Workspace *workspace, GArray *all, const Array *array,
                                                                  : NULL,
                               .tolerance = tolerance_for(workspace, array->type)};
     g_array_append_val(all, columns);
-    if (count_mismatches(array, columns.simulator, columns.tolerance) > 0 ||
-        (output != NULL && output->mismatches > 0))
-        workspace->now.status = STATUS_FAILED;
 }
 
 /* A launch that a fault ended has no values to compare, so its findings are shown instead. */
 static gboolean was_cut_short(Workspace *workspace)
 {
     const LaunchEvent *last = workspace->now.last;
-    if (last->result->cut_short) {
-        workspace->now.status = STATUS_FAILED;
+    if (last->result->cut_short)
         emit_launch(workspace->sink, last);
-    }
     return last->result->cut_short;
 }
 

@@ -3,11 +3,7 @@
 
 static HANDLER(reset)
 {
-    /* A script that has failed once has failed. */
-    Workspace *workspace = data;
-    Status status = workspace->now.status;
-    workspace_reset(workspace);
-    workspace->now.status = status;
+    workspace_reset(data);
     return TRUE;
 }
 
@@ -41,6 +37,7 @@ static const Command commands[] = {
               "An array is passed as a pointer; `a + 1` points into it, and 0 is the null pointer. "
               "A cast such as (int *)a lets it pass for another type. A struct is given in braces, "
               "field by field. A template with no arguments gets the first array's element type. "
+              "A launch may use the #define and const numbers of its kernel's file. "
               "Launches inside { } count as one, for the reference and for `run`.",
               "add<<<(n + 255) / 256, 256>>>(a, r, c, n)\n"
               "scale<float><<<dim3(4, 2), dim3(16, 16)>>>(m, 2.5, 20, 50)\n"

@@ -51,8 +51,9 @@ static gboolean at_declarator_end(const Scanner *scanner, GError **error)
 
 /* declarator: name shape ["=" expression] */
 static gboolean run_declarator(Workspace *workspace, Scanner *scanner, ElementType type,
-                               const char *folder, GError **error)
+                               gboolean is_const, const char *folder, GError **error)
 {
+    Place place = scanner->token.place;
     if (scanner_at(scanner, "*"))
         return fail_at(error, ERROR_INPUT, scanner->token.place,
                        "declare an array, as in `%s a[100]`; a kernel gets a pointer to it",
@@ -61,14 +62,12 @@ static gboolean run_declarator(Workspace *workspace, Scanner *scanner, ElementTy
     Array form = {.name = name, .type = type};
     if (name == NULL || !read_shape(workspace->now.scope, scanner, &form, error))
         return FALSE;
-    if (scanner_at(scanner, "("))
-        return fail_at(error, ERROR_INPUT, scanner->token.place,
-                       "a function typed here needs __global__ or __device__; a host function goes "
-                       "in a .c file");
     g_autoptr(Expr) value = NULL;
     if (scanner_accept(scanner, "=") && (value = parse_expression(scanner, error)) == NULL)
         return FALSE;
-    return at_declarator_end(scanner, error) && declare(workspace, &form, value, folder, error);
+    return at_declarator_end(scanner, error) && declare(workspace, &form, value, folder, error) &&
+           (!is_const || form.rank > 0 ||
+            share_with_code(workspace, scope_find(workspace->now.scope, name), place, error));
 }
 
 /* dim3 declarator: name ("(" list | "=" expression | "{" list) */
@@ -91,15 +90,15 @@ static gboolean run_dim3_declarator(Scope *scope, Scanner *scanner, GError **err
 gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **error)
 {
     Scanner scanner = scan_arguments(call);
-    scanner_accept(&scanner, "const");
+    gboolean is_const = scanner_accept(&scanner, "const");
     gboolean is_dim3 = scanner_accept(&scanner, "dim3");
     ElementType type = ELEMENT_INT;
     if (!is_dim3 && !parse_type(&scanner, &type, error))
         return FALSE;
-    scanner_accept(&scanner, "const");
+    is_const |= scanner_accept(&scanner, "const");
     do {
         if (is_dim3 ? !run_dim3_declarator(workspace->now.scope, &scanner, error)
-                    : !run_declarator(workspace, &scanner, type, call->folder, error))
+                    : !run_declarator(workspace, &scanner, type, is_const, call->folder, error))
             return FALSE;
     } while (scanner_accept(&scanner, ","));
     return TRUE;

@@ -97,9 +97,10 @@ static void fail_to_find(Workspace *workspace, const LaunchSyntax *launch, GErro
                 base, base);
     else
         fail_at(error, ERROR_INPUT, launch->place, "there is no kernel `%s`%s", base,
-                *hint != '\0'    ? hint
-                : names->len > 0 ? "; `kernels` lists them"
-                                 : "; `load` a .cu file first");
+                *hint != '\0'                    ? hint
+                : names->len > 0                 ? "; `kernels` lists them"
+                : workspace->now.current != NULL ? "; the file has no __global__ function"
+                                                 : "; `load` a .cu file first");
 }
 
 GPtrArray *find_kernel(Workspace *workspace, const LaunchSyntax *launch, Unit **unit,

@@ -13,9 +13,11 @@ static const char *after_marker(const char *line)
     line += strspn(line, "/ \t");
     if (g_ascii_strncasecmp(line, "launch", strlen("launch")) != 0)
         return NULL;
+    /* "// Launch: one thread for each element" is only a comment. */
+    gboolean meant = g_str_has_prefix(line, "launch") || strstr(line, "<<") != NULL;
     line += strlen("launch");
     line += strspn(line, " \t");
-    return *line == ':' ? line + 1 + strspn(line + 1, " \t") : NULL;
+    return meant && *line == ':' ? line + 1 + strspn(line + 1, " \t") : NULL;
 }
 
 gboolean workspace_read_launch_line(const char *path, char **launch, Place *place, GError **error)

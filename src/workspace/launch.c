@@ -1,6 +1,7 @@
 /* Making a launch, undoing it, and making it again. */
 #include <string.h>
 
+#include "lang/constants.h"
 #include "workspace/state.h"
 
 /* A launch with all its names looked up. */
@@ -107,11 +108,17 @@ static gboolean check_opt_in(const Workspace *workspace, const Ready *ready, GEr
 static gboolean prepare(Workspace *workspace, const LaunchSyntax *syntax,
                         const Overrides *overrides, Ready *ready, GError **error)
 {
-    const Scope *scope = workspace->now.scope;
     Unit *unit;
     g_autoptr(GPtrArray) kernels = find_kernel(workspace, syntax, &unit, error);
-    if (kernels == NULL ||
-        !configure(scope, syntax->configuration, overrides, &ready->launch, error))
+    if (kernels == NULL)
+        return FALSE;
+    /* A launch may use the constants of its kernel's file. */
+    g_autofree char *source = source_text(unit->path);
+    g_autoptr(Scope) constants =
+        constants_of_source(source != NULL ? source : "", (const char *const *)unit->flags);
+    Scope both = *workspace->now.scope, *scope = &both;
+    both.outer = constants;
+    if (!configure(scope, syntax->configuration, overrides, &ready->launch, error))
         return FALSE;
     ready->module = device_module_ref(unit->module);
     ready->passed = g_ptr_array_new();
@@ -201,15 +208,6 @@ static void forget_last_launch(Session *now)
     g_clear_pointer(&now->last, launch_event_free);
 }
 
-static void report(Workspace *workspace)
-{
-    const LaunchEvent *event = workspace->now.last;
-    if (event->result->findings->len > 0 ||
-        (event->comparison != NULL && !event->comparison->passed))
-        workspace->now.status = STATUS_FAILED;
-    emit_launch(workspace->sink, event);
-}
-
 static LaunchOptions options_for(const Workspace *workspace, gboolean profile)
 {
     LaunchOptions options = workspace->now.options;
@@ -233,7 +231,7 @@ static gboolean launch_text(Workspace *workspace, const char *text, Place place,
     LaunchOptions options = options_for(workspace, profile);
     if (!perform(workspace, &first, &options, error))
         return FALSE;
-    report(workspace);
+    emit_launch(workspace->sink, workspace->now.last);
     return TRUE;
 }
 
@@ -272,7 +270,7 @@ static gboolean repeat(Workspace *workspace, gboolean profile, GError **error)
     LaunchOptions options = options_for(workspace, profile);
     if (!relaunch(workspace, &options, error))
         return FALSE;
-    report(workspace);
+    emit_launch(workspace->sink, workspace->now.last);
     return TRUE;
 }
 

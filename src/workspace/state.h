@@ -48,7 +48,6 @@ typedef struct {
     const char *launch_file; /* where their kernel came from; may be NULL */
     char *launch_line;       /* that file's, as it was then */
     LaunchEvent *last;       /* NULL when there is nothing to undo */
-    Status status;
 } Session;
 
 struct Workspace {
@@ -121,6 +120,10 @@ HANDLER(source);
 /* typed.c */
 void snippet_free(gpointer snippet);
 gboolean run_code(Workspace *workspace, const Invocation *call, GError **error);
+
+/* Lets typed code use a number that was declared `const`. */
+gboolean share_with_code(Workspace *workspace, const Variable *constant, Place place,
+                         GError **error);
 
 /* For a place in TYPED_FILE that came from a script, the place in that script. */
 Place typed_origin(const Workspace *workspace, Place place);

@@ -1,7 +1,9 @@
 /* Code that is typed at the prompt or stands in a script. All its pieces make one file, which is
  * compiled whenever a piece is added or replaced. */
+#include <math.h>
 #include <string.h>
 
+#include "lang/constants.h"
 #include "lang/statement.h"
 #include "workspace/state.h"
 
@@ -150,37 +152,15 @@ static void emit_warnings(Workspace *workspace, DeviceModule *module, const Snip
     }
 }
 
-static gboolean read_macro(const Scope *scope, Scanner scanner, const char *name, Scalar *value)
-{
-    if (!scanner_accept(&scanner, "#") || !scanner_accept(&scanner, "define") ||
-        !scanner_accept(&scanner, name) || scanner.token.text == scanner.taken)
-        return FALSE;
-    g_autoptr(Expr) body = parse_whole_expression(scanner.token.text, scanner.token.place, NULL);
-    return body != NULL && evaluate(scope, body, value, NULL);
-}
-
-static gboolean read_constant(const Scope *scope, Scanner scanner, const char *name, Scalar *value)
-{
-    ElementType type;
-    scanner_accept(&scanner, "static");
-    if (!(scanner_accept(&scanner, "constexpr") || scanner_accept(&scanner, "const")) ||
-        !parse_type(&scanner, &type, NULL) || !scanner_accept(&scanner, name) ||
-        !scanner_accept(&scanner, "="))
-        return FALSE;
-    g_autoptr(Expr) body = parse_expression(&scanner, NULL);
-    return body != NULL && evaluate_for(scope, body, name, type, value, NULL);
-}
-
 /* After `#define N 512` or `constexpr int N = 512`, statements can use N too. */
 static gboolean share_constant(Scope *scope, const Snippet *snippet)
 {
     Scanner scanner = scanner_start(snippet->text, snippet->origin, FALSE);
     Variable variable = {.kind = VARIABLE_NUMBER};
-    if (!read_macro(scope, scanner, snippet->name, &variable.number) &&
-        !read_constant(scope, scanner, snippet->name, &variable.number))
-        return FALSE;
-    scope_define(scope, snippet->name, variable);
-    return TRUE;
+    g_autofree char *name = constant_read(scope, scanner, &variable.number);
+    if (name != NULL)
+        scope_define(scope, name, variable);
+    return name != NULL;
 }
 
 static gboolean check_directive(const Invocation *call, GError **error)
@@ -191,6 +171,39 @@ static gboolean check_directive(const Invocation *call, GError **error)
         return TRUE;
     return fail(error, ERROR_INPUT,
                 "a comment starts with //, as in C; # starts #include or #define");
+}
+
+static void warn_of_host_code(Workspace *workspace, const Snippet *snippet)
+{
+    if (!code_is_function(snippet->text) || !g_str_has_suffix(snippet->text, "}") ||
+        strstr(snippet->text, "__device__") != NULL)
+        return;
+    g_autofree char *message = g_strdup_printf("%.40s is neither __global__ nor __device__, so it "
+                                               "is left out; a host reference goes in a .c file",
+                                               snippet->name);
+    Place place = {snippet->origin.file, snippet->origin.line, 0};
+    emit_warning(workspace->sink, &(ProblemEvent){place, message});
+}
+
+gboolean share_with_code(Workspace *workspace, const Variable *constant, Place place,
+                         GError **error)
+{
+    double value = scalar_to_double(constant->number);
+    if (!isfinite(value) || constant->number.type == ELEMENT_HALF)
+        return TRUE;
+    g_autofree char *digits = scalar_format(constant->number, 0);
+    g_autofree char *text = g_strdup_printf(
+        "constexpr %s %s = %s;", element_name(constant->number.type), constant->name, digits);
+    Invocation call = {text, {place.file, place.line, 1}, NULL};
+    Snippet *added = snippet_new(&call);
+    gboolean replaced;
+    g_autoptr(GPtrArray) snippets = with_snippet(workspace->now.snippets, added, &replaced);
+    /* Only code that uses an earlier value need be compiled now. */
+    if (snippets->pdata[snippets->len - 1] != added)
+        return run_code(workspace, &call, error);
+    g_ptr_array_unref(workspace->now.snippets);
+    workspace->now.snippets = g_steal_pointer(&snippets);
+    return TRUE;
 }
 
 gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
@@ -211,8 +224,10 @@ gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
     /* The compiler warns that a new constant is not used yet. */
     if (!share_constant(workspace->now.scope, added))
         emit_warnings(workspace, module, added);
-    if (strstr(added->text, "__global__") == NULL)
+    if (strstr(added->text, "__global__") == NULL) {
+        warn_of_host_code(workspace, added);
         return TRUE;
+    }
     workspace->now.current = unit->path;
     if (is_typed_in(call->place) && strpbrk(added->name, " \n") == NULL)
         sink_note(workspace->sink, replaced ? "Replaced the kernel %s." : "Compiled the kernel %s.",

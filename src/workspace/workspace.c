@@ -68,11 +68,6 @@ CommandTable *workspace_commands(Workspace *workspace)
     return workspace->commands;
 }
 
-Status workspace_status(const Workspace *workspace)
-{
-    return workspace->now.status;
-}
-
 const LaunchEvent *workspace_last_launch(const Workspace *workspace)
 {
     return workspace->now.last;
@@ -139,6 +134,27 @@ static gboolean is_known_value(const Workspace *workspace, const char *name)
            evaluate(workspace->now.scope, expr, &value, NULL);
 }
 
+/* `rest` stands after the statement's first word. */
+static gboolean refuse_word(Workspace *workspace, const char *word, Scanner rest, GError **error)
+{
+    static const char *const starters[] = {"char",  "short",  "int",        "unsigned",  "half",
+                                           "float", "double", "__global__", "__device__"};
+    gboolean before_name = rest.token.kind == LEX_NAME;
+    if (before_name &&
+        g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)[1-4]$", word, 0, 0))
+        return fail(error, ERROR_INPUT,
+                    "`%s` is not an element type; declare an array of plain numbers, which a `%s "
+                    "*` takes as it is",
+                    word, word);
+    g_autoptr(GPtrArray) names =
+        workspace_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
+    for (gsize i = 0; before_name && i < G_N_ELEMENTS(starters); i++)
+        g_ptr_array_add(names, g_strdup(starters[i]));
+    g_autofree char *hint = suggest(word, names);
+    return fail(error, ERROR_INPUT, "there is no command `%s`%s", word,
+                *hint != '\0' ? hint : "; `help` lists them");
+}
+
 /* A statement that is only an expression shows its value. Most that get here are slips. */
 static gboolean run_expression(Workspace *workspace, const Invocation *call, GError **error)
 {
@@ -160,17 +176,8 @@ static gboolean run_expression(Workspace *workspace, const Invocation *call, GEr
                     "and fill arrays",
                     word);
     scanner_advance(&scanner);
-    if (unknown && !scanner_at_any(&scanner, "( [ :: + * / % < > == .")) {
-        g_autoptr(GPtrArray) names =
-            workspace_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
-        static const char *const types[] = {"char", "short", "int",   "unsigned",
-                                            "half", "float", "double"};
-        for (gsize i = 0; i < G_N_ELEMENTS(types); i++)
-            g_ptr_array_add(names, g_strdup(types[i]));
-        g_autofree char *hint = suggest(word, names);
-        return fail(error, ERROR_INPUT, "there is no command `%s`%s", word,
-                    *hint != '\0' ? hint : "; `help` lists them");
-    }
+    if (unknown && !scanner_at_any(&scanner, "( [ :: + * / % < > == ."))
+        return refuse_word(workspace, word, scanner, error);
     g_autoptr(Expr) expr = parse_whole_expression(call->text, call->place, error);
     return expr != NULL && show_expression(workspace, expr, call->text, error);
 }
@@ -179,7 +186,8 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
 {
     Scanner scanner = scan_arguments(call);
     g_autofree char *word = scanner_text(&scanner);
-    const Command *command = command_table_find(workspace->commands, word);
+    const Command *command =
+        command_table_find(workspace->commands, g_str_equal(word, "?") ? "help" : word);
     scanner_advance(&scanner);
     if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
         return run_expression(workspace, call, error);

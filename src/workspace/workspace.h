@@ -31,10 +31,7 @@ gboolean workspace_run_file(Workspace *workspace, const char *path, GError **err
 /* Whether `text` stops in the middle of a statement, so that the prompt should read on. */
 gboolean workspace_is_unfinished(const char *text);
 
-/* STATUS_FAILED once a launch has had a mismatch or a finding; otherwise STATUS_OK. */
-Status workspace_status(const Workspace *workspace);
-
-/* Forgets the files, arrays, reference, last launch, settings and status. The commands stay. */
+/* Forgets the files, arrays, reference, last launch and settings. The commands stay. */
 void workspace_reset(Workspace *workspace);
 
 /* The names (strings, sorted) of the kinds in `kinds`, but for paths and lessons. The caller

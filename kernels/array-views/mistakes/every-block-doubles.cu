@@ -7,7 +7,10 @@ struct View1D {
 struct View2D {
     double *data;
     int rows, cols;
-    __device__ double &operator()(int row, int col) const { return data[row * cols + col]; }
+    __device__ double &operator()(int row, int col) const
+    {
+        return data[row * cols + col];
+    }
 };
 
 namespace Device {
