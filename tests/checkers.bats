@@ -24,7 +24,16 @@ judge() {
     judge right.cu --repeat 2
 }
 
+@test "the mistakes that learners make in textbook kernels are named, and their echoes are not" {
+    judge textbook-wrong.cu --repeat 1
+}
+
+@test "textbook kernels give no finding" {
+    judge textbook-right.cu --repeat 1
+}
+
 @test "correct kernels are right with the checks off" {
+    judge textbook-right.cu --unchecked
     judge right.cu --unchecked
 }
 

@@ -1,5 +1,7 @@
 libcudalearn_a_SOURCES += \
 	src/observe/faults.c \
+	src/observe/idiom.c \
+	src/observe/idiom.h \
 	src/observe/knowledge.c \
 	src/observe/knowledge.h \
 	src/observe/naming.c \

@@ -26,6 +26,9 @@ static char *overrun_advice(const Scene *scene, const Spot *spot)
     gboolean is_first_block = scene->warp->block->index == 0;
     guint64 own_index = scene->warp->block->index * run->n_threads +
                         warp_thread(scene->warp, first_lane(scene->fault->lanes));
+    if (spot->index > G_MAXINT32 && spot->index <= G_MAXUINT32)
+        return g_strdup("An unsigned number wraps round where it would go below zero, and "
+                        "threadIdx and blockIdx are unsigned. Use an int, and test it first.");
     if (spot->index < 0)
         return g_strdup("The first element has nothing before it: test the index before using it.");
     if (region->space == SPACE_SHARED && region->variable->is_dynamic)
@@ -36,7 +39,14 @@ static char *overrun_advice(const Scene *scene, const Spot *spot)
                         "the index in the grid.");
     if (region->space == SPACE_GLOBAL && (guint64)spot->index == own_index)
         return g_strdup("Threads past the end of the data must do nothing.");
-    if (spot->index == spot->n_elements && spot->n_elements > 0)
+    if (region->space == SPACE_SHARED && (guint64)spot->n_elements < run->n_threads &&
+        spot->rank > 1)
+        return g_strdup_printf("A block has %u threads, which is more than the tile has elements.",
+                               run->n_threads);
+    if (region->space == SPACE_GLOBAL && run->launch->block.y > 1)
+        return g_strdup("Threads past either edge must do nothing: test both the row and the "
+                        "column. The flat index is row * width + column.");
+    if (spot->index == spot->n_elements && spot->n_elements > 0 && spot->rank < 2)
         return g_strdup_printf("The last element has the index %" G_GINT64_FORMAT
                                ". Check the bound, and how the index is worked out.",
                                spot->n_elements - 1);

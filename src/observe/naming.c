@@ -69,7 +69,8 @@ Spot name_spot(const Run *run, const Region *region, gint64 offset, guint32 size
     Shape shape = region_shape(run, region, size);
     gint64 element_bytes = (gint64)shape.element_bytes;
     Spot spot = {.index = floor_divide(offset, element_bytes),
-                 .n_elements = region->bytes / element_bytes};
+                 .n_elements = region->bytes / element_bytes,
+                 .rank = shape.rank};
     const char *name = region->array == run->launch->parameters ? "the kernel's arguments"
                        : region->name != NULL                   ? region->name
                                                                 : "the thread's local memory";

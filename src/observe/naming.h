@@ -15,6 +15,7 @@ typedef struct {
     char *extent;  /* "100 elements", "16 x 16 elements" */
     gint64 index;  /* flat */
     gint64 n_elements;
+    int rank;
 } Spot;
 
 /* `size` bytes at `offset` from the start of the region, inside it or not. */

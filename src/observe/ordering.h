@@ -35,6 +35,12 @@ void ordering_barrier(Ordering *ordering, guint32 warps);
 void ordering_meeting(Ordering *ordering, const Warp *warp, const Meeting *meeting);
 void ordering_fence(Ordering *ordering, const Warp *warp, guint32 lanes, gboolean within_block);
 
+static inline gboolean ordering_has_fenced(const Ordering *ordering, guint32 self)
+{
+    return ordering->common.released != NULL ||
+           (ordering->threads != NULL && ordering->threads[self].released != NULL);
+}
+
 /* For an atomic or volatile access, after it has been checked. `global_flags` is the worker's. */
 void ordering_communicate(Ordering *ordering, GHashTable *global_flags, const Warp *warp,
                           const Access *access);

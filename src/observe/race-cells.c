@@ -83,13 +83,14 @@ INLINE void poke(Check *check, Plane plane, gsize granule, Cell cell)
 /* Whether an earlier access, which is not settled, races with this one. */
 static gboolean clashes(const Scene *scene, Cell own, Cell earlier)
 {
-    if (scene->warp->run->n_workers > 1 &&
-        thread_in_block(scene, earlier) >= scene->ordering->n_threads) {
+    gboolean in_other_block = thread_in_block(scene, earlier) >= scene->ordering->n_threads;
+    if (scene->warp->run->n_workers > 1 && in_other_block) {
         run_stop(scene->warp->run, RUN_NEEDS_ORDER);
         return FALSE;
     }
-    return site_of_cell(scene, earlier)->strength + scene->sites[scene->site].strength <
-               STRENGTH_SYNCHRONISED &&
+    const Site *first = site_of_cell(scene, earlier), *second = &scene->sites[scene->site];
+    return (first->strength + second->strength < STRENGTH_SYNCHRONISED ||
+            (in_other_block && (first->within_block || second->within_block))) &&
            !ordering_by_chain(scene->ordering, thread_in_block(scene, own),
                               cell_thread(scene, earlier), cell_clock(scene, earlier));
 }
@@ -103,20 +104,14 @@ static RaceSide side_of(const Scene *scene, Cell cell)
 {
     guint32 thread = cell_thread(scene, cell), per_block = scene->ordering->n_threads;
     const Site *site = site_of_cell(scene, cell);
-    return (RaceSide){thread / per_block, thread % per_block, cell_kind(cell), site->strength,
-                      site->place};
+    return (RaceSide){thread / per_block, thread % per_block, cell_kind(cell),
+                      site->strength,     site->within_block, site->place};
 }
 
 static void report_race(const Scene *scene, Cell own, Cell earlier)
 {
-    Warp *warp = scene->warp;
-    guint lane = cell_lane(scene, own);
-    Mistake mistake = {FINDING_RACE, scene->access->op->instruction->place,
-                       site_of_cell(scene, earlier)->place, scene->access->region};
-    Finding *finding = report_note(scene->report, warp->block, warp->index, 1u << lane, mistake);
-    if (finding != NULL)
-        describe_race(finding, warp->run, scene->access, lane, side_of(scene, earlier),
-                      side_of(scene, own));
+    race_note(scene->report, scene->warp, scene->access, side_of(scene, earlier),
+              side_of(scene, own));
 }
 
 INLINE gboolean check_one(const Check *check, Cell earlier)
@@ -200,11 +195,28 @@ static void note_twin(const Scene *scene, guint lane, Cell *last)
                         GUINT_TO_POINTER(twin_lanes(scene, *last) | 1u << lane));
 }
 
+/* Threads that pass a volatile flag round wait for each other's stores, fence, and make their own.
+ * One that stores without the fence is taking a lock, which needs an atomic. */
+static gboolean takes_turns(const Scene *scene, Cell own, Cell write, gsize granule)
+{
+    if (!ordering_has_fenced(scene->ordering, thread_in_block(scene, own)))
+        return FALSE;
+    gboolean is_awaited = FALSE;
+    for (Plane plane = PLANE_READS; plane < PLANE_COUNT; plane++) {
+        const Cell *cells = scene->shadow->planes[plane];
+        is_awaited |= cells != NULL && site_of_cell(scene, cells[granule])->awaits;
+    }
+    return is_awaited && site_of_cell(scene, write)->strength != STRENGTH_PLAIN &&
+           scene->sites[scene->site].strength != STRENGTH_PLAIN;
+}
+
 INLINE void check_write(Check *check, gsize granule)
 {
     const Scene *scene = check->scene;
     Cell *place = &check->planes[PLANE_LAST][granule], last = *place;
     gboolean was_write = cell_kind(last) == ACCESS_WRITE, raced = races_with(check, last);
+    if (raced && was_write && takes_turns(scene, check->cell, last, granule))
+        raced = FALSE;
     if (raced && was_write && stores_same_value(scene, cell_lane(scene, check->cell))) {
         note_twin(scene, cell_lane(scene, check->cell), place);
         check_pair(check, PLANE_ATOMICS, granule);
@@ -235,7 +247,11 @@ INLINE void check_atomic(Check *check, gsize granule)
     Cell least = peek(check, PLANE_ATOMICS, granule);
     Cell greatest = peek(check, PLANE_ATOMICS + 1, granule);
     Cell flags = least & CELL_FLAGS;
-    Modifier commutes_as = scene->sites[scene->site].commutes_as;
+    const Site *site = &scene->sites[scene->site];
+    Modifier commutes_as = site->commutes_as;
+    if (UNLIKELY(site->within_block || site_of_cell(scene, least)->within_block) &&
+        scene->access->region->space == SPACE_GLOBAL)
+        check_pair(check, PLANE_ATOMICS, granule);
     if (commutes_as == MOD_NONE ||
         (least != 0 && site_of_cell(scene, least)->commutes_as != commutes_as))
         flags |= CELL_MIXED;
@@ -245,6 +261,12 @@ INLINE void check_atomic(Check *check, gsize granule)
         ((least != 0 && !in_own_block(check, least)) ||
          (greatest != 0 && !in_own_block(check, greatest))))
         run_stop(scene->warp->run, RUN_NEEDS_ORDER);
+    /* A thread that tests what it gets has seen those before it: the last may reset the counter. */
+    if (site->awaits && least != 0) {
+        check->planes[PLANE_ATOMICS][granule] = 0;
+        if (greatest != 0)
+            check->planes[PLANE_ATOMICS + 1][granule] = 0;
+    }
     remember_in_pair(check, PLANE_ATOMICS, granule, flags);
 }
 

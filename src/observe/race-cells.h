@@ -9,7 +9,9 @@
 typedef struct {
     Place place;
     Strength strength;
-    Modifier commutes_as; /* an atomic whose order cannot show; MOD_NONE for any other */
+    Modifier commutes_as;  /* an atomic whose order cannot show; MOD_NONE for any other */
+    gboolean awaits;       /* see Instruction */
+    gboolean within_block; /* it is atomic for the threads of its own block alone */
 } Site;
 
 typedef struct {

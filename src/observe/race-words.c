@@ -1,35 +1,43 @@
 /* Puts a race into words: both sides, and the barrier or atomic that is missing. */
+#include <stdlib.h>
+
+#include "observe/idiom.h"
 #include "observe/naming.h"
 #include "observe/races.h"
 
-static gboolean has_opcode(const Program *program, Opcode opcode, Modifier modifier)
+typedef struct {
+    const Run *run;
+    const Access *access; /* the later one */
+    RaceSide earlier, later;
+} Race;
+
+/* Whether threads signal to each other with atomics or flags, and no fence goes as far as needed.
+ */
+static gboolean lacks_fence(const Race *race)
 {
+    const Program *program = race->run->program;
+    gboolean signals = FALSE;
     for (guint i = 0; i < program->instructions->len; i++) {
-        const Form *form = &program_instruction(program, i)->form;
-        if (form->opcode == opcode && (modifier == MOD_NONE || form_has(form, modifier)))
-            return TRUE;
+        const Instruction *instruction = program_instruction(program, i);
+        if (instruction->form.opcode == OP_FENCE &&
+            (race->earlier.block == race->later.block || form_has(&instruction->form, MOD_GPU)))
+            return FALSE;
+        signals |= instruction->awaits;
     }
-    return FALSE;
+    return signals && race->earlier.strength != STRENGTH_ATOMIC &&
+           race->later.strength != STRENGTH_ATOMIC;
 }
 
-static gboolean same_address(const Instruction *a, const Instruction *b)
+/* Two threads each read the element, and write it back changed. */
+static gboolean loses_update(const Race *race)
 {
-    return opcode_is_access(a->form.opcode) && opcode_is_access(b->form.opcode) &&
-           a->offset == b->offset && a->sources[SOURCE_BASE] == b->sources[SOURCE_BASE] &&
-           a->sources[SOURCE_INDEX] == b->sources[SOURCE_INDEX];
-}
-
-/* `x += y`: the line both reads and writes the element. */
-static gboolean is_update(const Run *run, const Access *access)
-{
-    const Instruction *own = access->op->instruction;
-    for (guint i = 0; i < run->program->instructions->len; i++) {
-        const Instruction *other = program_instruction(run->program, i);
-        if (other->place.line == own->place.line && other->form.opcode != own->form.opcode &&
-            same_address(own, other))
-            return TRUE;
-    }
-    return FALSE;
+    const Access *access = race->access;
+    guint own = race->later.thread % WARP_SIZE;
+    gboolean has_two_writers = race->earlier.kind == ACCESS_WRITE;
+    FOR_LANES_IN (lane, access->kind == ACCESS_WRITE ? access->lanes & ~(1u << own) : 0)
+        has_two_writers |= access->offsets[lane] == access->offsets[own];
+    return has_two_writers && abs(race->earlier.place.line - race->later.place.line) <= 2 &&
+           idiom_is_update(race->run->program, access->op->instruction);
 }
 
 static gboolean has_barrier_between(const Program *program, int first_line, int last_line)
@@ -43,21 +51,24 @@ static gboolean has_barrier_between(const Program *program, int first_line, int 
     return FALSE;
 }
 
-static char *advise_within_block(const Run *run, RaceSide earlier, RaceSide later)
+static char *advise_barrier(const Race *race)
 {
-    int first = MIN(earlier.place.line, later.place.line);
-    int last = MAX(earlier.place.line, later.place.line);
-    const char *reason = earlier.thread / WARP_SIZE != later.thread / WARP_SIZE
-                             ? "Without one, either thread may get there first."
-                         : run->n_warps > 1
-                             ? "Even the lanes of one warp do not run in step."
-                             : "The lanes of a warp do not run in step; __syncwarp() will do here.";
+    const Program *program = race->run->program;
+    int first = MIN(race->earlier.place.line, race->later.place.line);
+    int last = MAX(race->earlier.place.line, race->later.place.line);
+    const char *reason =
+        race->earlier.thread / WARP_SIZE != race->later.thread / WARP_SIZE
+            ? "Without one, either thread may get there first."
+            : "Even the lanes of one warp do not run in step; between them, __syncwarp() will do.";
+    if (first == last && idiom_loop_lacks_barrier(program, race->access->op->instruction))
+        return g_strdup_printf("Each round of the loop needs a __syncthreads(), and a second one "
+                               "before the write if others read that element in the same round. %s",
+                               reason);
     if (first == last)
-        return g_strdup_printf("Read into a variable, call __syncthreads(), and then write; in a "
-                               "loop, call it after the write too. %s",
+        return g_strdup_printf("Read into a variable, call __syncthreads(), and then write. %s",
                                reason);
     /* The barrier that is there guards this round of a loop, and not the next. */
-    if (has_barrier_between(run->program, first, last))
+    if (has_barrier_between(program, first, last))
         return g_strdup_printf("A __syncthreads() is missing after line %d, before the next round "
                                "reaches line %d. %s",
                                last, first, reason);
@@ -65,38 +76,68 @@ static char *advise_within_block(const Run *run, RaceSide earlier, RaceSide late
                            reason);
 }
 
-static char *advise(const Run *run, const Access *access, RaceSide earlier, RaceSide later)
+static const char *advise_two_writers(const Race *race)
 {
-    const Program *program = run->program;
-    gboolean one_line = earlier.place.line == later.place.line;
-    gboolean has_lock =
-        has_opcode(program, OP_ATOM, MOD_CAS) || has_opcode(program, OP_ATOM, MOD_EXCH);
-    if (has_lock && !has_opcode(program, OP_FENCE, MOD_NONE) &&
-        earlier.strength != STRENGTH_ATOMIC && later.strength != STRENGTH_ATOMIC)
-        return g_strdup("A lock or a flag orders other memory only with a __threadfence() before "
-                        "it is released.");
-    if (one_line && is_update(run, access))
-        return g_strdup("Another thread can come between this line's read and its write. Use an "
-                        "atomic, such as "
-                        "atomicAdd, or give each thread an element of its own.");
-    if (one_line && earlier.kind == ACCESS_WRITE && later.kind == ACCESS_WRITE)
-        return g_strdup(
-            "Which value stays is left to chance. Give each element one writer: an index into the "
-            "whole grid needs blockIdx as well as threadIdx.");
-    if (one_line && access->region->space == SPACE_GLOBAL)
-        return g_strdup("A thread may read its neighbour's old value or its new one. Read from one "
-                        "array and write to another.");
-    if (earlier.block != later.block)
-        return g_strdup(
-            "Blocks run in any order, and __syncthreads() does not reach across them. Do the two "
-            "steps in separate launches, or make both accesses atomic.");
-    return advise_within_block(run, earlier, later);
+    const Region *region = race->access->region;
+    if (region->space == SPACE_SHARED && region->bytes == race->access->size)
+        return "The whole block has one copy of a __shared__ variable. For a value of each "
+               "thread's own, use a local variable.";
+    if (race->earlier.thread == race->later.thread)
+        return "Which value stays is left to chance. Give each element one writer: an index into "
+               "the whole grid needs blockIdx as well as threadIdx.";
+    return "Which value stays is left to chance. Give each element one writer: work out the index "
+           "for these two threads by hand.";
 }
 
-void describe_race(Finding *finding, const Run *run, const Access *access, guint lane,
-                   RaceSide earlier, RaceSide later)
+/* NULL where a barrier is what is missing. */
+static const char *advise_otherwise(const Race *race, gboolean update_is_lost)
+{
+    const RaceSide *earlier = &race->earlier, *later = &race->later;
+    const Region *region = race->access->region;
+    gboolean one_line = earlier->place.line == later->place.line;
+    if (earlier->block != later->block && (earlier->within_block || later->within_block))
+        return "An atomic whose name ends in _block is atomic within its own block alone. Use the "
+               "plain one.";
+    if (lacks_fence(race))
+        return "A lock, a flag or a counter orders other memory only if a __threadfence() comes "
+               "between the writes and the signal.";
+    if (update_is_lost)
+        return "Another thread can come between the read and the write, and its change is lost. "
+               "Use an atomic, such as atomicAdd or atomicMax, or give each thread an element of "
+               "its own.";
+    if (earlier->kind == ACCESS_ATOMIC && later->kind == ACCESS_READ &&
+        idiom_is_index(race->run->program, race->access->op->instruction))
+        return "Other threads change it too. For a place of this thread's own, use the value that "
+               "the atomic returns.";
+    if (region->space == SPACE_SHARED && region->variable->has_aliases && !one_line)
+        return "All extern __shared__ arrays are the same memory. Declare one, and point into it "
+               "for the others. If that is meant, a __syncthreads() is missing.";
+    if (one_line && earlier->kind == ACCESS_WRITE && later->kind == ACCESS_WRITE)
+        return advise_two_writers(race);
+    if (one_line && region->space == SPACE_GLOBAL)
+        return "A thread may read its neighbour's old value or its new one. Read from one array "
+               "and write to another.";
+    if (earlier->block != later->block)
+        return "Blocks run in any order, and __syncthreads() does not reach across them. Do the "
+               "two steps in separate launches, or make both accesses atomic.";
+    return NULL;
+}
+
+void race_note(Report *report, const Warp *warp, const Access *access, RaceSide earlier,
+               RaceSide later)
 {
     static const char *const verbs[] = {"read", "wrote", "atomically updated"};
+    const Run *run = warp->run;
+    guint lane = later.thread % WARP_SIZE;
+    Mistake mistake = {FINDING_RACE, access->op->instruction->place, earlier.place, access->region,
+                       .has_two_writers =
+                           earlier.kind == ACCESS_WRITE && later.kind == ACCESS_WRITE};
+    Finding *finding = report_note(report, warp->block, warp->index, 1u << lane, mistake);
+    if (finding == NULL)
+        return;
+    Race race = {run, access, earlier, later};
+    gboolean update_is_lost = report_latest(report)->loses_update = loses_update(&race);
+
     g_auto(Spot) spot = name_spot(run, access->region, access->offsets[lane], access->size);
     g_autofree char *first = name_thread(run, earlier.block, earlier.thread);
     g_autofree char *second = name_thread(run, later.block, later.thread);
@@ -108,5 +149,6 @@ void describe_race(Finding *finding, const Run *run, const Access *access, guint
     finding->message =
         g_strdup_printf("%s %s %s, and %s %s it %s, with nothing to order the two", second,
                         verbs[later.kind], spot.element, first, verbs[earlier.kind], where);
-    finding->advice = advise(run, access, earlier, later);
+    const char *advice = advise_otherwise(&race, update_is_lost);
+    finding->advice = advice != NULL ? g_strdup(advice) : advise_barrier(&race);
 }

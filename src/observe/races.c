@@ -51,7 +51,9 @@ static Site site_for(const Instruction *instruction)
     /* Sums of different widths, and bounds of different signedness, do not commute. */
     return (Site){instruction->place, instruction->strength,
                   commutes && operation != MOD_NONE ? operation + MODIFIER_COUNT * form->types[0]
-                                                    : MOD_NONE};
+                                                    : MOD_NONE,
+                  instruction->awaits,
+                  (form->opcode == OP_ATOM || form->opcode == OP_RED) && form_has(form, MOD_CTA)};
 }
 
 static guint16 number_site(GArray *sites, Site site)
@@ -59,7 +61,8 @@ static guint16 number_site(GArray *sites, Site site)
     guint alike = 0;
     for (guint i = sites->len; i-- > 1;) {
         const Site *known = &g_array_index(sites, Site, i);
-        if (known->strength != site.strength || known->commutes_as != site.commutes_as)
+        if (known->strength != site.strength || known->commutes_as != site.commutes_as ||
+            known->awaits != site.awaits || known->within_block != site.within_block)
             continue;
         if (known->place.file == site.place.file && known->place.line == site.place.line)
             return i;

@@ -25,9 +25,10 @@ typedef struct {
     guint32 thread;
     AccessKind kind;
     Strength strength;
+    gboolean within_block; /* an atomic of that scope */
     Place place;
 } RaceSide;
 
-/* race-words.c */
-void describe_race(Finding *finding, const Run *run, const Access *access, guint lane,
-                   RaceSide earlier, RaceSide later);
+/* race-words.c: counts the race, and the first time puts it into words. */
+void race_note(Report *report, const Warp *warp, const Access *access, RaceSide earlier,
+               RaceSide later);

@@ -95,6 +95,11 @@ Finding *report_note(Report *report, const Block *block, guint warp, guint32 lan
     return finding;
 }
 
+Mistake *report_latest(Report *report)
+{
+    return &((Entry *)report->entries->pdata[report->entries->len - 1])->mistake;
+}
+
 static gint compare_times(gconstpointer first, gconstpointer second)
 {
     const Entry *a = *(Entry *const *)first, *b = *(Entry *const *)second;
@@ -127,6 +132,12 @@ static gboolean explains(const Entry *cause, const Entry *effect)
     const Mistake *a = &cause->mistake, *b = &effect->mistake;
     if (b->kind == FINDING_UNINITIALIZED_READ && a->region == b->region)
         return a->kind == FINDING_RACE || a->loses_write;
+    /* An index that leaves its row meets other threads before it leaves the array. */
+    if (a->kind == FINDING_OUT_OF_BOUNDS && b->kind == FINDING_RACE)
+        return a->region == b->region;
+    /* Threads that miscount take the same place in a list. */
+    if (a->loses_update && b->has_two_writers)
+        return a->region != b->region && !b->loses_update;
     return a->kind == FINDING_BARRIER_DIVERGENCE && b->region != NULL &&
            b->region->space == SPACE_SHARED &&
            (b->kind == FINDING_RACE || b->kind == FINDING_UNINITIALIZED_READ);
@@ -147,13 +158,16 @@ static gboolean leads_to(const Entry *cause, const Entry *effect)
         /* The access was skipped, and a read gave zero. */
         if (b->kind == a->kind)
             return a->region == b->region || same_thread;
-        return same_thread && b->kind != FINDING_RACE && b->kind != FINDING_HANG;
+        return same_thread || b->kind == FINDING_HANG;
     case FINDING_UNINITIALIZED_READ:
         return b->kind == a->kind
                    ? a->region == b->region
                    : b->kind == FINDING_DIVIDE_BY_ZERO || (same_thread && is_bad_address(b->kind));
     case FINDING_RACE:
-        return b->kind == FINDING_RACE ? share_a_line(a, b) : b->kind == FINDING_DIVIDE_BY_ZERO;
+        return b->kind == FINDING_RACE ? a->region == b->region || share_a_line(a, b)
+                                       : b->kind == FINDING_DIVIDE_BY_ZERO;
+    case FINDING_DIVIDE_BY_ZERO:
+        return same_thread && (is_bad_address(b->kind) || b->kind == FINDING_HANG);
     case FINDING_BARRIER_DIVERGENCE:
         return b->kind == a->kind || b->kind == FINDING_RACE || b->kind == FINDING_WARP_MASK;
     case FINDING_WARP_MASK:

@@ -13,6 +13,7 @@ typedef struct {
     gboolean ends_thread;    /* the thread is cut short, so what follows means little */
     gboolean loses_write;    /* a store was skipped */
     gboolean is_stray_value; /* shuffled from a lane that took no part */
+    gboolean has_two_writers, loses_update; /* a race */
 } Mistake;
 
 Report *report_new(void);
@@ -22,6 +23,9 @@ void report_free(Report *report);
  * its kind, places and thread, for the caller to put into words; after that, NULL. */
 Finding *report_note(Report *report, const Block *block, guint warp, guint32 lanes,
                      Mistake mistake);
+
+/* The mistake of the last new finding, for what is too costly to work out each time. */
+Mistake *report_latest(Report *report);
 
 /* Moves the findings of all workers into `findings`, as one worker would have made them: the root
  * cause first, and without its echoes. */

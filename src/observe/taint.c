@@ -7,10 +7,20 @@ enum { MAX_ORIGINS = 1 << 20 };
 /* An Origin's index, plus one; 0 for a good value. */
 typedef guint32 Mark;
 
+/* In a Mark: the value may be a struct's padding, and has only been copied. That is no mistake. */
+#define MARK_PADDING (1u << 31)
+
 typedef struct {
     guint32 lanes;
     Mark marks[WARP_SIZE];
 } Marks;
+
+/* A lane that a meaningless value sent one way or another. Until the ways join, it only computes.
+ */
+typedef struct {
+    Mark mark;
+    const Op *join;
+} Detour;
 
 struct Taint {
     Block *block;
@@ -20,6 +30,7 @@ struct Taint {
     Marks *registers[WARP_SIZE]; /* for each warp that has had any: one for each register that can
                                     change */
     GHashTable *bytes;           /* a byte of shared or local memory -> its Mark */
+    Detour *detours;             /* for each thread; NULL until there is one */
 };
 
 Taint *taint_new(Block *block, Report *report)
@@ -36,6 +47,7 @@ void taint_free(Taint *taint)
 {
     for (guint w = 0; w < WARP_SIZE; w++)
         g_free(taint->registers[w]);
+    g_free(taint->detours);
     g_array_unref(taint->origins);
     g_hash_table_unref(taint->bytes);
     g_free(taint);
@@ -49,7 +61,10 @@ static void describe_unwritten(Finding *finding, const Run *run, const char *who
     finding->title = g_strdup("uninitialized read");
     finding->message = g_strdup_printf("%s used %s, which nothing had written", who, spot.element);
     finding->advice =
-        g_strdup(origin->region->space == SPACE_SHARED
+        g_strdup(origin->some_have_left
+                     ? "Threads that returned early wrote nothing. Let every thread of the block "
+                       "load its element, or a zero, and guard only the use of the result."
+                 : origin->region->space == SPACE_SHARED
                      ? "Shared memory starts as garbage. Write every element that will be read, "
                        "even if only with zero, and then call __syncthreads()."
                      : "Device memory starts as garbage. Give the array a value before the launch, "
@@ -90,7 +105,7 @@ void taint_report(Report *report, const Block *block, Origin origin)
 
 static const Origin *origin_of(const Taint *taint, Mark mark)
 {
-    return &g_array_index(taint->origins, Origin, mark - 1);
+    return &g_array_index(taint->origins, Origin, (mark & ~MARK_PADDING) - 1);
 }
 
 static void report_mark(Taint *taint, Mark mark)
@@ -136,7 +151,8 @@ void taint_register(Taint *taint, const Warp *warp, ValueId id, guint lane, Orig
 {
     if (taint->origins->len < MAX_ORIGINS)
         g_array_append_val(taint->origins, origin);
-    set_mark(taint, warp, id, lane, taint->origins->len);
+    set_mark(taint, warp, id, lane,
+             taint->origins->len | (origin.may_be_padding ? MARK_PADDING : 0));
 }
 
 static void report_source(Taint *taint, const Warp *warp, ValueId id)
@@ -157,7 +173,67 @@ static Mark mark_of_result(const Taint *taint, const Warp *warp, const Op *op, g
         if (mark != 0 && (oldest == 0 || mark < oldest))
             oldest = mark;
     }
-    return oldest;
+    gboolean copies = instruction->form.opcode == OP_MOV || instruction->form.opcode == OP_CVT;
+    return copies ? oldest : oldest & ~MARK_PADDING;
+}
+
+static gboolean only_computes(const Instruction *instruction)
+{
+    Opcode opcode = instruction->form.opcode;
+    return opcode_effect(opcode) == EFFECT_PURE || opcode == OP_DIV || opcode == OP_REM;
+}
+
+/* Where the ways from a branch meet again; NULL if anything before that has an effect, or loops.
+ * Under -G even `a > b ? a : b` is such a branch. */
+static const Op *quiet_join(const Op *branch)
+{
+    const Op *join = branch + 1;
+    for (const Op *op = branch; op < join; op++) {
+        Opcode opcode = op->instruction->form.opcode;
+        if (opcode == OP_BRA && MIN(op->taken, op->other) > op)
+            join = MAX(join, MAX(op->taken, op->other));
+        else if (opcode != OP_LD && !only_computes(op->instruction))
+            return NULL;
+    }
+    return join;
+}
+
+static void mark_results(Taint *taint, const Warp *warp, const Op *op, guint lane, Mark mark)
+{
+    for (guint k = 0; k < op->instruction->n_results; k++)
+        set_mark(taint, warp, op->instruction->results[k], lane, mark);
+}
+
+/* All that either way sets is now meaningless, whether this lane sets it or leaves it be. */
+static void step_branch(Taint *taint, const Warp *warp, const Op *branch)
+{
+    ValueId condition = branch->instruction->sources[0];
+    guint32 lanes = tainted_lanes(taint, warp, condition) & warp->mask;
+    const Op *join = lanes != 0 ? quiet_join(branch) : NULL;
+    if (join == NULL) {
+        report_source(taint, warp, condition);
+        return;
+    }
+    if (taint->detours == NULL)
+        taint->detours = g_new0(Detour, (gsize)warp->run->n_warps * WARP_SIZE);
+    FOR_LANES_IN (lane, lanes) {
+        Detour *detour = &taint->detours[warp_thread(warp, lane)];
+        if (detour->join == NULL || detour->join < join)
+            *detour = (Detour){mark_at(taint, warp, condition, lane), join};
+        for (const Op *op = branch + 1; op < join; op++)
+            mark_results(taint, warp, op, lane, detour->mark);
+    }
+}
+
+static void follow_detours(Taint *taint, const Warp *warp, const Op *op)
+{
+    FOR_LANES_IN (lane, taint->detours != NULL ? warp->mask : 0) {
+        Detour *detour = &taint->detours[warp_thread(warp, lane)];
+        if (detour->join != NULL && op < detour->join)
+            mark_results(taint, warp, op, lane, detour->mark);
+        else
+            detour->join = NULL;
+    }
 }
 
 /* The sources, from the first, on which more than a value depends. */
@@ -166,18 +242,14 @@ static guint count_decisive_sources(const Instruction *instruction)
     Opcode opcode = instruction->form.opcode;
     if (opcode == OP_ST)
         return SOURCE_DATA;
-    gboolean only_computes = opcode_effect(opcode) == EFFECT_PURE || opcode == OP_DIV ||
-                             opcode == OP_REM ||
-                             (opcode >= OP_WMMA_LOAD_A && opcode <= OP_STMATRIX);
-    return only_computes ? 0 : instruction->n_sources;
+    gboolean is_matrix = opcode >= OP_WMMA_LOAD_A && opcode <= OP_STMATRIX;
+    return only_computes(instruction) || is_matrix ? 0 : instruction->n_sources;
 }
 
-void taint_step(Taint *taint, const Warp *warp, const Op *op)
+static void step_values(Taint *taint, const Warp *warp, const Op *op)
 {
     const Instruction *instruction = op->instruction;
     Opcode opcode = instruction->form.opcode;
-    if (taint->registers[warp->index] == NULL || (opcode >= OP_SYNCWARP && opcode <= OP_REDUX))
-        return;
     guint n_decisive = count_decisive_sources(instruction);
     guint32 lanes = 0;
     for (guint k = 0; k < instruction->n_sources; k++) {
@@ -200,6 +272,19 @@ void taint_step(Taint *taint, const Warp *warp, const Op *op)
     }
 }
 
+void taint_step(Taint *taint, const Warp *warp, const Op *op)
+{
+    Opcode opcode = op->instruction->form.opcode;
+    if (taint->registers[warp->index] == NULL)
+        return;
+    gboolean chooses = opcode == OP_BRA && op->instruction->n_sources > 0;
+    if (!chooses && (opcode < OP_SYNCWARP || opcode > OP_REDUX))
+        step_values(taint, warp, op);
+    follow_detours(taint, warp, op);
+    if (chooses)
+        step_branch(taint, warp, op);
+}
+
 static void store_marks(Taint *taint, const Warp *warp, const Access *access, guint lane)
 {
     const Instruction *instruction = access->op->instruction;
@@ -213,7 +298,7 @@ static void store_marks(Taint *taint, const Warp *warp, const Access *access, gu
         Mark mark =
             is_plain ? mark_at(taint, warp, instruction->sources[SOURCE_DATA + k], lane) : 0;
         first = first != 0 ? first : mark;
-        n_marked += mark != 0;
+        n_marked += mark != 0 && !(mark & MARK_PADDING);
         for (guint i = 0; access->region->space != SPACE_GLOBAL && i < size; i++, at++) {
             if (mark != 0)
                 g_hash_table_insert(taint->bytes, at, GUINT_TO_POINTER(mark));

@@ -1,6 +1,7 @@
 /* Follows meaningless values through one block's registers and memory. Correct kernels fetch such
- * values and drop them, so one is reported only when it reaches global memory, an address or a
- * branch. A block is stepped from its first such value on; until then this costs nothing. */
+ * values and drop them, so one is reported only when it reaches global memory, an address, or a
+ * branch that does more than choose between values. A block is stepped from its first such value
+ * on; until then this costs nothing. */
 #pragma once
 
 #include "observe/report.h"
@@ -12,6 +13,8 @@ typedef struct {
     const Region *region; /* memory that nothing wrote; NULL for a shuffle */
     guint32 offset, size;
     guint32 mask, from_lane; /* a shuffle */
+    gboolean may_be_padding; /* it is next to bytes that were written */
+    gboolean some_have_left; /* threads of the block had exited by its last barrier */
 } Origin;
 
 typedef struct Taint Taint;

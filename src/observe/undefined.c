@@ -10,6 +10,7 @@ typedef struct {
     guint32
         n_unwritten[MAX_SHARED_VARIABLES]; /* bytes; reading a variable with none costs nothing */
     Taint *taint;                          /* NULL until the block meets a meaningless value */
+    gboolean some_have_left;               /* see Origin */
 } BlockNotes;
 
 typedef struct {
@@ -82,6 +83,22 @@ static guint32 mark_written(guint8 *bits, guint32 start, const Access *access,
     return n_new;
 }
 
+/* Whether the load is one of several, of different sizes, that stand for one expression. */
+static gboolean copies_struct(const Program *program, const Instruction *load)
+{
+    enum { REACH = 16 };
+    guint at = (guint)(load - program_instruction(program, 0));
+    for (guint i = MAX(at, REACH) - REACH; i < MIN(at + REACH, program->instructions->len); i++) {
+        const Instruction *other = program_instruction(program, i);
+        if (other->form.opcode == OP_LD && load->form.opcode == OP_LD &&
+            other->sources[SOURCE_BASE] == load->sources[SOURCE_BASE] &&
+            other->place.line == load->place.line &&
+            type_bits(other->form.types[0]) != type_bits(load->form.types[0]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void check_read(Observer *observer, Warp *warp, const Access *access, const guint8 *bits,
                        guint32 start)
 {
@@ -101,7 +118,16 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
             guint32 offset = access->offsets[lane] + k * size;
             if (any_written(bits, start + offset, size))
                 continue;
-            Origin origin = {access->op, warp_thread(warp, lane), access->region, offset, size};
+            Origin origin = {access->op,
+                             warp_thread(warp, lane),
+                             access->region,
+                             offset,
+                             size,
+                             .may_be_padding =
+                                 load_bits(bits, (start + offset) / 8) != 0 &&
+                                 (size == 1 || copies_struct(warp->run->program, instruction)),
+                             .some_have_left = access->region->space == SPACE_SHARED &&
+                                               notes_of(observer, warp->block)->some_have_left};
             if (is_plain)
                 taint_register(taint_of(observer, warp->block), warp, instruction->results[k], lane,
                                origin);
@@ -141,6 +167,7 @@ static void on_block_started(Observer *observer, Block *block)
     const Run *run = block->worker->run;
     BlockNotes *notes = notes_of(observer, block);
     g_clear_pointer(&notes->taint, taint_free);
+    notes->some_have_left = FALSE;
     guint n_shared = run->program->shared->len;
     if (notes->written == NULL)
         notes->written = g_malloc(run->shared_bytes / 8 + n_shared + 1);
@@ -152,6 +179,15 @@ static void on_block_started(Observer *observer, Block *block)
         start = round_up(start + region->bytes, 8);
     }
     memset(notes->written, 0, start / 8);
+}
+
+static void on_barrier(Observer *observer, Block *block, guint32 warps G_GNUC_UNUSED)
+{
+    const Run *run = block->worker->run;
+    guint n_live = 0;
+    FOR_LANES_IN (w, block->live_warps)
+        n_live += (guint)__builtin_popcount(block->warps[w].live);
+    notes_of(observer, block)->some_have_left = n_live < run->n_threads;
 }
 
 static void on_step(Observer *observer, Warp *warp, const Op *op)
@@ -187,6 +223,7 @@ Observer *undefined_observer_new(Report *report)
                                  .step = on_step,
                                  .access = on_access,
                                  .meeting = on_meeting,
+                                 .barrier = on_barrier,
                                  .free = undefined_observer_free},
                                 report,
                                 g_ptr_array_new_with_free_func((GDestroyNotify)block_notes_free)};

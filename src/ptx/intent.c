@@ -3,7 +3,7 @@
 #include "ptx/graph.h"
 
 /* Where a value ends up, through any arithmetic. */
-enum { FEEDS_BRANCH = 1, FEEDS_DATA = 2, FEEDS_COMPARAND = 4 };
+enum { FEEDS_BRANCH = 1, FEEDS_DATA = 2, FEEDS_COMPARAND = 4, FEEDS_EQUALITY = 8 };
 
 typedef struct {
     Program *program;
@@ -18,15 +18,27 @@ static gboolean passes_values_on(const Instruction *instruction)
            (opcode >= OP_BAR_RED && opcode <= OP_REDUX);
 }
 
+static gboolean is_scalar(const Flow *flow, const Instruction *access)
+{
+    for (guint k = SOURCE_BASE; k < SOURCE_DATA; k++)
+        if (access->sources[k] != NO_VALUE &&
+            !program_value(flow->program, access->sources[k])->is_uniform)
+            return FALSE;
+    return TRUE;
+}
+
 static guint8 source_feeds(const Flow *flow, const Instruction *instruction, guint source)
 {
     if (instruction->n_targets > 0)
         return FEEDS_BRANCH;
     if (form_has(&instruction->form, MOD_CAS) && source == SOURCE_DATA)
         return FEEDS_COMPARAND;
+    /* One thread takes a ticket, and hands it to its block to test. */
+    if (instruction->form.opcode == OP_ST && source >= SOURCE_DATA && is_scalar(flow, instruction))
+        return FEEDS_DATA | FEEDS_EQUALITY;
     if (!passes_values_on(instruction))
         return FEEDS_DATA;
-    guint8 feeds = 0;
+    guint8 feeds = form_pick(&instruction->form, MOD_EQ, MOD_NE) != MOD_NONE ? FEEDS_EQUALITY : 0;
     for (guint k = 0; k < instruction->n_results; k++)
         feeds |= flow->feeds[instruction->results[k]];
     return feeds;
@@ -127,7 +139,7 @@ static Strength strength_of(const Flow *flow, guint at)
          form->opcode != OP_CP_BULK) ||
         form_pick(form, MOD_RELAXED, MOD_ACQ_REL) != MOD_NONE)
         return STRENGTH_ATOMIC;
-    guint8 feeds = form->opcode == OP_LD ? load_feeds(flow, access) : 0;
+    guint8 feeds = form->opcode == OP_LD ? load_feeds(flow, access) & ~FEEDS_EQUALITY : 0;
     /* A volatile load that only decides where to go is reading a flag. */
     if (form_has(form, MOD_VOLATILE))
         return feeds == FEEDS_BRANCH ? STRENGTH_ATOMIC : STRENGTH_VOLATILE;
@@ -157,8 +169,10 @@ static void study_loop(const Flow *flow, guint first, guint last)
     }
     for (guint at = first; only_waits && at < last; at++) {
         Instruction *load = program_instruction(flow->program, at);
-        if (form_has(&load->form, MOD_VOLATILE) && (load_feeds(flow, load) & FEEDS_BRANCH))
+        if (form_has(&load->form, MOD_VOLATILE) && (load_feeds(flow, load) & FEEDS_BRANCH)) {
             load->strength = STRENGTH_ATOMIC;
+            load->awaits = (load_feeds(flow, load) & FEEDS_EQUALITY) != 0;
+        }
     }
 }
 
@@ -172,6 +186,8 @@ void program_find_intent(Program *program)
     for (guint at = 0; at < program->instructions->len; at++) {
         Instruction *instruction = program_instruction(program, at);
         instruction->strength = strength_of(&flow, at);
+        instruction->awaits = instruction->form.opcode == OP_ATOM &&
+                              (load_feeds(&flow, instruction) & FEEDS_EQUALITY);
         for (guint k = 0; k < instruction->n_targets; k++)
             if (instruction->targets[k] <= at)
                 study_loop(&flow, instruction->targets[k], at);

@@ -102,8 +102,9 @@ typedef struct {
     const char *name;  /* NULL for memory that the source does not name */
     const CType *type; /* may be NULL */
     guint32 offset, bytes, alignment;
-    gboolean is_dynamic; /* extern __shared__: the launch gives its size */
-    gboolean is_cleared; /* it starts as zeros, not as garbage */
+    gboolean is_dynamic;  /* extern __shared__: the launch gives its size */
+    gboolean is_cleared;  /* it starts as zeros, not as garbage */
+    gboolean has_aliases; /* extern __shared__ arrays of other names are this one too */
 } Variable;
 
 typedef struct {

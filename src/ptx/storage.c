@@ -88,6 +88,8 @@ guint32 linker_shared_address(Linker *linker, const PtxSymbol *variable)
         return 0;
     if (index == program->shared->len)
         add_shared(program, variable);
+    else
+        g_array_index(program->shared, Variable, index).has_aliases = TRUE;
     g_hash_table_insert(linker->shared, (gpointer)variable, GUINT_TO_POINTER(index + 1));
     return shared_address(index);
 }
