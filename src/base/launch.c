@@ -56,3 +56,17 @@ void launch_result_undo(const LaunchResult *result)
         array_assign(change->array, change->before);
     }
 }
+
+void launch_result_exchange(const LaunchResult *result)
+{
+    for (guint i = 0; i < result->changes->len; i++) {
+        const Change *change = result->changes->pdata[i];
+        Array *array = change->array, *before = change->before, held = *array;
+        array->data = before->data;
+        array->defined = before->defined;
+        array->pointers = before->pointers;
+        before->data = held.data;
+        before->defined = held.defined;
+        before->pointers = held.pointers;
+    }
+}

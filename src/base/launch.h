@@ -58,3 +58,6 @@ Change *launch_result_find_change(const LaunchResult *result, const Array *array
 
 /* Puts every changed array back as it was before the launch. */
 void launch_result_undo(const LaunchResult *result);
+
+/* Swaps each changed array's contents with its `before`, so a second call cancels the first. */
+void launch_result_exchange(const LaunchResult *result);

@@ -3,6 +3,7 @@
 
 #include "base/launch.h"
 #include "base/properties.h"
+#include "observe/probe.h"
 #include "ptx/module.h"
 
 typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
@@ -77,3 +78,8 @@ Array *device_module_storage(DeviceModule *module, const ModuleVariable *variabl
  * After an error the arrays are as they were. */
 LaunchResult *device_launch(Device *device, DeviceModule *module, const Launch *launch,
                             const LaunchOptions *options, GError **error);
+
+/* Runs a launch that was accepted before on the simulator, as `probe` asks. Of the options, only
+ * the schedule and the budget count. Undoing the result leaves no trace of it. */
+LaunchResult *device_replay(Device *device, DeviceModule *module, const Launch *launch,
+                            const LaunchOptions *options, Probe *probe, GError **error);

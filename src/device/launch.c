@@ -33,9 +33,10 @@ static LaunchResult *simulate(const Job *job, SimulationOptions options, GError 
         options.threads = job->device->threads;
     options.schedule = job->options->schedule;
     options.budget = job->options->budget;
+    gboolean optimised = options.probe != NULL ? options.probe->optimised : !options.checks;
     g_auto(BoundLaunch) bound = {0};
-    if (!module_bind(job->module, options.checks ? BUILD_DEBUG : BUILD_OPTIMISED, job->launch,
-                     &bound, error))
+    if (!module_bind(job->module, optimised ? BUILD_OPTIMISED : BUILD_DEBUG, job->launch, &bound,
+                     error))
         return NULL;
     return simulation_run(module_simulation(job->module), bound.build->module, &bound.launch,
                           &options, error);
@@ -48,22 +49,12 @@ static LaunchResult *simulate(const Job *job, SimulationOptions options, GError 
         (b) = held;               \
     } while (0)
 
-static void exchange_arrays(const LaunchResult *result)
-{
-    for (guint i = 0; i < result->changes->len; i++) {
-        Change *change = result->changes->pdata[i];
-        SWAP(change->array->data, change->before->data);
-        SWAP(change->array->defined, change->before->defined);
-        SWAP(change->array->pointers, change->before->pointers);
-    }
-}
-
 /* Puts the arrays back. Each Change's `before` then holds what the run made of its array. */
 static LaunchResult *rehearse(const Job *job, SimulationOptions options, GError **error)
 {
     LaunchResult *result = simulate(job, options, error);
     if (result != NULL)
-        exchange_arrays(result);
+        launch_result_exchange(result);
     return result;
 }
 
@@ -100,7 +91,7 @@ static gboolean has_hung(const LaunchResult *result)
 /* Makes a rehearsal count after all. */
 static LaunchResult *redo(LaunchResult *rehearsal)
 {
-    exchange_arrays(rehearsal);
+    launch_result_exchange(rehearsal);
     return rehearsal;
 }
 
@@ -247,4 +238,21 @@ LaunchResult *device_launch(Device *device, DeviceModule *module, const Launch *
         !limits_check(limits, job.kernel, device_module_variables(module), launch, error))
         return NULL;
     return on_gpu ? run_on_gpu(&job, error) : run_on_simulator(&job, error);
+}
+
+LaunchResult *device_replay(Device *device, DeviceModule *module, const Launch *launch,
+                            const LaunchOptions *options, Probe *probe, GError **error)
+{
+    Job job = {device, module, NULL, launch, options};
+    if (pointers_lead_into_gpu(module)) {
+        fail(error, ERROR_UNSUPPORTED,
+             "the simulator cannot replay this: a variable points to memory that only the GPU has");
+        return NULL;
+    }
+    return simulate(&job,
+                    (SimulationOptions){.checks = probe->checks,
+                                        .profile = probe->profile,
+                                        .threads = probe->one_thread ? 1 : 0,
+                                        .probe = probe},
+                    error);
 }

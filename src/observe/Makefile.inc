@@ -9,6 +9,7 @@ libcudalearn_a_SOURCES += \
 	src/observe/observers.h \
 	src/observe/ordering.c \
 	src/observe/ordering.h \
+	src/observe/probe.h \
 	src/observe/profile.c \
 	src/observe/race-cells.c \
 	src/observe/race-cells.h \

@@ -122,6 +122,8 @@ static void add_observers(Campaign *campaign, Run *run, GPtrArray *reports, GPtr
             g_ptr_array_add(run->observers[i], profile_observer_new(counts->pdata[i]));
         }
     }
+    if (options->probe != NULL && options->probe->begin != NULL)
+        options->probe->begin(options->probe, run);
 }
 
 /* The caller hears only of the arrays that it gave. */
@@ -139,7 +141,8 @@ static void settle_changes(Campaign *campaign, Run *run)
     GPtrArray *changes = campaign->result->changes;
     for (guint i = changes->len; i-- > 0;) {
         Change *change = changes->pdata[i];
-        if (!g_ptr_array_find(campaign->launch->arrays, change->array, NULL))
+        if (campaign->options->probe == NULL &&
+            !g_ptr_array_find(campaign->launch->arrays, change->array, NULL))
             g_ptr_array_remove_index(changes, i);
         else if (campaign->options->checks)
             change->writers = race_checker_take_writers(
@@ -152,7 +155,7 @@ static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
 {
     LaunchResult *result = campaign->result;
     result->checked = campaign->options->checks;
-    result->cut_short = run->trapped || run->outcome == RUN_HUNG;
+    result->cut_short = run->trapped || run->outcome != RUN_FINISHED;
     g_string_append_len(result->output, run->output->str, (gssize)run->output->len);
     if (run->output_was_cut)
         result->note = g_strdup_printf("the kernel printed more than %d MiB; the rest is left out",
@@ -161,7 +164,11 @@ static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
     if (campaign->options->profile)
         result->profile = profile_from_counts(campaign->program, counts);
     settle_changes(campaign, run);
-    residence_keep_heap(campaign->simulation->residence, run);
+    Probe *probe = campaign->options->probe;
+    if (probe == NULL)
+        residence_keep_heap(campaign->simulation->residence, run);
+    else if (probe->end != NULL)
+        probe->end(probe, run, result);
 }
 
 static gboolean learn_from(Campaign *campaign, const Run *run, GError **error)
@@ -199,7 +206,7 @@ static gboolean attempt(Campaign *campaign, gboolean *is_over, GError **error)
     add_observers(campaign, run, reports, counts);
     RunOutcome outcome = run_execute(run);
     campaign->result->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    *is_over = outcome == RUN_FINISHED || outcome == RUN_HUNG;
+    *is_over = outcome == RUN_FINISHED || outcome == RUN_HUNG || outcome == RUN_SEEN_ENOUGH;
     if (*is_over) {
         conclude(campaign, run, reports, counts);
         return TRUE;
@@ -229,8 +236,9 @@ LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Lau
 {
     if (!check_size(launch, options, error))
         return NULL;
-    const Program *program = find_program(simulation, build, launch->kernel,
-                                          options->profile ? LINK_PLAIN : LINK_TIDY, error);
+    gboolean plain = options->profile || (options->probe != NULL && options->probe->plain);
+    const Program *program =
+        find_program(simulation, build, launch->kernel, plain ? LINK_PLAIN : LINK_TIDY, error);
     if (program == NULL)
         return NULL;
 

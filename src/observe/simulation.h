@@ -3,6 +3,7 @@
 
 #include "base/launch.h"
 #include "base/properties.h"
+#include "observe/probe.h"
 #include "ptx/module.h"
 
 /* A module loaded on the simulator: its decoded kernels, private variables and device heap. */
@@ -15,6 +16,7 @@ typedef struct {
     guint64 schedule; /* 0: blocks and warps in order; otherwise the seed of another order */
     guint64 budget; /* the instructions a block may run before it counts as hung; 0: the default */
     guint64 limit;  /* the instructions the whole launch may run; 0: any number */
+    Probe *probe; /* may be NULL; with one, undoing the result's changes undoes all of the launch */
 } SimulationOptions;
 
 const DeviceProperties *simulation_properties(void);

@@ -29,6 +29,7 @@ typedef enum {
     RUN_INTERRUPTED,
     RUN_OVER_LIMIT,
     RUN_OUT_OF_MEMORY,
+    RUN_SEEN_ENOUGH, /* an observer has no use for the rest */
     /* After these, undo the attempt and make another. */
     RUN_NEEDS_ORDER,  /* the order of blocks matters: run them on one thread */
     RUN_NEEDS_WRITE,  /* it writes `unexpected`, which is not writable */
@@ -43,7 +44,7 @@ typedef struct {
 
 enum { RUN_MAX_OUTPUT = 1 << 20 };
 
-typedef struct {
+typedef struct Run {
     const Program *program;
     const Launch *launch;
     RunSettings settings;

@@ -13,6 +13,8 @@ libcudalearn_a_SOURCES += \
 	src/workspace/names.c \
 	src/workspace/outcome.c \
 	src/workspace/reference.c \
+	src/workspace/replay.c \
+	src/workspace/replay.h \
 	src/workspace/settings.c \
 	src/workspace/state.h \
 	src/workspace/symbols.c \

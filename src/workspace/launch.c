@@ -170,6 +170,7 @@ static gboolean launch_one(Workspace *workspace, const Ready *ready, const Launc
     if (result == NULL)
         return FALSE;
     place_in_script(workspace, result);
+    replay_remember(workspace, ready->module, ready->kernel, launch);
     LaunchStep step = {g_intern_string(ready->kernel->name), launch->grid, launch->block,
                        launch->shared_bytes, result->seconds};
     outcome_add(outcome, step, result, ready->passed);
@@ -206,6 +207,8 @@ static void forget_last_launch(Session *now)
 {
     now->scope->counters = NULL;
     g_clear_pointer(&now->last, launch_event_free);
+    g_ptr_array_set_size(now->made, 0);
+    now->edited = NULL;
 }
 
 static LaunchOptions options_for(const Workspace *workspace, gboolean profile)
@@ -317,6 +320,7 @@ void keep_edit(Workspace *workspace, const Array *array, gsize first, gsize coun
 {
     const LaunchEvent *last = workspace->now.last;
     const Change *change = last != NULL ? launch_result_find_change(last->result, array) : NULL;
+    replay_note_edit(workspace, array);
     if (change != NULL && count == array->count)
         array_assign(change->before, array);
     else if (change != NULL)

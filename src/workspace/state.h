@@ -4,7 +4,7 @@
 #include "compile/reference.h"
 #include "lang/formula.h"
 #include "lang/parser.h"
-#include "workspace/workspace.h"
+#include "workspace/replay.h"
 
 /* The name of the file that holds the code typed at the prompt or in a script. */
 #define TYPED_FILE "typed.cu"
@@ -48,6 +48,8 @@ typedef struct {
     const char *launch_file; /* where their kernel came from; may be NULL */
     char *launch_line;       /* that file's, as it was then */
     LaunchEvent *last;       /* NULL when there is nothing to undo */
+    GPtrArray *made;         /* MadeLaunch: its steps */
+    const char *edited;      /* an array of theirs that was assigned to since; may be NULL */
 } Session;
 
 struct Workspace {

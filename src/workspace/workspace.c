@@ -10,6 +10,7 @@
 static Session session_start(void)
 {
     return (Session){.scope = scope_new(),
+                     .made = g_ptr_array_new_with_free_func((GDestroyNotify)made_launch_free),
                      .units = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_unit_free),
                      .snippets = g_ptr_array_new_with_free_func(snippet_free),
                      .expectations = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free),
@@ -19,6 +20,7 @@ static Session session_start(void)
 
 static void session_clear(Session *session)
 {
+    g_ptr_array_unref(session->made);
     g_clear_pointer(&session->last, launch_event_free);
     g_clear_pointer(&session->launches, g_ptr_array_unref);
     g_clear_pointer(&session->reference, expr_free);
