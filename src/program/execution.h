@@ -20,7 +20,7 @@ typedef struct {
     int status;     /* for `exec`: 1 after a finding other than a leak, or else `own_status` */
     int own_status; /* the program's; 128 + the signal, if one ended it */
     gboolean timed_out;
-    char *crash; /* where and how, if it crashed and no finding explains that; or NULL */
+    char *crash; /* where and how, if it crashed at something that is no finding; or NULL */
     GString *output, *errors; /* with `capture`; the first megabyte of each */
     GPtrArray *findings;      /* Finding, in order; one of a kind for each line */
     guint n_launches;         /* kernels that ran on the simulator */

@@ -49,23 +49,33 @@ static Allocation *enter(Allocation fields)
     return allocation;
 }
 
-/* The variable that will hold the pointer, or else what the line of source calls it. */
-static char *find_name(Place place, void *const *holder)
+/* After the variable that will hold the pointer, or else as the line of source calls it. */
+static void christen(Allocation *allocation, void *const *holder)
 {
     static const char pattern[] =
-        "(?|cuda(?:Malloc|HostAlloc)\\w* *\\( *(?:\\([^()]*\\* *\\)|\\w+_cast *<[^>]*>)?[ "
-        "(&]*([\\w.\\[\\]>:-]+)"
-        "|_vector *<.*> +(\\w+)|(\\w+)\\.(?:resize|reserve|push_back)\\()";
+        "(?|cuda(?:Malloc|HostAlloc)\\w* *\\( *(?:\\([^()]*\\* *\\)|\\w+_cast *<[^>]*>)?"
+        "[ (&]*([\\w.\\[\\]>:-]+)|_vector *<.*> +(\\w+)|(\\w+)\\.(?:resize|reserve|push_back)\\()";
+    static const CType numbers[] = {[2] = {CTYPE_NUMBER, .size = 2},
+                                    [4] = {CTYPE_NUMBER, .size = 4},
+                                    [8] = {CTYPE_NUMBER, .size = 8}};
     static GRegex *regex;
     HostBuffer variable;
-    if (site_find_variable(GPOINTER_TO_SIZE(holder), &variable) && variable.bytes == sizeof *holder)
-        return g_strdup(variable.name);
+    if (site_find_variable(GPOINTER_TO_SIZE(holder), &variable) &&
+        variable.bytes == sizeof *holder) {
+        allocation->name = g_strdup(variable.name);
+        if (variable.target_bytes < G_N_ELEMENTS(numbers) &&
+            numbers[variable.target_bytes].size > 0)
+            allocation->type = &numbers[variable.target_bytes];
+        return;
+    }
     if (regex == NULL)
         regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autofree char *line = source_line(place);
+    g_autofree char *line = source_line(allocation->made);
     g_autoptr(GMatchInfo) match = NULL;
-    return line != NULL && g_regex_match(regex, line, 0, &match) ? g_match_info_fetch(match, 1)
-                                                                 : NULL;
+    allocation->is_nameless = line == NULL || !g_regex_match(regex, line, 0, &match);
+    allocation->name = allocation->is_nameless
+                           ? g_strdup_printf("the array of line %d", allocation->made.line)
+                           : g_match_info_fetch(match, 1);
 }
 
 /* Until a kernel says otherwise it holds words, for which the race checker needs least memory. */
@@ -110,11 +120,8 @@ Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const
         return NULL;
     if (bytes + live_bytes > (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)getpagesize())
         give_up(call_place(call), "the program's device memory is more than this machine has");
-    Allocation fields = {kind, find_name(call_place(call), holder), .bytes = bytes,
-                         .made = call_place(call)};
-    fields.is_nameless = fields.name == NULL;
-    if (fields.is_nameless)
-        fields.name = g_strdup_printf("the array of line %d", fields.made.line);
+    Allocation fields = {kind, .bytes = bytes, .made = call_place(call)};
+    christen(&fields, holder);
     if (kind != MEMORY_DEVICE && bytes <= LARGEST_POOLED && windows_are_scarce()) {
         take_from_pool(call, &fields);
         return enter(fields);

@@ -21,7 +21,7 @@ struct Allocation {
     guint flags;        /* those of cudaHostAlloc */
     Array *array;       /* NULL once it has been released */
     guint8 *data;
-    const CType *type; /* what kernels take its elements for; may be NULL */
+    const CType *type; /* that of its elements, as far as it is known; may be NULL */
     Place made, freed;
     gboolean is_freed; /* by the program; a stream may release it later */
     GArray *touches;   /* see hazard.h */

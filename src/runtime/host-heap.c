@@ -54,12 +54,32 @@ static const void *find_block(guint64 address, HostBuffer *buffer)
     return address - buffer->address < buffer->bytes ? block->caller : NULL;
 }
 
+/* What the line that allocated a block assigns it to; or NULL. */
+static const char *name_block(const void *caller, Place place)
+{
+    static GHashTable *names;
+    if (names == NULL)
+        names = g_hash_table_new(NULL, NULL);
+    gpointer name;
+    if (g_hash_table_lookup_extended(names, caller, NULL, &name))
+        return name;
+    g_autofree char *line = source_line(place);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("([\\w.>-]+) *= *(?:\\([^()]*\\) *)?(?:[mc]alloc|new)\\b",
+                             line != NULL ? line : "", G_REGEX_RAW, 0);
+    /* Before, the name, and after: a line with two allocations is left alone. */
+    name = g_strv_length(parts) == 3 ? (gpointer)g_intern_string(parts[1]) : NULL;
+    g_hash_table_insert(names, (gpointer)caller, name);
+    return name;
+}
+
 gboolean host_buffer_find(guint64 address, HostBuffer *buffer)
 {
     const void *caller = find_block(address, buffer);
     if (caller == NULL)
         return settings.checks && site_find_variable(address, buffer);
     buffer->place = site_of(caller);
+    buffer->name = name_block(caller, buffer->place);
     return TRUE;
 }
 

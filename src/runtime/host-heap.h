@@ -3,6 +3,6 @@
 
 #include "runtime/site.h"
 
-/* Finds the variable, or the block from malloc or new, that holds `address`. A block has a place
- * and no name; a variable has a name and no place. */
+/* Finds the variable, or the block from malloc or new, that holds `address`. Only a block has a
+ * place, and it may lack a name. */
 gboolean host_buffer_find(guint64 address, HostBuffer *buffer);

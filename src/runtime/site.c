@@ -190,6 +190,21 @@ Place site_here(void)
     return walk.place;
 }
 
+static gboolean type_of(Dwarf_Die *entry, Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type) != NULL &&
+           dwarf_peel_type(type, type) == 0;
+}
+
+static gsize target_bytes(Dwarf_Die *type)
+{
+    Dwarf_Die target;
+    gboolean is_to_numbers = dwarf_tag(type) == DW_TAG_pointer_type && type_of(type, &target) &&
+                             dwarf_tag(&target) == DW_TAG_base_type;
+    return is_to_numbers ? number_of(&target, DW_AT_byte_size) : 0;
+}
+
 /* Only one that stays in one place, as all do unless the program is optimised. */
 static gboolean read_variable(const Site *site, Dwarf_Die *entry, Variable *variable)
 {
@@ -200,12 +215,13 @@ static gboolean read_variable(const Site *site, Dwarf_Die *entry, Variable *vari
     size_t length;
     if (dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &attribute), &location, &length) != 0 ||
         length != 1 || (location->atom != DW_OP_fbreg && location->atom != DW_OP_addr) ||
-        dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), &type) == NULL ||
-        dwarf_aggregate_size(&type, &bytes) != 0 || dwarf_diename(entry) == NULL)
+        !type_of(entry, &type) || dwarf_aggregate_size(&type, &bytes) != 0 ||
+        dwarf_diename(entry) == NULL)
         return FALSE;
     variable->is_in_frame = location->atom == DW_OP_fbreg;
-    variable->buffer = (HostBuffer){
-        dwarf_diename(entry), location->number + (variable->is_in_frame ? 0 : site->bias), bytes};
+    variable->buffer = (HostBuffer){dwarf_diename(entry),
+                                    location->number + (variable->is_in_frame ? 0 : site->bias),
+                                    bytes, .target_bytes = target_bytes(&type)};
     return TRUE;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     guint64 address;
     gsize bytes;
     Place place;
+    gsize target_bytes; /* of a pointer to numbers, the size of one; otherwise 0 */
 } HostBuffer;
 
 /* Finds the variable that holds `address`, among those that the learner's running functions see. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* With no type to go by, a hole is padding if it could be there to align what follows it. */
-enum { WIDEST_ALIGNMENT = 16 };
+enum { WIDEST_ALIGNMENT = 16, LARGEST_STRUCT = 128 };
 
 static guint8 *bits_of(const Span *span)
 {
@@ -60,6 +60,8 @@ void written_copy(const Span *to, const Span *from)
         return;
     }
     start_tracking(to->allocation);
+    if (to->allocation->type == NULL)
+        to->allocation->type = from->allocation->type;
     guint8 *target = bits_of(to);
     const guint8 *source = bits_of(from);
     for (gsize row = 0; row < to->rows; row++) {
@@ -96,13 +98,25 @@ static gboolean is_slack(const CType *type, gsize offset)
     return holder == NULL || is_slack(holder->type, offset - holder->offset);
 }
 
+/* Padding comes back in each element of an array. */
+static gboolean has_another_hole(const guint8 *bits, gsize bytes, gsize at)
+{
+    gsize start = at - at % WIDEST_ALIGNMENT, end = MIN(start + LARGEST_STRUCT, bytes);
+    for (gsize other = start - MIN(start, LARGEST_STRUCT); other < end; other++)
+        if (other - start >= WIDEST_ALIGNMENT && !get_bit(bits, other))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean is_padding(const Allocation *allocation, const guint8 *bits, gsize at)
 {
     const CType *type = allocation->type;
     if (allocation->pitch != 0 && at % allocation->pitch >= allocation->width)
         return TRUE;
     if (type == NULL)
-        return any_written(bits, at - at % WIDEST_ALIGNMENT, at);
+        return any_written(bits, at - at % WIDEST_ALIGNMENT, at) &&
+               (allocation->bytes < LARGEST_STRUCT ||
+                has_another_hole(bits, allocation->bytes, at));
     gsize within = (allocation->pitch != 0 ? at % allocation->pitch : at) % type->size;
     return is_slack(type, within) &&
            any_written(bits, at - within, MIN(at - within + type->size, allocation->bytes));
