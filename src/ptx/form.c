@@ -178,9 +178,8 @@ static gboolean decode_suffixes(char *suffixes, Form *form)
     return rows[form->opcode].types == 0 || n_types >= needed;
 }
 
-gboolean form_decode(const char *mnemonic, Form *form)
+static gboolean decode_as_written(const char *mnemonic, Form *form)
 {
-    ensure_index();
     char words[160];
     *form = (Form){0};
     if (g_strlcpy(words, mnemonic, sizeof words) >= sizeof words)
@@ -203,6 +202,20 @@ gboolean form_decode(const char *mnemonic, Form *form)
         return TRUE;
     form->opcode = OP_UNKNOWN;
     return FALSE;
+}
+
+gboolean form_decode(const char *mnemonic, Form *form)
+{
+    ensure_index();
+    if (decode_as_written(mnemonic, form))
+        return TRUE;
+    /* The assembler takes .sync in any place, and CUB writes vote.ballot.sync. */
+    const char *first = strchr(mnemonic, '.'), *sync = strstr(mnemonic, ".sync.");
+    if (sync == NULL)
+        return FALSE;
+    g_autofree char *usual = g_strdup_printf("%.*s.sync%.*s%s", (int)(first - mnemonic), mnemonic,
+                                             (int)(sync - first), first, sync + strlen(".sync"));
+    return decode_as_written(usual, form);
 }
 
 const char *opcode_operands(Opcode opcode)
