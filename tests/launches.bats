@@ -90,6 +90,12 @@ END
         '[8,4] [16,8] [3,8] `inner` is not declared'
 }
 
+@test "code from a web page may have no-break spaces" {
+    printf '__global__~void k()\r\n{\r\n~~printf("a~b");\r\n}' | sed 's/~/\xc2\xa0/g' >web.cu
+    record 'load "web.cu"' 'k<<<1, 1>>>()'
+    assert_events '.output | explode' '[97,160,98]'
+}
+
 @test "the reference starts from the arrays as they were, and a group counts as one launch" {
     record 'load "k.cu"; load "k.c"; int a[4] = i' 'reference add_host(a, 4, 1)' \
         'bump<<<1, 4>>>(a); bump<<<1, 4>>>(a)' 'reference add_host(a, 4, 2)' \

@@ -40,6 +40,7 @@ teardown() {
 @test "Tab completes commands, kernels, arrays, lessons and paths" {
     touch 'second file.cu'
     start mine.cu
+    see '^fill_up(int \*a)'
     enter 'int numbers[4]'
     term send-keys fill_ Tab '<<<1, 4>>>(numb' Tab ')' Enter
     see '^cuda> fill_up<<<1, 4>>>(numbers)$'
@@ -93,6 +94,21 @@ teardown() {
     see 'interrupted\|stopped'
     enter 'show 111 * 7'
     see 777
+}
+
+@test "a terminal gets colour, unless NO_COLOR is set, and Ctrl-D leaves with 0 after an error" {
+    for NO_COLOR in '' 1; do
+        export NO_COLOR
+        start mine.cu
+        enter 'nxt'
+        see 'did you mean'
+        coloured=$(term capture-pane -p -e | grep -c $'\e\\[.*31.*error:' || true)
+        [ "$coloured" -eq $((1 - ${NO_COLOR:-0})) ]
+        term send-keys C-d
+        see 'ended with 0'
+        term kill-server
+        while term has-session 2>/dev/null; do sleep 0.05; done
+    done
 }
 
 @test "edit gives the terminal to the editor, and run takes the change" {

@@ -32,6 +32,16 @@ void unit_free(Unit *unit)
     g_free(unit);
 }
 
+/* Code that was copied from a web page has no-break spaces. Those in strings stay. */
+static void blank_no_break_spaces(char *text)
+{
+    const char *cursor = strstr(text, "\xc2\xa0") != NULL ? text : "";
+    for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;)
+        for (char *c = text + (token.start - text); c + 1 < cursor && *c != '"'; c++)
+            if (c[0] == '\xc2' && c[1] == '\xa0')
+                c[0] = c[1] = ' ';
+}
+
 static char *plain_text(const char *text)
 {
     GString *plain = g_string_new(NULL);
@@ -40,6 +50,7 @@ static char *plain_text(const char *text)
             g_string_append_c(plain, *c == '\r' ? '\n' : *c);
     if (plain->len == 0 || plain->str[plain->len - 1] != '\n')
         g_string_append_c(plain, '\n');
+    blank_no_break_spaces(plain->str);
     return g_string_free(plain, FALSE);
 }
 
