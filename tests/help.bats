@@ -41,6 +41,26 @@ assert_fits_screen() {
         "$(for kind in "${KERNEL_KINDS[@]}"; do echo "[\"$kind\"] $kind []"; done | paste -sd ' ')"
 }
 
+@test "each wrong piece of host code gives the finding of its page, and each right one none" {
+    {
+        echo '#include <cstdio>
+              #include <cstring>
+              __global__ void kernel(int *a, int n) { if (threadIdx.x < n) a[threadIdx.x] = 1; }
+              int main(int, char **argv) {'
+        for name in "${HOST_KINDS[@]/%/ Wrong}" "${HOST_KINDS[@]/%/ Right}"; do
+            printf 'if (!strcmp(argv[1], "%s")) {\n%s\n}\n' "$name" "$(example "${name% *}" "${name#* }")"
+        done
+        echo '}'
+    } >pieces.cu
+    for kind in "${HOST_KINDS[@]}"; do
+        for side in Wrong Right; do
+            "$CUDALEARN" exec pieces.cu --backend sim --report "$side" -- "$kind $side" || true
+        done
+        assert_equal "$(jq -sr 'map(.findings[]?.kind)[0]' Wrong)" "$kind"
+        assert_equal "$(jq -sc 'map(.findings[]?.kind, select(.event == "error"))' Right)" '[]'
+    done
+}
+
 @test "help fits a screen, as a list and for each command" {
     play help
     assert_fits_screen
