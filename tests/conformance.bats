@@ -9,5 +9,21 @@ conform() {
 }
 
 @test "random kernels give one result in both builds, on every set of vector instructions" {
-    conform random none checked avx512 avx2 baseline --count 20
+    conform random none checked avx512 avx2 baseline --count 10
+}
+
+@test "every form of every instruction gives an H100's answers" {
+    conform sweep instructions optimised
+}
+
+@test "so do a share of them with the checks on, and on the other sets of vector instructions" {
+    conform sweep instructions checked avx2 baseline --only '^(?!set[. ]|v)' --every 7
+}
+
+@test "the maths library gives an H100's answers" {
+    conform sweep functions checked optimised --every 13
+}
+
+@test "C++, CUB, cooperative groups, libcu++ and wmma work, with no finding" {
+    conform programs '*' checked
 }

@@ -147,10 +147,15 @@ static double smallest_normal(PtxType type)
     return power_of_two(type == TYPE_F64 ? -1022 : least_exponent(&formats[type]));
 }
 
-/* In a conversion, .ftz speaks of floats alone. */
+/* In a conversion .ftz speaks of floats alone, and the hardware ignores it on the way to a half.
+ * For doubles it counts in the approximate instructions alone. */
 static gboolean flushes(const Form *form, PtxType type)
 {
-    return form_has(form, MOD_FTZ) && (form->opcode != OP_CVT || type == TYPE_F32);
+    if (!form_has(form, MOD_FTZ))
+        return FALSE;
+    if (form->opcode == OP_CVT)
+        return type == TYPE_F32 && form->types[0] != TYPE_F16;
+    return type != TYPE_F64 || form_has(form, MOD_APPROX);
 }
 
 double float_operand(const Form *form, PtxType type, guint64 bits)
@@ -227,6 +232,12 @@ static guint64 convert_one(const Form *form, PtxType to, PtxType from, guint64 b
         return type_is_float(to) ? float_result(form, to, integer_to_double(to, from, bits))
                                  : integer_to_integer(form, bits);
     double value = float_operand(form, from, bits);
+    /* The hardware makes these two by moving bits, so a NaN keeps its own. */
+    if (isnan(value) && from == TYPE_BF16 && to == TYPE_F32 && !form_has(form, MOD_FTZ) &&
+        !form_has(form, MOD_SAT))
+        return bits << 16;
+    if (isnan(value) && form_has(form, MOD_RNA))
+        return (bits & ~low_bits(13)) - ((guint64)form_has(form, MOD_SATFINITE) << 13);
     Modifier to_whole = form_pick(form, MOD_RNI, MOD_RPI);
     if (to_whole != MOD_NONE)
         value = round_whole(value, to_whole);

@@ -45,7 +45,8 @@ FAST = {
     r"__(sin|cos|sincos)f": Tolerance(0, 2**-20, math.pi),
     r"__tanf": Tolerance(2**8, 2**-19, 1.5),
     r"__log\d*f": Tolerance(6, 2**-20),
-    r"__tanhf|__powf": Tolerance(2**13),
+    r"__tanhf": Tolerance(2**13),
+    r"__powf": Tolerance(2**15),  # the logarithm's error is multiplied by the exponent
     r"h2?tanh_approx": Tolerance(2),
     r"lgammaf?": Tolerance(12, 2**-20),
     r"[jy][01n]f": Tolerance(18, 4.4e-6),

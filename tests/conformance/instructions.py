@@ -20,7 +20,9 @@ COMPARE = "eq|ne|lt|le|gt|ge|lo|ls|hi|hs|equ|neu|ltu|leu|gtu|geu|num|nan"
 # second type, `wide` for twice the first, and the rest for kinds of column or for themselves.
 ROWS = [
     (f"add|sub|mul {ROUND} |ftz |sat", FLOATS, "0 0 0"),
-    (f"fma|mad {ROUND} |ftz |sat|relu", FLOATS, "0 0 0 0"),
+    (f"fma|mad {ROUND} |ftz |sat|relu", "f32|f64", "0 0 0 0"),
+    # ptxas takes other roundings for bfloat16, which the PTX ISA lacks and a GPU gets wrong.
+    ("fma.rn |ftz |sat|relu", "f16|f16x2|bf16|bf16x2", "0 0 0 0"),
     ("add|sub |sat", f"{INTEGERS}|u16x2|s16x2", "0 0 0"),
     ("mul|mul24 lo|hi", INTEGERS, "0 0 0"),
     ("mad|mad24 lo|hi |sat", INTEGERS, "0 0 0 0"),
@@ -138,7 +140,7 @@ def comparisons() -> Iterator[Case]:
 def carries() -> Iterator[Case]:
     """The carry comes from an addition before and is read by one after; then the same for subtraction."""
     for stem in [*spellings("add|sub|addc|subc |cc"), *spellings("mad|madc lo|hi |cc")]:
-        for type_name in spellings(INTEGERS) if "c" in stem else ():
+        for type_name in spellings("u32|s32|u64|s64") if "c" in stem else ():
             sources = ", ".join(operand(type_name, n) for n in range(2 + stem.startswith("mad")))
             chains = (f"""{chain}.cc.u32 flag, in_noise_0, in_noise_1; {stem}.{type_name} d, {sources};
                 {chain}c.u32 flag, 0, 0; {stored(type_name, "d", at)} {stored("u32", "flag", at + 8)}"""

@@ -19,9 +19,9 @@ FULL = "0xffffffff"
 
 
 class Kernel(Expressions):
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, recurses: bool = True) -> None:
         super().__init__(random.Random(seed))
-        self.name = f"kernel{seed}"
+        self.name, self.recurses = f"kernel{seed}", recurses
         self.block, self.blocks = self.random.choice(BLOCKS), self.random.randint(1, 3)
         self.threads = math.prod(self.block)
         self.numbers = itertools.count()
@@ -82,7 +82,7 @@ class Kernel(Expressions):
             self.declare_inputs([self.any_type(), "u32", result], "h")
             self.exits = [f"return {self.of(result, 1)};"]
             self.statements(1)
-            if self.random.randrange(2):
+            if self.random.randrange(2) and self.recurses:
                 with self.scope(f"if (fuel > 0 && {self.condition(0)})"):
                     self.declare(result, self.call_of(name, types, "fuel - 1"))
             self.statements(1)
