@@ -13,6 +13,7 @@ libcudart_so_SOURCES = \
 	src/runtime/guard.c src/runtime/guard.h \
 	src/runtime/hazard.c src/runtime/hazard.h \
 	src/runtime/host-heap.c src/runtime/host-heap.h \
+	src/runtime/host-files.c \
 	src/runtime/kernel.c src/runtime/kernel.h \
 	src/runtime/launch.c \
 	src/runtime/lifetime.c \

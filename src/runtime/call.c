@@ -88,7 +88,9 @@ cudaError_t call_refuse_with(Call *call, cudaError_t code, Finding *finding)
     tell_with_finding(
         (Message){MESSAGE_REFUSAL, call->function, call_place(call), finding->message, (int)code},
         finding);
-    return last_error = code;
+    if (code != cudaErrorNotReady)
+ last_error = code;
+ return code;
 }
 
 cudaError_t call_refuse_null(Call *call)
@@ -104,6 +106,14 @@ cudaError_t device_error(void)
 void device_set_error(cudaError_t code)
 {
     sticky_error = code;
+}
+
+void device_forget_error(void)
+{
+    if (sticky_error == cudaSuccess)
+        return;
+    sticky_error = cudaErrorDevicesUnavailable;
+    last_error = cudaSuccess;
 }
 
 cudaError_t device_status(void)

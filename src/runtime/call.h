@@ -31,7 +31,7 @@ Place call_place(Call *call);
 /* Gives the call its line in the timeline. */
 void call_record(Call *call, guint64 bytes, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* These make `code` the thread's last error, and return it. The second takes the finding. */
+/* These return `code`, and make an error the thread's last. The second takes the finding. */
 cudaError_t call_refuse(Call *call, cudaError_t code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 cudaError_t call_refuse_with(Call *call, cudaError_t code, Finding *finding);
 
@@ -40,9 +40,12 @@ cudaError_t call_refuse_with(Call *call, cudaError_t code, Finding *finding);
     ((pointer) != NULL ? (*(pointer) = (value), cudaSuccess) : call_refuse_null(&call))
 cudaError_t call_refuse_null(Call *call);
 
-/* What a failed kernel leaves behind, until the device is reset. */
+/* What a failed kernel leaves behind. */
 cudaError_t device_error(void);
 void device_set_error(cudaError_t code);
+
+/* For a reset. It clears the last error, but does not bring a failed device back. */
+void device_forget_error(void);
 
 /* The same, which becomes the thread's last error too. */
 cudaError_t device_status(void);

@@ -1,6 +1,8 @@
 /* NVIDIA's interface. What it declares, and nothing else, is exported from the library. */
 #pragma once
 
+#include <stdio.h>
+
 #pragma GCC visibility push(default)
 
 #include <cuda_runtime_api.h>
@@ -26,7 +28,7 @@ cudaError_t __cudaGetKernel(void **kernel, const void *stub);
 cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                size_t shared_bytes, cudaStream_t stream);
 
-/* The linker sends the program's own allocations to these. */
+/* The linker sends the program's own allocations, and its bulk input and output, to these. */
 void *__wrap_malloc(size_t bytes);
 void *__wrap_calloc(size_t count, size_t each);
 void *__wrap_realloc(void *block, size_t bytes);
@@ -37,6 +39,8 @@ void __wrap__ZdlPv(void *block);
 void __wrap__ZdaPv(void *block);
 void __wrap__ZdlPvm(void *block, size_t bytes);
 void __wrap__ZdaPvm(void *block, size_t bytes);
+size_t __wrap_fread(void *items, size_t size, size_t count, FILE *file);
+size_t __wrap_fwrite(const void *items, size_t size, size_t count, FILE *file);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Their header is in a package of its own. */

@@ -60,10 +60,10 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
     return status == cudaSuccess ? ANSWER(can, FALSE) : status;
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer G_GNUC_UNUSED, unsigned flags G_GNUC_UNUSED)
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags G_GNUC_UNUSED)
 {
     ENTER();
-    return call_refuse(&call, cudaErrorInvalidDevice, "there is no other device");
+    return call_refuse(&call, peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice, "there is no other device");
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)
@@ -139,7 +139,9 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
     ENTER();
     if ((gsize)limit >= G_N_ELEMENTS(preferences.limits))
         return call_refuse(&call, cudaErrorInvalidValue, "there is no such limit");
-    return ANSWER(value, preferences.limits[limit]);
+    if (limit == cudaLimitDevRuntimeSyncDepth)
+ return call_refuse(&call, cudaErrorUnsupportedLimit, "this device has no such limit");
+ return ANSWER(value, preferences.limits[limit]);
 }
 
 /* No profiler is attached, and then NVIDIA's do nothing either. */
@@ -177,6 +179,6 @@ cudaError_t cudaDeviceReset(void)
     streams_reset();
     events_reset();
     preferences = (Preferences)DEFAULT_PREFERENCES;
-    device_set_error(cudaSuccess);
+    device_forget_error();
     return cudaSuccess;
 }

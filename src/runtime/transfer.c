@@ -251,10 +251,11 @@ static cudaError_t check_copy(Call *call, const Span *to, const Span *from,
     return cudaSuccess;
 }
 
-static cudaError_t refuse_pitch(Call *call, gsize width, gsize pitch)
+static cudaError_t refuse_pitch(Call *call, const Transfer *transfer)
 {
+ gsize width = transfer->width, pitch = MIN(transfer->to_pitch, transfer->from_pitch);
     return call_refuse_with(
-        call, cudaErrorInvalidPitchValue,
+        call, transfer->rows > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
         finding_new(
             FINDING_COPY_SIZE, call_place(call), "copy of the wrong size",
             "The pitch is the distance from one row to the next. It and the width are in bytes.",
@@ -273,7 +274,7 @@ cudaError_t transfer_copy(Call *call, Stream *stream, Transfer transfer)
     if (transfer.width == 0 || transfer.rows == 0)
         return cudaSuccess;
     if (transfer.width > MIN(transfer.to_pitch, transfer.from_pitch))
-        return refuse_pitch(call, transfer.width, MIN(transfer.to_pitch, transfer.from_pitch));
+        return refuse_pitch(call, &transfer);
     Span to = find_span(transfer.to, &transfer, transfer.to_pitch, TRUE);
     Span from = find_span(transfer.from, &transfer, transfer.from_pitch, FALSE);
     cudaError_t status = check_copy(call, &to, &from, transfer.kind);
