@@ -54,6 +54,8 @@ END
     record "$START; swap<<<1, 64>>>(a)" 'add<<<1, 2048>>>(a, 1)'
     assert_status 2
     assert_events '[.event, .line]' '["launch",null] ["error",2]'
+    record "$START" '{' 'add<<<1, 1>>>(a, 1)' 'add<<<1, 2048>>>(a, 1)' '}'
+    assert_events '[.event, .line]' '["error",4]'
     printf '\n__global__ void k() { oops; }\n' | tee bad.cu | sed 's/__global__ //' >bad.c
     for file in bad.cu bad.c; do
         record "load \"$file\""

@@ -61,6 +61,12 @@ END
     assert_shown '126 7'
 }
 
+@test "declaring an array again tells of a variable that points to the old one" {
+    play 'load "k.cu"; float m[2] = 0, other[2] = 0' 'symbol Device::view = {m, 1, 2}' \
+        'float other[3]; float m[3]'
+    assert_equal "$output" 'Device::view points to the old m, which is gone, so it needs a new `symbol`.'
+}
+
 @test "a table shows only the arrays that the kernel was given, and names changed variables" {
     play 'load "k.cu"; float given[2] = 1, stranger[2] = 1, out[2]' \
         'symbol Device::view = {given, 1, 2}' 'viewed<<<1, 1>>>(out)'
@@ -133,6 +139,7 @@ END
         'symbol weights = a' 'has room for 12 bytes' \
         'symbol weight = 1' 'did you mean `weights`' \
         'reference add_host(f, 4, 1)' 'array of float' \
+        'reference add_host({a, 4}, 4, 1)' 'a parameter for each field' \
         'reference ad_host(a, 4, 1)' 'did you mean `add_host`'
 }
 

@@ -132,3 +132,10 @@ load script-helpers
         'cudaMalloc(&p, 4)' 'host code' \
         '# a comment' 'starts with //'
 }
+
+@test "an error late in a long session still has its line and text" {
+    : >empty.cu
+    { yes 'int some_long_name[1] = 12345' | head -n 5000 && echo 'show 1 / 0'; } >input
+    run "$CUDALEARN" empty.cu --backend sim <input
+    assert_says '| show 1 / 0 | ^'
+}

@@ -64,7 +64,8 @@ static gboolean open_file(Session *session, const char *path, GError **error)
                  &(HeadingEvent){.title = name, .device = device_summary(session->device)});
     g_autoptr(GError) trouble = NULL;
     if (!workspace_load(session->workspace, path, NULL, &trouble) ||
-        !workspace_run(session->workspace, "kernels", (Place){0}, NULL, &trouble))
+        !workspace_run(session->workspace, "kernels", (Place){g_intern_string(path), 0, 0}, NULL,
+                       &trouble))
         session_report(session, trouble);
     sink_note(session->view,
               "`help` lists the commands, `edit` opens the file, and Ctrl-D leaves.");

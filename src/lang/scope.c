@@ -33,6 +33,8 @@ void scope_define(Scope *scope, const char *name, Variable variable)
         g_ptr_array_add(scope->variables, slot);
         g_hash_table_insert(scope->by_name, (gpointer)variable.name, slot);
     }
+    scope->bytes -= slot->array != NULL ? slot->array->bytes : 0;
+    scope->bytes += variable.array != NULL ? variable.array->bytes : 0;
     g_clear_pointer(&slot->array, array_unref);
     *slot = variable;
 }

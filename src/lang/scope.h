@@ -17,6 +17,7 @@ typedef struct Scope Scope;
 struct Scope {
     GPtrArray *variables; /* Variable, in the order of their first declaration */
     GHashTable *by_name;
+    gsize bytes;             /* of all its arrays */
     guint64 seed;            /* of rand() */
     const guint64 *counters; /* the totals of the last profile; NULL when there is none */
     const Scope *outer;      /* has the names that this one lacks; may be NULL */

@@ -22,6 +22,18 @@ static gboolean read_shape(const Scope *scope, Scanner *scanner, Array *form, GE
     return TRUE;
 }
 
+static void warn_of_stale_pointers(Workspace *workspace, const Array *replaced)
+{
+    for (guint i = 0; replaced != NULL && i < workspace->now.units->len; i++) {
+        DeviceModule *module = ((const Unit *)workspace->now.units->pdata[i])->module;
+        const char *holder = module != NULL ? variable_pointing_to(module, replaced) : NULL;
+        if (holder != NULL)
+            sink_note(workspace->sink,
+                      "%s points to the old %s, which is gone, so it needs a new `symbol`.", holder,
+                      replaced->name);
+    }
+}
+
 static gboolean declare(Workspace *workspace, const Array *form, const Expr *value,
                         const char *folder, GError **error)
 {
@@ -40,6 +52,7 @@ static gboolean declare(Workspace *workspace, const Array *form, const Expr *val
                              error)) {
         return FALSE;
     }
+    warn_of_stale_pointers(workspace, workspace_array(workspace, form->name));
     scope_define(workspace->now.scope, form->name, variable);
     return TRUE;
 }

@@ -11,13 +11,10 @@
 static gboolean check_room(const Workspace *workspace, const Array *array, GError **error)
 {
     gsize memory = (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)sysconf(_SC_PAGESIZE);
-    gsize limit = MIN(MOST_ARRAY_BYTES, memory / 3), total = array->bytes;
-    const GPtrArray *variables = workspace->now.scope->variables;
-    for (guint i = 0; i < variables->len; i++) {
-        const Array *other = ((const Variable *)variables->pdata[i])->array;
-        if (other != NULL && !g_str_equal(other->name, array->name))
-            total += other->bytes;
-    }
+    const Array *replaced = workspace_array(workspace, array->name);
+    gsize limit = MIN(MOST_ARRAY_BYTES, memory / 3);
+    gsize total =
+        workspace->now.scope->bytes + array->bytes - (replaced != NULL ? replaced->bytes : 0);
     return total <= limit ||
            fail(error, ERROR_INPUT,
                 "with %s, the arrays would take %zu MiB; the limit on this machine is %zu MiB",

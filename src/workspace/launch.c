@@ -11,6 +11,7 @@ typedef struct {
     Array *parameters;
     GPtrArray *passed; /* Array: its arguments, and what the module's variables point to */
     Launch launch;
+    Place place;
 } Ready;
 
 static void ready_clear(Ready *ready)
@@ -62,30 +63,13 @@ static void add_once(GPtrArray *arrays, Array *array)
         g_ptr_array_add(arrays, array);
 }
 
-/* Whether one of the module's variables holds a pointer into `array`. */
-static gboolean is_pointed_to(DeviceModule *module, const Array *array)
-{
-    const GPtrArray *variables = device_module_variables(module);
-    for (guint i = 0; i < variables->len; i++) {
-        const Array *storage = device_module_storage(module, variables->pdata[i]);
-        for (guint k = 0; storage->pointers != NULL && k < storage->pointers->len; k++) {
-            guint64 address;
-            memcpy(&address, storage->data + g_array_index(storage->pointers, gsize, k),
-                   sizeof address);
-            if (array_owns_address(array, address))
-                return TRUE;
-        }
-    }
-    return FALSE;
-}
-
 static void list_reachable(const Scope *scope, Ready *ready)
 {
     ready->launch.arrays = g_ptr_array_copy(ready->passed, NULL, NULL);
     for (guint i = 0; i < scope->variables->len && may_hold_pointers(ready); i++) {
         Array *array = ((const Variable *)scope->variables->pdata[i])->array;
         add_once(ready->launch.arrays, array);
-        if (array != NULL && is_pointed_to(ready->module, array))
+        if (array != NULL && variable_pointing_to(ready->module, array) != NULL)
             add_once(ready->passed, array);
     }
 }
@@ -120,6 +104,7 @@ static gboolean prepare(Workspace *workspace, const LaunchSyntax *syntax,
     both.outer = constants;
     if (!configure(scope, syntax->configuration, overrides, &ready->launch, error))
         return FALSE;
+    ready->place = (Place){syntax->place.file, syntax->place.line, 0};
     ready->module = device_module_ref(unit->module);
     ready->passed = g_ptr_array_new();
     for (guint i = 0; i < kernels->len && ready->parameters == NULL; i++) {
@@ -167,6 +152,9 @@ static gboolean launch_one(Workspace *workspace, const Ready *ready, const Launc
 {
     const Launch *launch = &ready->launch;
     LaunchResult *result = device_launch(workspace->device, ready->module, launch, options, error);
+    /* The statement's own line would not say which launch of a group was refused. */
+    if (result == NULL && workspace->now.launches->len > 1)
+        error_locate(error, ready->place);
     if (result == NULL)
         return FALSE;
     place_in_script(workspace, result);

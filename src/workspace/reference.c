@@ -38,6 +38,9 @@ static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument
             (HostArgument){.kind = HOST_POINTER, .array = pointer.array, .offset = pointer.offset};
         return TRUE;
     }
+    if (expr->kind == EXPR_LIST)
+        return fail_at(error, ERROR_INPUT, expr->place,
+                       "a reference takes numbers and arrays; give it a parameter for each field");
     if (!evaluate(scope, expr, &value, error))
         return FALSE;
     *argument = (HostArgument){.kind = element_is_floating(value.type) ? HOST_FLOATING

@@ -56,7 +56,8 @@ struct Workspace {
     Device *device;
     Sink *sink;
     CommandTable *commands;
-    GString *typed; /* all that was typed at the prompt, so that places in it stay good */
+    GString *typed; /* what was typed at the prompt, so that places in it stay good */
+    int typed_lines;
     Session now;
 };
 
@@ -167,6 +168,9 @@ const CType *innermost_type(const CType *type);
 gboolean type_holds_pointer(const CType *type);
 
 /* symbols.c */
+
+/* The name of a variable of the module that holds a pointer into `array`, or NULL. */
+const char *variable_pointing_to(DeviceModule *module, const Array *array);
 
 /* The array `name`, or else a copy of the module's variable. The caller drops the reference. */
 Array *find_values(Workspace *workspace, const char *name, Place place, GError **error);

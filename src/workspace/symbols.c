@@ -38,6 +38,22 @@ static gboolean form_of(const ModuleVariable *variable, Array *form)
     return element->kind == CTYPE_NUMBER || element->kind == CTYPE_BOOL;
 }
 
+const char *variable_pointing_to(DeviceModule *module, const Array *array)
+{
+    const GPtrArray *variables = device_module_variables(module);
+    for (guint i = 0; i < variables->len; i++) {
+        const Array *storage = device_module_storage(module, variables->pdata[i]);
+        for (guint k = 0; storage->pointers != NULL && k < storage->pointers->len; k++) {
+            guint64 address;
+            memcpy(&address, storage->data + g_array_index(storage->pointers, gsize, k),
+                   sizeof address);
+            if (array_owns_address(array, address))
+                return ((const ModuleVariable *)variables->pdata[i])->name;
+        }
+    }
+    return NULL;
+}
+
 Array *find_values(Workspace *workspace, const char *name, Place place, GError **error)
 {
     for (guint i = workspace->now.units->len;

@@ -219,10 +219,17 @@ static gboolean run_statement(Workspace *workspace, const Statement *statement, 
 
 static Place remember_typed(Workspace *workspace, const char *text)
 {
-    Place origin = {g_intern_static_string(PROMPT_FILE), 1, 1};
-    for (const char *at = workspace->typed->str; (at = strchr(at, '\n')) != NULL; at++)
-        origin.line++;
-    g_string_append_printf(workspace->typed, g_str_has_suffix(text, "\n") ? "%s" : "%s\n", text);
+    enum { MOST_KEPT_BYTES = 1 << 16 };
+    GString *typed = workspace->typed;
+    gsize lines = (gsize)workspace->typed_lines;
+    /* Of a long session's earlier lines, only the number is kept. */
+    if (typed->len > lines + MOST_KEPT_BYTES)
+        memset(g_string_truncate(typed, lines)->str, '\n', lines);
+    Place origin = {g_intern_static_string(PROMPT_FILE), workspace->typed_lines + 1, 1};
+    gsize start = typed->len;
+    g_string_append_printf(typed, g_str_has_suffix(text, "\n") ? "%s" : "%s\n", text);
+    for (const char *at = typed->str + start; (at = strchr(at, '\n')) != NULL; at++)
+        workspace->typed_lines++;
     source_remember(origin.file, workspace->typed->str);
     return origin;
 }
