@@ -26,8 +26,8 @@ libcudalearn_a_SOURCES += \
 	$(vector_sources)
 
 # The vector handlers are compiled again for each wider instruction set; bind.c picks one.
-vector_sources = src/sim/vector-collective.c src/sim/vector-float.c src/sim/vector-integer.c \
-	src/sim/vector-memory.c src/sim/vector-predicate.c
+vector_sources = src/sim/vector-collective.c src/sim/vector-double.c src/sim/vector-float.c \
+	src/sim/vector-integer.c src/sim/vector-memory.c src/sim/vector-predicate.c
 
 if X86_64
 noinst_LIBRARIES += libsimavx2.a libsimavx512.a

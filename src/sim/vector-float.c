@@ -1,4 +1,4 @@
-/* Vector handlers for floating-point numbers. */
+/* Vector handlers for floats, and their conversions to and from narrower types. */
 #include <fenv.h>
 #include <string.h>
 
@@ -11,12 +11,6 @@ INLINE U32 canonical(F32 value)
 {
     U32 is_nan = (U32)(value != value);
     return ((U32)value | is_nan) ^ (is_nan << 31);
-}
-
-INLINE HalfU32 canonical_half(HalfF32 value)
-{
-    HalfU32 is_nan = (HalfU32)(value != value);
-    return ((HalfU32)value | is_nan) ^ (is_nan << 31);
 }
 
 INLINE gboolean has_nan(const F32 *values)
@@ -86,22 +80,6 @@ INLINE U32 truncate_to_unsigned(F32 a)
     S32 is_large = a >= 0x1p31f;
     F32 part = (F32)PICK(U32, is_large, a - 0x1p31f, (U32)a & (U32)(a > 0));
     return truncate_to_int(part) | (U32)is_large << 31;
-}
-
-INLINE HalfU32 truncate_double_to_int(F64 a)
-{
-    F64 least = (F64){0} + G_MININT32, greatest = (F64){0} + G_MAXINT32;
-    a = (F64)PICK(U64, a > least, a, least); /* a NaN too */
-    return (HalfU32)CONVERT((F64)PICK(U64, a < greatest, a, greatest), HalfS32);
-}
-
-INLINE F64 to_double(HalfF32 a)
-{
-#if VECTOR_BYTES > 16
-    return NATIVE(cvtps_pd)(a);
-#else
-    return CONVERT(a, F64);
-#endif
 }
 
 INLINE HalfU32 reciprocal_root_of_half(HalfF32 a)
@@ -327,6 +305,27 @@ static Handler choose_from_floats_to_float(Op *op)
     return NULL;
 }
 
+INLINE U32 from_half(U32 a)
+{
+    U32 size = a & 0x7fff;
+    U32 normal =
+        (size << 13) + PICK(U32, size >= 0x7c00, (U32){0} + (224 << 23), (U32){0} + (112 << 23));
+    F32 subnormal = CONVERT((S32)size, F32) * 0x1p-24f;
+    return canonical((F32)(PICK(U32, size < 0x400, subnormal, normal) | (a & 0x8000) << 16));
+}
+
+/* Adding one half rounds a small number to the halves' own spacing. */
+INLINE U32 to_half(F32 a)
+{
+    F32 size = magnitude(a);
+    U32 normal = ((U32)size - (112 << 23) + 0xfff + ((U32)size >> 13 & 1)) >> 13;
+    U32 finite = PICK(U32, size < 0x1p-14f, (U32)(size + 0.5f) - (126 << 23), normal);
+    U32 bits = PICK(U32, size < 65520, finite, (U32){0} + 0x7c00) | ((U32)a >> 16 & 0x8000);
+    return PICK(U32, a == a, bits, (U32){0} + 0x7fff);
+}
+
+OP_32(f32_from_f16, U32, from_half(a))
+OP_32(f16_from_f32, F32, to_half(a))
 OP_32(saturate_f32, F32, saturated(a))
 OP_32(copy_sign_f32, F32, with_sign_of(b, a))
 OP_32(f32_from_s32, S32, CONVERT(a, F32))
@@ -337,47 +336,20 @@ OP_32(s32_from_f32, F32, truncate_to_int(a))
 OP_32(s32_nearest_f32, F32, truncate_to_int(nearest_whole(a)))
 OP_32(s32_below_f32, F32, truncate_to_int(whole_below(a)))
 OP_32(u32_from_f32, F32, truncate_to_unsigned(a))
-NARROWING(f32_from_f64, F64, canonical_half(CONVERT(a, HalfF32)))
-NARROWING(s32_from_f64, F64, truncate_double_to_int(a))
-
-OP_64(add_f64, F64, a + b)
-OP_64(subtract_f64, F64, a - b)
-OP_64(multiply_f64, F64, (a * b))
-OP_64(fused_f64, F64, fused_64(a, b, c))
-OP_64(divide_f64, F64, a / b)
-OP_64(root_f64, F64, root_64(a, b, c))
-OP_64(negate_f64, F64, -a)
-OP_64(absolute_f64, U64, a &G_MAXINT64)
-WIDENING(f64_from_s32, HalfS32, CONVERT(a, F64))
-WIDENING(f64_from_f32, HalfF32, to_double(a))
-WIDENING(f64_from_u32, HalfU32, CONVERT(a, F64))
-OP_64(reciprocal_f64, F64, 1.0 / a)
 
 static const Row rows[] = {
-    {add_f64, OP_ADD, T(F64), 0, MOD_NONE},
-    {subtract_f64, OP_SUB, T(F64), 0, MOD_NONE},
-    {multiply_f64, OP_MUL, T(F64), 0, MOD_NONE},
-    {fused_f64, OP_FMA, T(F64), 0, MOD_NONE},
-    {divide_f64, OP_DIV, T(F64), 0, MOD_NONE},
-    {root_f64, OP_SQRT, T(F64), 0, MOD_NONE},
-    {negate_f64, OP_NEG, T(F64), 0, MOD_NONE},
-    {absolute_f64, OP_ABS, T(F64), 0, MOD_NONE},
     {f32_from_s32, OP_CVT, T(F32), T(S32), MOD_NONE},
     {f32_from_u32, OP_CVT, T(F32), T(U32), MOD_NONE},
-    {f32_from_f64, OP_CVT, T(F32), T(F64), MOD_NONE},
-    {f64_from_s32, OP_CVT, T(F64), T(S32), MOD_NONE},
-    {f64_from_f32, OP_CVT, T(F64), T(F32), MOD_NONE},
     {s32_from_f32, OP_CVT, T(S32), T(F32), MOD_RZI},
-    {reciprocal_f64, OP_RCP, T(F64), 0, MOD_NONE},
+    {f32_from_f16, OP_CVT, T(F32), T(F16), MOD_NONE},
+    {f16_from_f32, OP_CVT, T(F16), T(F32), MOD_NONE},
     {saturate_f32, OP_CVT, T(F32), T(F32), MOD_SAT},
     {copy_sign_f32, OP_COPYSIGN, T(F32), 0, MOD_NONE},
     {f32_from_u16, OP_CVT, T(F32), T(U16), MOD_NONE},
     {f32_from_s16, OP_CVT, T(F32), T(S16), MOD_NONE},
-    {f64_from_u32, OP_CVT, T(F64), T(U32), MOD_NONE},
     {s32_nearest_f32, OP_CVT, T(S32), T(F32), MOD_RNI},
     {s32_below_f32, OP_CVT, T(S32), T(F32), MOD_RMI},
     {u32_from_f32, OP_CVT, T(U32), T(F32), MOD_RZI},
-    {s32_from_f64, OP_CVT, T(S32), T(F64), MOD_RZI},
 };
 
 Handler IN_VECTOR_SET(choose_float)(Run *run G_GNUC_UNUSED, Op *op)

@@ -36,6 +36,14 @@ INLINE U32 reversed(U32 a)
     return a;
 }
 
+INLINE U64 upper_product(U64 a, U64 b)
+{
+    U64 a_low = a & G_MAXUINT32, b_low = b & G_MAXUINT32;
+    U64 middle = (a >> 32) * b_low + (a_low * b_low >> 32);
+    U64 crossed = a_low * (b >> 32) + (middle & G_MAXUINT32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) + (crossed >> 32);
+}
+
 OP_32(move_32, U32, a)
 OP_32(add_32, U32, a + b)
 OP_32(subtract_32, U32, a - b)
@@ -94,6 +102,9 @@ LANEWISE(narrow_64, U32, U64, U64, U64, U64, a,
          narrow(PIECE(narrow_64, 2 * i), PIECE(narrow_64, 2 * i + 1)))
 WIDENING(widen_u16, HalfU32, widen_unsigned(a & 0xffff))
 WIDENING(pack_64, HalfU32, widen_unsigned(a) | widen_unsigned(b) << 32)
+OP_64(multiply_high_u64, U64, upper_product(a, b))
+OP_64(multiply_high_s64, S64,
+      upper_product((U64)a, (U64)b) - (U64)(a >> 63 & b) - (U64)(b >> 63 & a))
 OP_64(min_s64, S64, PICK(U64, a < b, a, b))
 OP_64(max_s64, S64, PICK(U64, a > b, a, b))
 OP_64(min_u64, U64, PICK(U64, a < b, a, b))
@@ -211,6 +222,8 @@ static const Row rows[] = {
     {widen_u16, OP_CVT, ANY_64, T(U16), MOD_NONE},
     {divide_64, OP_DIV, T(U64) | T(S64), 0, MOD_NONE},
     {divide_64, OP_REM, T(U64) | T(S64), 0, MOD_NONE},
+    {multiply_high_u64, OP_MUL, T(U64), 0, MOD_HI},
+    {multiply_high_s64, OP_MUL, T(S64), 0, MOD_HI},
     {min_s64, OP_MIN, T(S64), 0, MOD_NONE},
     {min_u64, OP_MIN, T(U64), 0, MOD_NONE},
     {max_s64, OP_MAX, T(S64), 0, MOD_NONE},

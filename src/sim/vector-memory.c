@@ -1,4 +1,4 @@
-/* Vector handlers for loads, stores and adds whose active lanes all fall inside one region. Any
+/* Vector handlers for loads, stores and atomics whose active lanes all fall inside one region. Any
  * other, which means any with a fault, goes to the general handler.
  *
  * An op has up to three handlers, and each falls back on the next:
@@ -276,18 +276,19 @@ RARE(stores_8, ACCESS_WRITE, run_store, guint8, STORE_COUNT, write_8)
 RARE(stores_16, ACCESS_WRITE, run_store, guint16, STORE_COUNT, write_16)
 RARE(stores_32, ACCESS_WRITE, run_store, guint32, STORE_COUNT, write_32)
 RARE(stores_64, ACCESS_WRITE, run_store, guint64, STORE_COUNT, write_64)
-RARE(atomic_add_32, ACCESS_ATOMIC, run_atomic, guint32, 1, fetch_and_add_32)
-RARE(atomic_add_f32, ACCESS_ATOMIC, run_atomic, guint32, 1, fetch_and_add_f32)
+RARE(atomic_32, ACCESS_ATOMIC, run_atomic, guint32, 1, update_32)
+RARE(atomic_add_f32, ACCESS_ATOMIC, run_atomic, guint32, 1, update_f32)
 
 static const Family *atomic_family(const Instruction *instruction)
 {
     const Form *form = &instruction->form;
     PtxType type = form->types[0];
-    if (form_vector_length(form) != 1 || !form_has(form, MOD_ADD))
+    Modifier operation = form_pick(form, MOD_AND, MOD_MAX);
+    if (form_vector_length(form) != 1 || operation == MOD_NONE)
         return NULL;
-    if (type == TYPE_U32 || type == TYPE_S32)
-        return instruction->n_results == 0 ? &reduce_32 : &atomic_add_32;
-    return type == TYPE_F32 ? &atomic_add_f32 : NULL;
+    if (type == TYPE_B32 || type == TYPE_U32 || type == TYPE_S32)
+        return operation == MOD_ADD && instruction->n_results == 0 ? &reduce_32 : &atomic_32;
+    return type == TYPE_F32 && operation == MOD_ADD ? &atomic_add_f32 : NULL;
 }
 
 static const Family *family_of(const Instruction *instruction)

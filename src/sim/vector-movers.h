@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/spinlock.h"
+#include "sim/eval.h"
 #include "sim/memory.h"
 #include "sim/vector-types.h"
 
@@ -180,11 +181,6 @@ INLINE void add_32(const Op *op, Warp *warp, guint8 *registers, Places places)
     spin_switch(&held, NULL);
 }
 
-INLINE guint32 sum_of_integers(guint32 a, guint32 b, gboolean flushes G_GNUC_UNUSED)
-{
-    return a + b;
-}
-
 INLINE guint32 flushed(guint32 bits, gboolean flushes)
 {
     return flushes && (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits;
@@ -200,27 +196,39 @@ INLINE guint32 sum_of_floats(guint32 a, guint32 b, gboolean flushes)
     return isnan(sum.value) ? G_MAXINT32 : flushed(sum.bits, flushes);
 }
 
-/* Any other atomicAdd of 32 bits. As in atomic.c, global memory has no subnormal numbers. */
-#define ADDER(name, sum_of)                                                      \
-    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places) \
-    {                                                                            \
-        gboolean flushes = places.region->space == SPACE_GLOBAL;                 \
-        gboolean has_result = op->instruction->n_results > 0;                    \
-        atomic_bool *held = NULL;                                                \
-        guint32 changed = 0;                                                     \
-        FOR_LANES_IN (lane, warp->mask) {                                        \
-            guint32 *place = (guint32 *)lane_place(places, lane);                \
-            spin_switch(&held, lock_at(warp, places, (guint8 *)place));          \
-            guint32 old = *place;                                                \
-            *place = sum_of(old, REGISTER(guint32, op->c)[lane], flushes);       \
-            changed |= *place ^ old;                                             \
-            if (has_result)                                                      \
-                REGISTER(guint32, op->d)[lane] = old;                            \
-        }                                                                        \
-        spin_switch(&held, NULL);                                                \
-        warp->changes += changed != 0;                                           \
-        warp->spins = changed != 0 ? 0 : warp->spins;                            \
+/* Any other atomic of 32 bits: `update` is its new value, from `old` and `operand`. */
+#define UPDATER(name, update)                                                             \
+    INLINE void name(const Op *op, Warp *warp, guint8 *registers, Places places)          \
+    {                                                                                     \
+        gboolean has_result = op->instruction->n_results > 0;                             \
+        atomic_bool *held = NULL;                                                         \
+        guint32 changed = 0;                                                              \
+        FOR_LANES_IN (lane, warp->mask) {                                                 \
+            guint32 *place = (guint32 *)lane_place(places, lane);                         \
+            spin_switch(&held, lock_at(warp, places, (guint8 *)place));                   \
+            guint32 old = *place, operand = REGISTER(guint32, op->c)[lane], new = update; \
+            if (new != old)                                                               \
+                *place = new;                                                             \
+            changed |= new ^ old;                                                         \
+            if (has_result)                                                               \
+                REGISTER(guint32, op->d)[lane] = old;                                     \
+        }                                                                                 \
+        spin_switch(&held, NULL);                                                         \
+        warp->changes += changed != 0;                                                    \
+        warp->spins = changed != 0 ? 0 : warp->spins;                                     \
     }
 
-ADDER(fetch_and_add_32, sum_of_integers)
-ADDER(fetch_and_add_f32, sum_of_floats)
+INLINE guint32 combined(const Form *form, guint32 old, guint32 operand)
+{
+    guint32 bias = form->types[0] == TYPE_S32 ? 0x80000000 : 0;
+    Modifier operation = form_pick(form, MOD_AND, MOD_MAX);
+    if (operation == MOD_MIN || operation == MOD_MAX)
+        return ((old ^ bias) < (operand ^ bias)) == (operation == MOD_MIN) ? old : operand;
+    return operation == MOD_ADD ? old + operand
+                                : (guint32)combine_integers(operation, TYPE_U32, old, operand);
+}
+
+UPDATER(update_32, combined(&op->instruction->form, old, operand))
+
+/* As in atomic.c, global memory has no subnormal numbers. */
+UPDATER(update_f32, sum_of_floats(old, operand, places.region->space == SPACE_GLOBAL))

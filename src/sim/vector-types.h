@@ -163,6 +163,15 @@ INLINE U64 widen_signed(HalfU32 a)
 #endif
 }
 
+INLINE F64 to_double(HalfF32 a)
+{
+#if VECTOR_BYTES > 16
+    return NATIVE(cvtps_pd)(a);
+#else
+    return CONVERT(a, F64);
+#endif
+}
+
 INLINE U64 widen_unsigned(HalfU32 a)
 {
 #if defined(__AVX512F__)
