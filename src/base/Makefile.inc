@@ -25,6 +25,7 @@ libcudalearn_a_SOURCES += \
 	src/base/textfile.c src/base/textfile.h \
 	src/base/course-event.h \
 	src/base/event.c src/base/event.h \
+	src/base/picture-event.h \
 	src/base/suggest.c src/base/suggest.h
 
 check_PROGRAMS += tests/unit/test-comparison

@@ -11,6 +11,7 @@
 #include "base/comparison.h"
 #include "base/course-event.h"
 #include "base/error.h"
+#include "base/picture-event.h"
 #include "base/properties.h"
 
 typedef struct {
@@ -124,6 +125,7 @@ typedef struct {
     X(devices, DevicesEvent)   \
     X(help, HelpEvent)         \
     X(page, PageEvent)         \
+    PICTURE_EVENTS(X)          \
     COURSE_EVENTS(X)
 
 typedef enum {

@@ -1,6 +1,11 @@
 libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
 
 libcudalearn_a_SOURCES += \
+	src/view/chart.c src/view/chart.h src/view/chart-svg.c \
+	src/view/paint.c src/view/paint.h \
+	src/view/svg.c src/view/svg.h
+
+libcudalearn_a_SOURCES += \
 	src/view/backends.c \
 	src/view/devices.c \
 	src/view/elements.c src/view/matrix.c src/view/side-by-side.h \

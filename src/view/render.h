@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "base/event.h"
+#include "view/svg.h"
 #include "view/terminal.h"
 
 /* An encoder adds its fields to `object`, which has "event" already. */
@@ -11,6 +12,11 @@
     void text_##name(Terminal *terminal, const Type *event); \
     void encode_##name(json_t *object, const Type *event);
 EVENTS(X)
+#undef X
+
+/* A picture has a third. */
+#define X(name, Type) void draw_##name(Svg *svg, const Type *event);
+PICTURE_EVENTS(X)
 #undef X
 
 /* Sets a field, unless `text` is NULL. Bytes that are not UTF-8 become U+FFFD. */

@@ -69,6 +69,22 @@ static void emit_as_json(Sink *sink, EventKind kind, const void *event)
     fflush(file);
 }
 
+char *picture_to_svg(EventKind kind, const void *event)
+{
+    Svg svg = {g_string_new(NULL)};
+    switch (kind) {
+#define X(name, Type)             \
+    case EVENT_##name:            \
+        draw_##name(&svg, event); \
+        return svg_finish(&svg);
+        PICTURE_EVENTS(X)
+#undef X
+    default:
+        g_string_free(svg.body, TRUE);
+        return NULL;
+    }
+}
+
 static void file_sink_free(Sink *sink)
 {
     g_free(sink);

@@ -17,5 +17,8 @@ Sink *text_sink_new(const TextOptions *options);
 /* One JSON object a line. */
 Sink *json_sink_new(FILE *out);
 
+/* The event as an SVG document, or NULL if it is no picture. The caller frees it. */
+char *picture_to_svg(EventKind kind, const void *event);
+
 /* Whether `out` is a terminal that shows colour, and NO_COLOR is not set. */
 gboolean view_wants_colour(FILE *out);
