@@ -22,7 +22,8 @@
 enum { PATIENCE = 5 };
 
 /* The stand-in sees the program's own allocations too, and so knows how large a host buffer is.
- * These are malloc's family, and the operators new and delete. For fread and fwrite, see runtime/host-files.c. */
+ * These are malloc's family, and the operators new and delete. For fread and fwrite, see
+ * runtime/host-files.c. */
 static const char simulator_options[] =
     "-G -g -arch=compute_90 -code=compute_90 -Xfatbin=-compress=false --no-device-link "
     "-cudart=none -cudadevrt=none -Xcompiler=-fno-optimize-sibling-calls -lcudart "

@@ -1,5 +1,6 @@
 #include "program/execution.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -72,6 +73,22 @@ static GStrv list_files(const Executable *executable, gboolean main_files)
     return g_strv_builder_end(list);
 }
 
+/* A stand-in that was built with AddressSanitizer needs that library loaded before all others. The
+ * learner's own mistakes are not its business. */
+static GStrv provide_sanitizer(GStrv environment)
+{
+#ifdef __SANITIZE_ADDRESS__
+    Dl_info sanitizer;
+    dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &sanitizer);
+    environment = g_environ_setenv(environment, "LD_PRELOAD", sanitizer.dli_fname, TRUE);
+    environment = g_environ_setenv(environment, "ASAN_OPTIONS",
+                                   "exitcode=99:detect_leaks=0:replace_intrin=0:use_sigaltstack=0:"
+                                   "handle_segv=0:handle_sigbus=0:handle_sigfpe=0",
+                                   TRUE);
+#endif
+    return environment;
+}
+
 static GStrv make_environment(const Executable *executable, const Process *process)
 {
     const RunOptions *options = process->options;
@@ -90,7 +107,7 @@ static GStrv make_environment(const Executable *executable, const Process *proce
         &(RuntimeSettings){process->sockets[1], sources, headers, real, !options->unchecked,
                            options->in_step, executable->per_thread_streams, options->threads,
                            options->budget != 0 ? options->budget : DEFAULT_BUDGET});
-    return g_environ_setenv(environment, SETTINGS_VARIABLE, settings, TRUE);
+    return provide_sanitizer(g_environ_setenv(environment, SETTINGS_VARIABLE, settings, TRUE));
 }
 
 /* Runs between fork and exec. */

@@ -89,8 +89,8 @@ cudaError_t call_refuse_with(Call *call, cudaError_t code, Finding *finding)
         (Message){MESSAGE_REFUSAL, call->function, call_place(call), finding->message, (int)code},
         finding);
     if (code != cudaErrorNotReady)
- last_error = code;
- return code;
+        last_error = code;
+    return code;
 }
 
 cudaError_t call_refuse_null(Call *call)

@@ -63,7 +63,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags G_GNUC_UNUSED)
 {
     ENTER();
-    return call_refuse(&call, peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice, "there is no other device");
+    return call_refuse(&call, peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice,
+                       "there is no other device");
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)
@@ -140,8 +141,8 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
     if ((gsize)limit >= G_N_ELEMENTS(preferences.limits))
         return call_refuse(&call, cudaErrorInvalidValue, "there is no such limit");
     if (limit == cudaLimitDevRuntimeSyncDepth)
- return call_refuse(&call, cudaErrorUnsupportedLimit, "this device has no such limit");
- return ANSWER(value, preferences.limits[limit]);
+        return call_refuse(&call, cudaErrorUnsupportedLimit, "this device has no such limit");
+    return ANSWER(value, preferences.limits[limit]);
 }
 
 /* No profiler is attached, and then NVIDIA's do nothing either. */

@@ -1,5 +1,6 @@
 /* A system call on a guarded page fails where the program's own code would fault, and so does one
- * on a device pointer. These go through ordinary memory, so that both are seen for what they are. */
+ * on a device pointer. These go through ordinary memory, so that both are seen for what they are.
+ */
 #include <string.h>
 
 #include "runtime/cudart.h"

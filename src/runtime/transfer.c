@@ -253,7 +253,7 @@ static cudaError_t check_copy(Call *call, const Span *to, const Span *from,
 
 static cudaError_t refuse_pitch(Call *call, const Transfer *transfer)
 {
- gsize width = transfer->width, pitch = MIN(transfer->to_pitch, transfer->from_pitch);
+    gsize width = transfer->width, pitch = MIN(transfer->to_pitch, transfer->from_pitch);
     return call_refuse_with(
         call, transfer->rows > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue,
         finding_new(

@@ -290,6 +290,15 @@ CASE(read_too_early)
     cudaFree(v);
 }
 
+CASE(saved_too_early)
+{
+    int *v;
+    cudaMallocManaged(&v, bytes);
+    fill<<<1, n>>>(v);
+    fwrite(v, sizeof *v, n, fopen("/dev/null", "w")); // saved_too_early: missing-sync
+    cudaFree(v);
+}
+
 CASE(abort_too_early)
 {
     count<<<1, n>>>();
@@ -400,6 +409,28 @@ CASE(gives_up)
     cudaError_t status = cudaMemset(d, 0, 2 * bytes);
     puts(cudaGetErrorString(status));
     exit(42);
+}
+
+CASE(round_trip)
+{
+    int h_in[n] = {}, h_out[n], *d_data;
+    cudaMalloc(&d_data, bytes);
+    cudaMemcpy(d_data, h_in, bytes, h2d);
+    twice<<<1, n>>>(d_data, d_data);
+    cudaMemcpy(h_out, d_data, bytes, d2h);
+    cudaFree(d_data);
+}
+
+__global__ void count_to(int end)
+{
+    for (int i = 0; i < end; i++)
+        total++;
+}
+
+CASE(long_loop)
+{
+    count_to<<<1, 1>>>(100000);
+    cudaDeviceSynchronize();
 }
 
 CASE(too_large)
