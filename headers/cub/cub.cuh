@@ -2,6 +2,13 @@
 // NVRTC refuses. These are the parts that a kernel can call.
 #pragma once
 
+// The CUB of CUDA 12 names this trait of the host's library.
+#include <cuda/std/type_traits>
+namespace std
+{
+using ::cuda::std::is_pointer;
+}
+
 #include <cub/block/block_adjacent_difference.cuh>
 #include <cub/block/block_discontinuity.cuh>
 #include <cub/block/block_exchange.cuh>

@@ -50,7 +50,7 @@ static void examine_toolkit(GPtrArray *items)
                          : host_compiler == NULL ? "it needs g++, which is not on the PATH"
                                                  : toolkit->nvcc;
     add(items, "nvcc", OPTIONAL, detail == toolkit->nvcc, g_strdup(detail),
-        "Install cuda-nvcc and g++, for files whose kernels use the C++ library or host classes.");
+        "Install cuda-nvcc and g++, for files whose kernels use the C++ library.");
 }
 
 static void examine_cc(GPtrArray *items)
