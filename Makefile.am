@@ -40,11 +40,13 @@ include src/cli/Makefile.inc
 include tests/Makefile.inc
 include build-aux/lint.mk
 
-EXTRA_DIST += $(data_folders) README.md LICENSE docs bench quickstart \
+EXTRA_DIST += $(data_folders) README.md LICENSE docs quickstart \
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy
 DISTCLEANFILES = source-folder
 
 # Each benchmark skips a peer that is not installed, and the last needs a GPU.
+# The folder is distributed file by file, as naming it would run this target.
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(filter-out %/__pycache__,$(wildcard $(srcdir)/bench/*)))
 .PHONY: bench
 bench: all
 	for each in simulator latency gpu; do \
