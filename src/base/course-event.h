@@ -5,6 +5,7 @@
 #include "base/source.h"
 
 typedef struct LaunchEvent LaunchEvent;
+typedef struct ProgramEvent ProgramEvent;
 
 /* A row of the course's list. */
 typedef struct {
@@ -39,13 +40,14 @@ typedef struct {
     const char *lesson;
     const char *file; /* may be NULL */
     gboolean passed;
-    const char *reason;        /* a stable name for why it failed; NULL when it passed */
-    const char *message;       /* the same in words; may be NULL */
-    const char *test_case;     /* the case that failed; may be NULL */
-    Place place;               /* of a compile error or a bad launch line; otherwise zero */
-    const LaunchEvent *launch; /* the launch that failed, with its findings; may be NULL */
-    gboolean on_gpu;           /* a GPU gave the results that were judged */
-    const char *note;          /* such as what only the simulator judged; may be NULL */
+    const char *reason;          /* a stable name for why it failed; NULL when it passed */
+    const char *message;         /* the same in words; may be NULL */
+    const char *test_case;       /* the case that failed; may be NULL */
+    Place place;                 /* of a compile error or a bad launch line; otherwise zero */
+    const LaunchEvent *launch;   /* the launch that failed, with its findings; may be NULL */
+    gboolean on_gpu;             /* a GPU gave the results that were judged */
+    const char *note;            /* such as what only the simulator judged; may be NULL */
+    const ProgramEvent *program; /* the run that failed; may be NULL */
 } VerdictEvent;
 
 typedef struct {

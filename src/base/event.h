@@ -53,6 +53,18 @@ typedef struct {
     const GPtrArray *findings;
 } CallEvent;
 
+/* A whole program has ended, at the prompt or in a lesson. */
+struct ProgramEvent {
+    const char *file;
+    gboolean on_gpu;
+    const GString *output, *errors;
+    const GPtrArray *findings;
+    int status;
+    const char *crash; /* where and how, if no finding explains it; or NULL */
+    gboolean timed_out;
+    const char *note; /* may be NULL */
+};
+
 /* The last launch on both back ends. */
 typedef struct {
     const Array *gpu, *simulator;
@@ -117,6 +129,7 @@ typedef struct {
     X(error, ProblemEvent)     \
     X(launch, LaunchEvent)     \
     X(call, CallEvent)         \
+    X(program, ProgramEvent)   \
     X(backends, BackendsEvent) \
     X(show, ShowEvent)         \
     X(kernels, ListEvent)      \

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "cli/session.h"
 #include "cli/signals.h"
+#include "workspace/exec.h"
 
 static const char *choose_editor(GError **error)
 {
@@ -79,6 +80,8 @@ gboolean editor_command(gpointer data, const Invocation *call, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     if (!run_editor(absolute, error))
         return FALSE;
+    if (*call->text == '\0' && workspace_swap_program(session->workspace, path))
+        return TRUE;
     /* The next launch recompiles a loaded file, with the flags that it was loaded with. */
     const char *source = workspace_source_file(session->workspace);
     g_autofree char *loaded = source != NULL ? g_canonicalize_filename(source, NULL) : NULL;

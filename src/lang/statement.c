@@ -151,6 +151,9 @@ static gboolean starts_assignment(Scanner scanner)
     for (int depth = 0; scanner.token.kind != LEX_END && (depth > 0 || scanner_at(&scanner, "["));
          scanner_advance(&scanner))
         depth += depth_change(&scanner);
+    /* `n--` is one, but `exec --timeline` is not. */
+    if (scanner_accept(&scanner, "--"))
+        return scanner.token.kind == LEX_END;
     return scanner_at_any(&scanner, ASSIGNERS);
 }
 

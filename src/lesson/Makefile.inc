@@ -6,6 +6,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/exercise.c src/lesson/exercise.h \
 	src/lesson/home.c src/lesson/home.h \
 	src/lesson/judge.c src/lesson/judge.h \
+	src/lesson/judge-program.c src/lesson/judge-program.h \
 	src/lesson/lesson.c src/lesson/lesson.h \
 	src/lesson/player.c src/lesson/player.h \
 	src/lesson/progress.c src/lesson/progress.h \

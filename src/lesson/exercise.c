@@ -27,6 +27,8 @@ static void rules_free(gpointer data)
 {
     Rules *rules = data;
     passage_clear(&rules->launch);
+    passage_clear(&rules->arguments);
+    passage_clear(&rules->input);
     g_ptr_array_unref(rules->conditions);
     g_ptr_array_unref(rules->prints);
     g_free(rules);
@@ -66,6 +68,7 @@ Exercise *exercise_new(void)
 void exercise_free(Exercise *exercise)
 {
     rules_free(exercise->rules);
+    g_free(exercise->host);
     g_ptr_array_unref(exercise->setup);
     g_ptr_array_unref(exercise->symbols);
     g_ptr_array_unref(exercise->outputs);
@@ -170,6 +173,50 @@ static gboolean set_hidden(const Setting *setting, GError **error)
     return TRUE;
 }
 
+static gboolean set_answer(const Setting *setting, GError **error)
+{
+    Exercise *exercise = setting->exercise;
+    g_auto(GStrv) words = split_words(setting->value);
+    gboolean is_library = g_strv_length(words) == 3 && g_str_equal(words[0], "library") &&
+                          g_str_equal(words[1], "for");
+    int choice = choose(setting, (const char *[]){"kernel", "program", NULL});
+    if (choice < 0 && !is_library)
+        return refuse(setting, "kernel, program or `library for FILE`", error);
+    exercise->is_program = choice != 0;
+    g_free(exercise->host);
+    exercise->host = is_library ? g_strdup(words[2]) : NULL;
+    return TRUE;
+}
+
+static gboolean set_once(Passage *passage, const Setting *setting, GError **error)
+{
+    if (passage->text != NULL)
+        return fail_at(error, ERROR_INPUT, setting->place,
+                       "expected this setting once in a block, but it is at line %d too",
+                       passage->place.line);
+    *passage = (Passage){g_strdup(setting->value), setting->place};
+    return TRUE;
+}
+
+static gboolean set_arguments(const Setting *setting, GError **error)
+{
+    return set_once(&setting->rules->arguments, setting, error);
+}
+
+static gboolean set_input(const Setting *setting, GError **error)
+{
+    return set_once(&setting->rules->input, setting, error);
+}
+
+static gboolean set_ends(const Setting *setting, GError **error)
+{
+    int choice = choose(setting, (const char *[]){"success", "failure", NULL});
+    if (choice < 0)
+        return refuse(setting, "success or failure", error);
+    setting->rules->must_fail = choice;
+    return TRUE;
+}
+
 typedef enum { IN_EXERCISE = 1, IN_CASES = 2 } Scope;
 
 static const struct {
@@ -184,6 +231,10 @@ static const struct {
     {"prints", IN_EXERCISE | IN_CASES, set_prints},
     {"points", IN_CASES, set_points},
     {"hidden", IN_CASES, set_hidden},
+    {"answer", IN_EXERCISE, set_answer},
+    {"arguments", IN_EXERCISE | IN_CASES, set_arguments},
+    {"input", IN_EXERCISE | IN_CASES, set_input},
+    {"ends", IN_CASES, set_ends},
 };
 
 /* The length of the name with which a setting starts; 0 for a statement. */
@@ -306,6 +357,20 @@ const Passage *exercise_launch(const Exercise *exercise, const TestCase *test)
     return test->rules->launch.text != NULL ? &test->rules->launch : &exercise->rules->launch;
 }
 
+/* A setting for the other kind of answer would be passed over in silence. */
+static gboolean check_kind(const Exercise *exercise, const Rules *rules, GError **error)
+{
+    if (exercise->is_program && rules->launch.text != NULL)
+        return fail_at(error, ERROR_INPUT, rules->launch.place,
+                       "expected no `launch:`, since a whole program makes its own");
+    if (!exercise->is_program &&
+        (rules->arguments.text != NULL || rules->input.text != NULL || rules->must_fail))
+        return fail_at(error, ERROR_INPUT, exercise->place,
+                       "expected `answer: program` in this block, since the exercise has "
+                       "`arguments:`, `input:` or `ends:`");
+    return TRUE;
+}
+
 gboolean exercise_check_complete(const Exercise *exercise, Place place, GError **error)
 {
     if (exercise->place.file == NULL)
@@ -316,7 +381,10 @@ gboolean exercise_check_complete(const Exercise *exercise, Place place, GError *
                        "expected a `cases` block for this exercise");
     for (guint i = 0; i < exercise->cases->len; i++) {
         const TestCase *test = exercise->cases->pdata[i];
-        if (exercise_launch(exercise, test)->text == NULL &&
+        if (!check_kind(exercise, exercise->rules, error) ||
+            !check_kind(exercise, test->rules, error))
+            return FALSE;
+        if (!exercise->is_program && exercise_launch(exercise, test)->text == NULL &&
             exercise->launch_line != LAUNCH_LINE_REQUIRED)
             return fail_at(error, ERROR_INPUT, exercise->place,
                            "expected `launch:` or `launch-line: required` in this block");

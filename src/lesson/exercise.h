@@ -19,6 +19,8 @@ typedef struct {
     GPtrArray *prints;     /* Passage: lines that the kernel must print */
     double points;         /* for each case */
     gboolean hidden;
+    Passage arguments, input; /* of a whole program */
+    gboolean must_fail;       /* it is to end with a status other than 0 */
 } Rules;
 
 typedef struct {
@@ -40,6 +42,8 @@ typedef struct {
     Place place; /* of the `exercise` block; zero until that has been read */
     Rules *rules;
     LaunchLine launch_line;
+    gboolean is_program;   /* the answer is a whole program, or a library for `host` */
+    char *host;            /* among the lesson's sources; may be NULL */
     GPtrArray *setup;      /* Passage: statements that run after a case's own */
     GPtrArray *symbols;    /* Passage: `symbol` statements, which need the answer loaded */
     GPtrArray *outputs;    /* Passage: names of the arrays that an answer may change */

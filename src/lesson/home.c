@@ -89,7 +89,7 @@ char *home_example(const Part *example, GError **error)
 char *home_editable(const Course *course, const Lesson *lesson, const char *path, GError **error)
 {
     g_autofree char *examples = examples_folder();
-    if (!g_str_has_prefix(path, examples))
+    if (!g_str_has_prefix(path, examples) && !g_str_has_prefix(path, lesson->kernels))
         return g_strdup(path);
     g_autofree char *file = g_path_get_basename(path);
     g_autofree char *name = g_build_filename("examples", lesson->id, file, NULL);

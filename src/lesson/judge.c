@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lesson/condition.h"
+#include "lesson/judge-program.h"
 #include "lesson/player.h"
 #include "lesson/reason.h"
 #include "lesson/transcript.h"
@@ -180,6 +181,11 @@ static gboolean judge_conditions(const Trial *trial, gboolean counted, GError **
 
 static gboolean judge_launch(const Trial *trial, GError **error)
 {
+    const Exercise *exercise = trial->lesson->exercise;
+    if (exercise->is_program)
+        return make_data(trial, error) &&
+               program_lay_out(trial->workspace, exercise, trial->test, trial->path, error) &&
+               program_judge(trial->workspace, exercise, trial->test, trial->verdict, error);
     return launch(trial, FALSE, error) && (failed(trial) || judge_results(trial, error));
 }
 
@@ -189,11 +195,13 @@ static gboolean judge_case(Trial *trial, const Bench *bench, GError **error)
     Verdict *verdict = trial->verdict;
     trial->workspace = bench->simulator;
     verdict->on_gpu = FALSE;
-    if (!judge_launch(trial, error) || !judge_conditions(trial, FALSE, error) ||
-        !judge_conditions(trial, TRUE, error))
+    if (!judge_launch(trial, error))
         return FALSE;
-    gboolean harmless =
-        !failed(trial) || (verdict->launch != NULL && !reason_is_finding(verdict->reason));
+    if (!trial->lesson->exercise->is_program &&
+        (!judge_conditions(trial, FALSE, error) || !judge_conditions(trial, TRUE, error)))
+        return FALSE;
+    gboolean ran = verdict->launch != NULL || verdict->program != NULL;
+    gboolean harmless = !failed(trial) || (ran && !reason_is_finding(verdict->reason));
     if (bench->gpu == NULL || !harmless)
         return TRUE;
 
@@ -252,7 +260,7 @@ static gboolean judge_cases(Trial *trial, const Bench *bench, GError **error)
     if (g_str_has_suffix(lower, ".c"))
         verdict_fail(trial->verdict, REASON_COMPILE,
                      "a kernel belongs in a .cu file, not a .c file");
-    else if (!read_own_launch(trial, error))
+    else if (!trial->lesson->exercise->is_program && !read_own_launch(trial, error))
         return FALSE;
     for (guint i = 0; i < cases->len && !failed(trial); i++) {
         trial->test = cases->pdata[i];
@@ -306,8 +314,13 @@ gboolean judge_lay_out(Workspace *workspace, const Lesson *lesson, const char *p
         if (!((const TestCase *)exercise->cases->pdata[i])->rules->hidden)
             trial.test = exercise->cases->pdata[i];
     Sink *sink = workspace_set_sink(workspace, NULL);
-    gboolean ready = trial.test != NULL ? lay_out_case(&trial, error)
-                                        : workspace_load(workspace, path, NULL, error);
+    gboolean ready;
+    if (exercise->is_program)
+        ready = (trial.test == NULL || make_data(&trial, error)) &&
+                program_lay_out(workspace, exercise, trial.test, path, error);
+    else
+        ready = trial.test != NULL ? lay_out_case(&trial, error)
+                                   : workspace_load(workspace, path, NULL, error);
     workspace_set_sink(workspace, sink);
     return ready;
 }

@@ -127,6 +127,11 @@ static gboolean read_statements(Reader *reader, const Block *block, GError **err
 static gboolean read_example(Reader *reader, const Block *block, GError **error)
 {
     const char *file = block->options[0];
+    if (g_str_has_prefix(file, "from=")) {
+        add_part(reader, PART_EXCERPT, &block->body)->file = g_strdup(file + strlen("from="));
+        return block->options[1] == NULL ||
+               refuse_option(block, "only from=FILE", block->options[1], error);
+    }
     if (!g_regex_match_simple("^\\w[\\w.-]*\\.cu$", file, 0, 0))
         return refuse_option(block, "a file's name, such as add.cu,", file, error);
     Part *part = add_part(reader, PART_EXAMPLE, &block->body);

@@ -3,7 +3,7 @@
 
 #include "lesson/exercise.h"
 
-typedef enum { PART_TEXT, PART_QUESTION, PART_EXAMPLE, PART_STATEMENTS } PartKind;
+typedef enum { PART_TEXT, PART_QUESTION, PART_EXAMPLE, PART_EXCERPT, PART_STATEMENTS } PartKind;
 
 typedef enum {
     MANNER_SHOWN,  /* shown and run */
@@ -16,7 +16,7 @@ typedef struct {
     PartKind kind;
     Manner manner;
     Passage body;       /* Markdown, CUDA or statements */
-    char *file;         /* PART_EXAMPLE: the name that it is loaded under */
+    char *file;         /* what an example is loaded as, or an excerpt is taken from */
     char *fails;        /* the reason for which it is meant to fail; NULL when it is not */
     Passage output;     /* what it must show */
     gboolean any_order; /* of the lines of `output` */

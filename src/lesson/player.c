@@ -2,10 +2,12 @@
 
 #include "lesson/home.h"
 #include "lesson/reason.h"
+#include "workspace/exec.h"
 
 gboolean player_begin(Workspace *workspace, const Lesson *lesson, GError **error)
 {
     workspace_reset(workspace);
+    workspace_set_shelf(workspace, lesson->kernels);
     g_autofree char *reference = lesson_file(lesson, "reference.c");
     return !g_file_test(reference, G_FILE_TEST_EXISTS) ||
            workspace_load(workspace, reference, NULL, error);
@@ -95,7 +97,7 @@ static void show_text(Sink *view, const Lesson *lesson, const Part *part)
         show_markdown(view, lesson, "", part->body.text, "");
     else if (part->kind == PART_QUESTION)
         show_markdown(view, lesson, "**Predict:** ", part->body.text, "");
-    else if (part->manner == MANNER_TRY ||
+    else if (part->manner == MANNER_TRY || part->kind == PART_EXCERPT ||
              (part->kind == PART_EXAMPLE && part->manner == MANNER_SHOWN))
         show_code(view, lesson, part->body.text);
 }

@@ -20,15 +20,24 @@ static gboolean check(const char *name, const char *const *others, Place place, 
 
 gboolean reason_check_for_step(const char *name, Place place, GError **error)
 {
-    static const char *const reasons[] = {REASON_MISMATCH, REASON_ERROR, NULL};
+    static const char *const reasons[] = {REASON_MISMATCH, REASON_ERROR, REASON_STATUS,
+                                          REASON_CRASH, NULL};
     return check(name, reasons, place, error);
 }
 
 gboolean reason_check_for_answer(const char *name, Place place, GError **error)
 {
-    static const char *const reasons[] = {REASON_COMPILE,       REASON_LAUNCH,    REASON_MISMATCH,
-                                          REASON_INPUT_CHANGED, REASON_OUTPUT,    REASON_ONE_WRITER,
-                                          REASON_SHARED_WORK,   REASON_CONDITION, NULL};
+    static const char *const reasons[] = {REASON_COMPILE,
+                                          REASON_LAUNCH,
+                                          REASON_MISMATCH,
+                                          REASON_INPUT_CHANGED,
+                                          REASON_OUTPUT,
+                                          REASON_ONE_WRITER,
+                                          REASON_SHARED_WORK,
+                                          REASON_CONDITION,
+                                          REASON_STATUS,
+                                          REASON_CRASH,
+                                          NULL};
     return check(name, reasons, place, error);
 }
 
@@ -38,4 +47,11 @@ const char *reason_of_launch(const LaunchEvent *launch)
     if (findings->len > 0)
         return finding_kind_name(((const Finding *)findings->pdata[0])->kind);
     return launch->comparison != NULL && !launch->comparison->passed ? REASON_MISMATCH : NULL;
+}
+
+const char *reason_of_program(const ProgramEvent *program)
+{
+    if (program->findings->len > 0)
+        return finding_kind_name(((const Finding *)program->findings->pdata[0])->kind);
+    return program->crash != NULL ? REASON_CRASH : program->status != 0 ? REASON_STATUS : NULL;
 }

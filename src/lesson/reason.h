@@ -13,6 +13,10 @@
 #define REASON_SHARED_WORK "shared-work"
 #define REASON_CONDITION "condition"
 
+/* Of a whole program. */
+#define REASON_STATUS "status"
+#define REASON_CRASH "crash"
+
 /* Of a lesson's step: a statement was refused. */
 #define REASON_ERROR "error"
 
@@ -24,3 +28,6 @@ gboolean reason_is_finding(const char *name);
 
 /* The kind of its first finding, or REASON_MISMATCH, or NULL when all is well. */
 const char *reason_of_launch(const LaunchEvent *launch);
+
+/* The same for a whole program. */
+const char *reason_of_program(const ProgramEvent *program);

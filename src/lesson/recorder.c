@@ -25,6 +25,13 @@ static void record(Sink *sink, EventKind kind, const void *event)
         if (recorder->printed != NULL)
             g_string_append_len(recorder->printed, output->str, (gssize)output->len);
     }
+    if (kind == EVENT_program) {
+        const ProgramEvent *program = event;
+        if (recorder->failure == NULL)
+            recorder->failure = reason_of_program(program);
+        if (recorder->printed != NULL)
+            g_string_append(recorder->printed, program->output->str);
+    }
     if (kind == EVENT_backends && recorder->failure == NULL && !backends_agree(event))
         recorder->failure = REASON_MISMATCH;
     if (recorder->next != NULL)

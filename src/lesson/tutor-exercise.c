@@ -60,6 +60,8 @@ static gboolean run_check(gpointer data, const Invocation *call G_GNUC_UNUSED, G
     g_autoptr(Bench) bench =
         bench_new(options->device, options->workspace, options->threads, error);
     g_auto(Verdict) verdict = {0};
+    if (tutor->lesson->exercise->is_program)
+        sink_note(options->view, "Building your file with nvcc, and running each case...");
     if (bench == NULL || !judge_answer(bench, tutor->lesson, path, &verdict, error))
         return FALSE;
     /* The workspace now holds the answer, so `edit` and `next` must take it from there. */

@@ -40,6 +40,7 @@ void verdict_emit(const Verdict *verdict, Sink *sink, const char *lesson, const 
                                        .test_case = verdict->test_case,
                                        .place = verdict->place,
                                        .launch = verdict->launch,
+                                       .program = verdict->program,
                                        .on_gpu = verdict->on_gpu,
                                        .note = verdict->note});
 }

@@ -9,7 +9,8 @@ typedef struct {
     char *test_case;
     char *note;
     Place place;
-    const LaunchEvent *launch; /* lasts until its workspace is used again */
+    const LaunchEvent *launch;   /* lasts until its workspace is used again */
+    const ProgramEvent *program; /* so does this */
     gboolean on_gpu;
 } Verdict;
 

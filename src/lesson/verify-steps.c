@@ -1,5 +1,6 @@
 /* Each step runs on the simulator, where its output is the same on every machine. With a GPU it
  * runs there too, up to a block that is meant to give a finding, and must end in the same way. */
+#include "base/textfile.h"
 #include "lesson/player.h"
 #include "lesson/reason.h"
 #include "lesson/recorder.h"
@@ -7,6 +8,8 @@
 #include "lesson/verify-private.h"
 
 #define REASON_STEP "step"
+
+enum { LARGEST_EXCERPTED = 1 << 20 };
 
 static void fail_part(Proof *proof, Place place, const char *shown, const char *message)
 {
@@ -33,6 +36,18 @@ static void check_output(Proof *proof, const Part *part, const char *shown)
     Place place = {part->output.place.file, part->output.place.line + missing, 0};
     if (missing >= 0)
         fail_part(proof, place, shown, "expected this line, but the block did not show it");
+}
+
+static void check_excerpt(Proof *proof, const Part *part)
+{
+    g_autofree char *path = lesson_file(proof->lesson, part->file);
+    g_autoptr(GError) unreadable = NULL;
+    g_autofree char *text = textfile_read(path, LARGEST_EXCERPTED, &unreadable);
+    int missing = text != NULL ? transcript_find_missing(text, part->body.text, FALSE) : 0;
+    g_autofree char *message = g_strdup_printf("expected this line in %s", part->file);
+    if (missing >= 0)
+        fail_part(proof, (Place){part->body.place.file, part->body.place.line + missing, 0}, "",
+                  text != NULL ? message : unreadable->message);
 }
 
 /* Runs a part and checks how it ends. What its kernels print is added to `printed`. */
@@ -88,6 +103,8 @@ static gboolean check_step(Proof *proof, guint index, gboolean *forgotten, GErro
     gboolean use_gpu = proof->bench->gpu != NULL;
     for (guint i = 0; i < step->parts->len && proof->verdict->reason == NULL; i++) {
         const Part *part = step->parts->pdata[i];
+        if (part->kind == PART_EXCERPT)
+            check_excerpt(proof, part);
         if (part->kind != PART_EXAMPLE && part->kind != PART_STATEMENTS)
             continue;
         *forgotten |= player_forgets(part);

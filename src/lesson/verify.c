@@ -1,5 +1,6 @@
 #include "lesson/verify.h"
 
+#include "lesson/judge-program.h"
 #include "lesson/verify-private.h"
 
 #define REASON_FORMAT "format"
@@ -36,6 +37,8 @@ static gboolean prove(Proof *proof, const CourseEntry *entry, GError **error)
                      lesson->title, entry->title);
         return TRUE;
     }
+    const Bench *bench = proof->bench;
+    program_prebuild(bench->gpu != NULL ? bench->gpu : bench->simulator, lesson);
     if (!verify_steps(proof, error))
         return FALSE;
     if (verdict->reason == NULL && lesson->exercise != NULL && !verify_answers(proof, error))

@@ -93,7 +93,9 @@ static GChecksum *make_key(const Target *target, const GPtrArray *command)
         const Unit *unit = target->units->pdata[i];
         g_autoptr(GChecksum) own = unit_key(unit);
         cache_key_add(key, g_checksum_get_string(own));
-        cache_key_add(key, unit->folder); /* the debug information holds it */
+        /* The debug information holds the folder where relative names start. */
+        for (guint f = 0; f < unit->files->len; f++)
+            cache_key_add(key, ((const UnitFile *)unit->files->pdata[f])->path);
     }
     return key;
 }

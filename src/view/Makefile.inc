@@ -14,6 +14,7 @@ libcudalearn_a_SOURCES += \
 	src/view/listings.c \
 	src/view/problems.c \
 	src/view/profile.c \
+	src/view/program.c \
 	src/view/show.c \
 	src/view/sinks.c src/view/view.h \
 	src/view/table.c src/view/table.h \

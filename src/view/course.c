@@ -91,6 +91,8 @@ void text_verdict(Terminal *terminal, const VerdictEvent *event)
 {
     if (event->launch != NULL)
         text_launch(terminal, event->launch);
+    if (event->program != NULL)
+        text_program_faults(terminal, event->program);
     if (event->place.file != NULL)
         text_error(terminal, &(ProblemEvent){event->place, event->message});
     terminal_print(terminal, event->passed ? STYLE_GOOD : STYLE_BAD, "%s",
@@ -128,6 +130,10 @@ void encode_verdict(json_t *object, const VerdictEvent *event)
     if (event->launch != NULL) {
         set_findings(object, event->launch->result->findings);
         encode_launch(add_object(object, "launch"), event->launch);
+    }
+    if (event->program != NULL) {
+        set_findings(object, event->program->findings);
+        encode_program(add_object(object, "program"), event->program);
     }
 }
 

@@ -47,6 +47,9 @@ json_t *encode_element(const Array *array, gsize index);
 void text_headline(Terminal *terminal, const Finding *finding);
 void text_finding(Terminal *terminal, const Finding *finding);
 
+/* What it wrote to standard error, and its findings. */
+void text_program_faults(Terminal *terminal, const ProgramEvent *event);
+
 /* Sets "findings" to an array of them. */
 void set_findings(json_t *object, const GPtrArray *findings);
 

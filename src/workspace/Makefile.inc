@@ -4,6 +4,8 @@ libcudalearn_a_SOURCES += \
 	src/workspace/commands.c \
 	src/workspace/data.c \
 	src/workspace/diagnose.c \
+	src/workspace/exec.c src/workspace/exec.h \
+	src/workspace/exec-run.c \
 	src/workspace/help.c \
 	src/workspace/initialise.c \
 	src/workspace/inspect.c \
@@ -12,6 +14,8 @@ libcudalearn_a_SOURCES += \
 	src/workspace/launch.c \
 	src/workspace/names.c \
 	src/workspace/outcome.c \
+	src/workspace/printed.c \
+	src/workspace/program.h \
 	src/workspace/reference.c \
 	src/workspace/replay.c \
 	src/workspace/replay.h \

@@ -114,6 +114,17 @@ static const Command commands[] = {
               "compare backends"},
      .run = command_compare,
      .words = "backends"},
+    {.help = {"exec", "exec [\"FILE\"...] [FLAG...] [-- ARGUMENT...] [< INPUT, ...]",
+              "run a whole program",
+              "It is built with nvcc and that compiler's flags, and runs in a temporary folder. "
+              "--timeline lists its allocations, copies and launches. --library \"NAME.cu\" also "
+              "builds libNAME.so, for it to load. An argument that names a number stands for its "
+              "value. Each INPUT, a number, an array or a string, is a line of its standard "
+              "input. With no file, it is the last program again, as it is for `run`, `edit` and "
+              "`source`. With a GPU, the simulator checks it first.",
+              "exec \"main.cu\" -DTILE=16 --timeline -- 1000\nexec -- n < a, r"},
+     .run = command_exec,
+     .completes = COMPLETE_PATHS},
     {.help = {"set", "set [SETTING VALUE]", "change or list the settings",
               "Each also takes `default`.\n\n"
               "`checks on` or `off`: look for races, unset reads and the like.\n\n"

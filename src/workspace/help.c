@@ -72,8 +72,10 @@ HANDLER(explain)
 {
     Workspace *workspace = data;
     const LaunchEvent *last = workspace->now.last;
+    const GPtrArray *findings = current_program_findings(workspace);
+    findings = findings == NULL && last != NULL ? last->result->findings : findings;
     const char *kind = call->text;
-    if (*kind == '\0' && last != NULL && last->result->findings->len > 0)
-        kind = finding_kind_name(((const Finding *)last->result->findings->pdata[0])->kind);
+    if (*kind == '\0' && findings != NULL && findings->len > 0)
+        kind = finding_kind_name(((const Finding *)findings->pdata[0])->kind);
     return explain_kind(workspace->sink, kind, error);
 }

@@ -224,6 +224,8 @@ HANDLER(source)
                                                 : g_strdup(workspace->now.current);
     if (*call->text != '\0' && (name == NULL || !parse_end(&scanner, error)))
         return FALSE;
+    if (show_program_source(workspace, name, call->folder))
+        return TRUE;
     if (name == NULL)
         return fail(error, ERROR_INPUT, "no kernel is loaded yet");
     for (guint i = workspace->now.units->len; i-- > 0;) {

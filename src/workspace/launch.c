@@ -267,6 +267,8 @@ static gboolean repeat(Workspace *workspace, gboolean profile, GError **error)
 
 HANDLER(run)
 {
+    if (current_program_file(data) != NULL)
+        return command_exec(data, call, error);
     return repeat(data, FALSE, error);
 }
 

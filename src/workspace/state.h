@@ -27,12 +27,17 @@ typedef struct {
     Dim3 grid, block;
 } Overrides;
 
+typedef struct WholeProgram WholeProgram;
+
 /* What `reset` forgets. */
 typedef struct {
     Scope *scope;
     GPtrArray *units;    /* Unit, the newest last */
     GPtrArray *snippets; /* the pieces of TYPED_FILE */
     const char *current; /* the path of the unit that was last loaded or launched from */
+
+    WholeProgram *program; /* the last whole program, which is current while no unit is; or NULL */
+    const char *shelf;     /* see workspace_set_shelf; interned */
 
     Expr *reference;         /* a call; NULL when there is none */
     GPtrArray *expectations; /* Expr, named for its array: a list of the formula and a folder */
@@ -236,6 +241,17 @@ void diagnose(Output *output);
  * the line has been edited since the last launch. */
 gboolean adopt_launch_line(Workspace *workspace, GError **error);
 void note_launch_line(Workspace *workspace);
+
+/* exec.c and exec-run.c */
+void whole_program_free(WholeProgram *program);
+
+/* These two give NULL unless a whole program is current, and the second also until it has run. */
+const char *current_program_file(const Workspace *workspace);
+const GPtrArray *current_program_findings(const Workspace *workspace);
+
+/* Emits a file that `exec` would find, or for NULL the current program's. Gives whether it did. */
+gboolean show_program_source(Workspace *workspace, const char *name, const char *folder);
+HANDLER(exec);
 
 /* inspect.c */
 gboolean show_expression(Workspace *workspace, const Expr *expr, const char *label, GError **error);

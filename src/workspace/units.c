@@ -214,5 +214,7 @@ HANDLER(load)
 
 const char *workspace_source_file(const Workspace *workspace)
 {
+    if (workspace->now.current == NULL)
+        return current_program_file(workspace);
     return g_strcmp0(workspace->now.current, TYPED_FILE) != 0 ? workspace->now.current : NULL;
 }

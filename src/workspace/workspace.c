@@ -24,6 +24,7 @@ static void session_clear(Session *session)
     g_clear_pointer(&session->last, launch_event_free);
     g_clear_pointer(&session->launches, g_ptr_array_unref);
     g_clear_pointer(&session->reference, expr_free);
+    g_clear_pointer(&session->program, whole_program_free);
     g_free(session->launch_line);
     g_hash_table_unref(session->ignored);
     g_ptr_array_unref(session->expectations);

@@ -1,0 +1,44 @@
+/* Whole programs in a workspace: what the `exec` statement does, for lessons and the editor.
+ * The program that was chosen last is current until a kernel is loaded or launched. */
+#pragma once
+
+#include "workspace/workspace.h"
+
+/* A lesson's folder of sources. `exec` and `source` look there for a file that they do not find,
+ * and programs may include the headers in its include/. */
+void workspace_set_shelf(Workspace *workspace, const char *folder);
+
+/* A source file as an exercise runs it. */
+typedef struct {
+    const char *path;
+    /* A program on the shelf, or NULL. With one, `path` is built as a library, and the host gets
+     * the library's name as its first argument. */
+    const char *host;
+    const char *arguments; /* as after the -- of `exec`; may be NULL */
+    const char *input;     /* as after its <; may be NULL */
+    Place arguments_place, input_place;
+} ProgramChoice;
+
+/* Makes it the current program, which `run` runs. Nothing is built yet. */
+gboolean workspace_choose_program(Workspace *workspace, const ProgramChoice *choice,
+                                  GError **error);
+
+/* Puts the file at `path` in the place of the current program's. FALSE if none is current. */
+gboolean workspace_swap_program(Workspace *workspace, const char *path);
+
+/* Builds each of `paths` (strings) as workspace_choose_program would have it, several at once, so
+ * that later runs find them in the cache. Errors are left for those runs to give. */
+void workspace_prebuild(Workspace *workspace, const GPtrArray *paths, const char *host);
+
+/* Runs the current program, for at most `seconds` unless that is 0. The result lasts until the
+ * next run or a reset. */
+const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError **error);
+
+/* How often that run made a call of the timeline, such as "cudaMemcpy". Only the simulator counts.
+ */
+guint workspace_count_calls(const Workspace *workspace, const char *function);
+
+/* Sets *difference, which the caller frees, unless the numbers among the words of `printed` are the
+ * elements of `arrays` (Array) as the reference leaves them. */
+gboolean workspace_compare_printed(Workspace *workspace, const char *printed,
+                                   const GPtrArray *arrays, char **difference, GError **error);
