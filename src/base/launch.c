@@ -1,6 +1,6 @@
 #include "base/launch.h"
 
-static void change_free(Change *change)
+void change_free(Change *change)
 {
     array_unref(change->array);
     array_unref(change->before);
@@ -24,6 +24,9 @@ void launch_result_free(LaunchResult *result)
     g_string_free(result->output, TRUE);
     g_ptr_array_unref(result->findings);
     g_ptr_array_unref(result->changes);
+    g_clear_pointer(&result->hidden.changes, g_ptr_array_unref);
+    g_clear_pointer(&result->hidden.heap, g_ptr_array_unref);
+    g_clear_pointer(&result->hidden.heap_before, g_ptr_array_unref);
     g_clear_pointer(&result->profile, profile_free);
     g_free(result);
 }
@@ -49,18 +52,34 @@ Change *launch_result_find_change(const LaunchResult *result, const Array *array
     return NULL;
 }
 
-void launch_result_undo(const LaunchResult *result)
+static void undo(const GPtrArray *changes)
 {
-    for (guint i = 0; i < result->changes->len; i++) {
-        const Change *change = result->changes->pdata[i];
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = changes->pdata[i];
         array_assign(change->array, change->before);
     }
 }
 
-void launch_result_exchange(const LaunchResult *result)
+static void assign_list(GPtrArray *to, const GPtrArray *from)
 {
-    for (guint i = 0; i < result->changes->len; i++) {
-        const Change *change = result->changes->pdata[i];
+    g_ptr_array_set_size(to, 0);
+    for (guint i = 0; i < from->len; i++)
+        g_ptr_array_add(to, array_ref(from->pdata[i]));
+}
+
+void launch_result_undo(const LaunchResult *result)
+{
+    undo(result->changes);
+    if (result->hidden.changes == NULL)
+        return;
+    undo(result->hidden.changes);
+    assign_list(result->hidden.heap, result->hidden.heap_before);
+}
+
+static void exchange(const GPtrArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = changes->pdata[i];
         Array *array = change->array, *before = change->before, held = *array;
         array->data = before->data;
         array->defined = before->defined;
@@ -69,4 +88,28 @@ void launch_result_exchange(const LaunchResult *result)
         before->defined = held.defined;
         before->pointers = held.pointers;
     }
+}
+
+static void exchange_hidden(const HiddenChanges *hidden)
+{
+    if (hidden->changes == NULL)
+        return;
+    exchange(hidden->changes);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    assign_list(held, hidden->heap);
+    assign_list(hidden->heap, hidden->heap_before);
+    assign_list(hidden->heap_before, held);
+}
+
+void launch_result_exchange(const LaunchResult *result)
+{
+    exchange(result->changes);
+    exchange_hidden(&result->hidden);
+}
+
+void launch_result_take_hidden(LaunchResult *result, LaunchResult *rehearsal)
+{
+    exchange_hidden(&rehearsal->hidden);
+    result->hidden = rehearsal->hidden;
+    rehearsal->hidden = (HiddenChanges){0};
 }

@@ -34,16 +34,25 @@ typedef struct {
     WriteMap *writers; /* NULL unless the checkers ran */
 } Change;
 
+void change_free(Change *change);
+
+/* What a launch did to the memory that the simulator alone holds. */
 typedef struct {
-    gboolean on_gpu;     /* where the values and the time came from */
-    gboolean checked;    /* the checkers ran: an array with no Change had no writer */
-    gboolean cut_short;  /* a fault or a hang ended it, so the values mean little */
-    char *note;          /* for the learner, such as why the checkers did not run; may be NULL */
-    double seconds;      /* the kernel and its checks */
-    GString *output;     /* what the kernel printed; any bytes */
-    GPtrArray *findings; /* Finding, the root cause first */
-    GPtrArray *changes;  /* Change */
-    Profile *profile;    /* NULL unless asked for */
+    GPtrArray *changes;            /* Change: blocks of the heap, and the compiler's variables */
+    GPtrArray *heap, *heap_before; /* Array: the live blocks. `heap` is the simulator's own list */
+} HiddenChanges;
+
+typedef struct {
+    gboolean on_gpu;      /* where the values and the time came from */
+    gboolean checked;     /* the checkers ran: an array with no Change had no writer */
+    gboolean cut_short;   /* a fault or a hang ended it, so the values mean little */
+    char *note;           /* for the learner, such as why the checkers did not run; may be NULL */
+    double seconds;       /* the kernel and its checks */
+    GString *output;      /* what the kernel printed; any bytes */
+    GPtrArray *findings;  /* Finding, the root cause first */
+    GPtrArray *changes;   /* Change */
+    Profile *profile;     /* NULL unless asked for */
+    HiddenChanges hidden; /* all NULL unless the simulator ran it */
 } LaunchResult;
 
 LaunchResult *launch_result_new(void);
@@ -61,3 +70,6 @@ void launch_result_undo(const LaunchResult *result);
 
 /* Swaps each changed array's contents with its `before`, so a second call cancels the first. */
 void launch_result_exchange(const LaunchResult *result);
+
+/* Makes the hidden changes of `rehearsal`, which has been exchanged, count as those of `result`. */
+void launch_result_take_hidden(LaunchResult *result, LaunchResult *rehearsal);

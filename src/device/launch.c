@@ -63,6 +63,9 @@ static gboolean adopt_checks(LaunchResult *result, LaunchResult *checked, GError
 {
     if (checked->findings->len > 0)
         SWAP(result->findings, checked->findings);
+    /* The simulator's heap keeps step with the GPU's, for the checks of later launches. */
+    if (result->on_gpu)
+        launch_result_take_hidden(result, checked);
     result->checked = TRUE;
     result->cut_short |= checked->cut_short;
     for (guint i = 0; !result->cut_short && i < checked->changes->len; i++) {

@@ -119,12 +119,20 @@ gboolean residence_furnish(Residence *residence, Run *run, GError **error)
     return TRUE;
 }
 
-void residence_keep_heap(Residence *residence, const Run *run)
+HiddenChanges residence_keep_heap(Residence *residence, const Run *run)
 {
-    g_ptr_array_set_size(residence->heap, 0);
+    gsize n_blocks;
+    gpointer *blocks = g_ptr_array_steal(residence->heap, &n_blocks);
+    HiddenChanges hidden = {g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
+                            g_ptr_array_ref(residence->heap),
+                            g_ptr_array_new_with_free_func((GDestroyNotify)array_unref)};
+    for (gsize i = 0; i < n_blocks; i++)
+        g_ptr_array_add(hidden.heap_before, blocks[i]);
+    g_free(blocks);
     for (guint i = 0; i < run->regions->len; i++) {
         const Region *region = run->regions->pdata[i];
         if (region->is_heap && !region->is_freed)
             g_ptr_array_add(residence->heap, array_ref(region->array));
     }
+    return hidden;
 }

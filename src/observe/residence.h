@@ -16,5 +16,5 @@ Array *residence_variable(Residence *residence, PtxModule *module, const char *n
 /* Makes the launch's arrays, the variables that the program names and the heap reachable. */
 gboolean residence_furnish(Residence *residence, Run *run, GError **error);
 
-/* Keeps what a finished run has left on the heap. */
-void residence_keep_heap(Residence *residence, const Run *run);
+/* Keeps what a finished run has left on the heap, and gives the means to undo that. */
+HiddenChanges residence_keep_heap(Residence *residence, const Run *run);

@@ -138,12 +138,12 @@ static void settle_changes(Campaign *campaign, Run *run)
         else
             array_infer_defined(region->array);
     }
-    GPtrArray *changes = campaign->result->changes;
+    GPtrArray *changes = campaign->result->changes, *hidden = campaign->result->hidden.changes;
     for (guint i = changes->len; i-- > 0;) {
         Change *change = changes->pdata[i];
         if (campaign->options->probe == NULL &&
             !g_ptr_array_find(campaign->launch->arrays, change->array, NULL))
-            g_ptr_array_remove_index(changes, i);
+            g_ptr_array_add(hidden, g_ptr_array_steal_index(changes, i));
         else if (campaign->options->checks)
             change->writers = race_checker_take_writers(
                 campaign->races, run_find_array(run, change->array->address));
@@ -163,11 +163,11 @@ static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
     report_conclude(reports, result->findings);
     if (campaign->options->profile)
         result->profile = profile_from_counts(campaign->program, counts);
-    settle_changes(campaign, run);
     Probe *probe = campaign->options->probe;
     if (probe == NULL)
-        residence_keep_heap(campaign->simulation->residence, run);
-    else if (probe->end != NULL)
+        result->hidden = residence_keep_heap(campaign->simulation->residence, run);
+    settle_changes(campaign, run);
+    if (probe != NULL && probe->end != NULL)
         probe->end(probe, run, result);
 }
 

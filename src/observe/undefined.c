@@ -83,20 +83,30 @@ static guint32 mark_written(guint8 *bits, guint32 start, const Access *access,
     return n_new;
 }
 
-/* Whether the load is one of several, of different sizes, that stand for one expression. */
-static gboolean copies_struct(const Program *program, const Instruction *load)
+/* A struct is copied a word at a time, by loads that stand side by side and have one place. */
+static gboolean has_sibling(const Program *program, const Instruction *load)
 {
-    enum { REACH = 16 };
+    enum { REACH = 3 };
     guint at = (guint)(load - program_instruction(program, 0));
     for (guint i = MAX(at, REACH) - REACH; i < MIN(at + REACH, program->instructions->len); i++) {
         const Instruction *other = program_instruction(program, i);
-        if (other->form.opcode == OP_LD && load->form.opcode == OP_LD &&
-            other->sources[SOURCE_BASE] == load->sources[SOURCE_BASE] &&
-            other->place.line == load->place.line &&
-            type_bits(other->form.types[0]) != type_bits(load->form.types[0]))
+        if (i != at && other->form.opcode == OP_LD && other->place.line == load->place.line &&
+            other->place.column == load->place.column)
             return TRUE;
     }
     return FALSE;
+}
+
+/* Whether unwritten bytes are perhaps a gap in a struct, as memcpy or an assignment meets it. */
+static gboolean may_be_padding(const Program *program, const Origin *origin, const guint8 *bits,
+                               guint32 start)
+{
+    enum { WIDEST_GAP = 16 };
+    if (origin->size == 1 && load_bits(bits, (start + origin->offset) / 8) != 0)
+        return TRUE;
+    guint32 from = (MAX(origin->offset, WIDEST_GAP) - WIDEST_GAP) / 8 * 8;
+    guint32 size = MIN(origin->offset + WIDEST_GAP, origin->region->bytes) - from;
+    return any_written(bits, start + from, size) && has_sibling(program, origin->op->instruction);
 }
 
 static void check_read(Observer *observer, Warp *warp, const Access *access, const guint8 *bits,
@@ -123,11 +133,9 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
                              access->region,
                              offset,
                              size,
-                             .may_be_padding =
-                                 load_bits(bits, (start + offset) / 8) != 0 &&
-                                 (size == 1 || copies_struct(warp->run->program, instruction)),
                              .some_have_left = access->region->space == SPACE_SHARED &&
                                                notes_of(observer, warp->block)->some_have_left};
+            origin.may_be_padding = may_be_padding(warp->run->program, &origin, bits, start);
             if (is_plain)
                 taint_register(taint_of(observer, warp->block), warp, instruction->results[k], lane,
                                origin);

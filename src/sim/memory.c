@@ -55,6 +55,9 @@ static void report(const Request *request, FaultKind kind, guint32 lanes, Target
 {
     if (lanes == 0)
         return;
+    /* A loop that has run off its array may never end, and each report is slow. */
+    enum { FAULT_COST = 4096 };
+    request->warp->fuel -= FAULT_COST;
     guint64 address = request->addresses[first_lane(lanes)];
     warp_fault(request->warp,
                (Fault){kind, request->access.op, lanes, request->access.kind, request->access.size,

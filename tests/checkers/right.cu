@@ -362,6 +362,30 @@ __global__ void empties_heap(int *out)
     delete kept[31 - threadIdx.x];
 }
 
+__device__ int *cell;
+
+// A profile runs the launch twice, and `run` undoes it first. Each counts once all the same.
+//> makes_cell<<<1, 1>>>()
+//> profile counts_in_cell<<<1, 1>>>(out, 0)
+//> counts_in_cell<<<1, 1>>>(out, 0)
+//> run
+//> profile counts_in_cell<<<1, 1>>>(out, 1)
+//> run
+//= out[:2] == [3, 3]
+__global__ void makes_cell()
+{
+    cell = new int(0);
+}
+
+__global__ void counts_in_cell(int *out, int is_last)
+{
+    static int calls, *tally = &calls;
+    out[0] = ++*cell;
+    out[1] = ++*tally;
+    if (is_last)
+        delete cell;
+}
+
 // What follows is right in any order, but its result shows the order.
 
 //> takes_tickets<<<64, 64>>>(out, flags)

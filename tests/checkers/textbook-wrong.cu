@@ -533,6 +533,20 @@ __global__ void product_into_fresh(const int *in, int *c)
     c[global_index()] = in[global_index()] + 0 * c[global_index()] + c[global_index()] / 2; // finds uninitialized-read global
 }
 
+struct Record {
+    char tag;
+    double value;
+};
+
+//> copies_unwritten_records<<<1, 32>>>(fresh)
+__global__ void copies_unwritten_records(Record *out)
+{
+    __shared__ Record tile[32];
+    if (threadIdx.x < 20)
+        tile[threadIdx.x] = Record{1, 2};
+    out[threadIdx.x] = tile[threadIdx.x]; // finds uninitialized-read shared
+}
+
 //> total_never_cleared<<<1, 64>>>(in, out)
 __global__ void total_never_cleared(const int *in, int *out)
 {
