@@ -91,7 +91,7 @@ teardown() {
     enter 'show 111 * 5; slow<<<1000000, 1024>>>()'
     see 555
     term send-keys C-c
-    see 'interrupted\|stopped'
+    see '^error: interrupted'
     enter 'show 111 * 7'
     see 777
 }

@@ -135,3 +135,10 @@ assert_diagnoses() {
     assert_says 'GPU simulator host a[0] 100 1 1 differs a[1] 101 2 2 differs'
     assert_says 'Mismatches with the host: 2 on the GPU, 0 on the simulator.'
 }
+
+@test "devices sets a GPU beside the simulator, on one screen" {
+    LD_LIBRARY_PATH="${CUDALEARN%/*}/tests/mock" run "$CUDALEARN" devices
+    assert_says 'Mock GPU, in use cudalearn simulator'
+    assert_says 'threads in a block 512 1024'
+    assert_equal "$(awk 'length > 79 || NR > 18' <<<"$output")" ''
+}

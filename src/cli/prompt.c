@@ -9,11 +9,16 @@
 #include "cli/signals.h"
 #include "cli/subcommands.h"
 
-static void execute(Session *session, GString *statements)
+/* `terminal` is NULL when the input is piped. */
+static void execute(Session *session, GString *statements, FILE *terminal)
 {
     g_autoptr(GError) error = NULL;
-    if (!workspace_run(session->workspace, statements->str, (Place){0}, NULL, &error))
+    if (!workspace_run(session->workspace, statements->str, (Place){0}, NULL, &error)) {
+        /* The terminal has echoed ^C, and left the cursor after it. */
+        if (terminal != NULL && interrupt_pending())
+            fputc('\n', terminal);
         session_report(session, error);
+    }
     g_string_truncate(statements, 0);
 }
 
@@ -31,7 +36,7 @@ static void converse(Session *session, FILE *out)
             g_string_truncate(statements, 0);
         } else if (!workspace_is_unfinished(statements->str)) {
             line_remember(statements->str);
-            execute(session, statements);
+            execute(session, statements, out);
         }
     }
     interrupt_clear();
@@ -47,11 +52,11 @@ static void follow_input(Session *session)
     while (!session->quitting && !interrupt_pending() && getline(&line, &capacity, stdin) >= 0) {
         g_string_append(statements, line);
         if (!workspace_is_unfinished(statements->str))
-            execute(session, statements);
+            execute(session, statements, NULL);
     }
     free(line);
     if (statements->len > 0 && !interrupt_pending())
-        execute(session, statements);
+        execute(session, statements, NULL);
 }
 
 /* A file that does not compile still opens the prompt, where it can be edited. */

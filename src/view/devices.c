@@ -1,7 +1,8 @@
 /* The properties of each device. */
 #include "view/render.h"
 
-enum { VALUE_COLUMN = 40 };
+/* Where the values end. The long labels have short values, so they can share columns. */
+enum { FIRST_EDGE = 48, SECOND_EDGE = 79 };
 
 #define LIMITS(X)                                                            \
     X(multiprocessors, "multiprocessors")                                    \
@@ -16,41 +17,63 @@ enum { VALUE_COLUMN = 40 };
     X(registers_per_block, "registers for a block")                          \
     X(registers_per_multiprocessor, "registers on a multiprocessor")
 
-static G_GNUC_PRINTF(3, 4) void text_row(Terminal *terminal, const char *label, const char *format,
-                                         ...)
+static const char *const labels[] = {"compute capability", "memory",
+#define X(field, label) label,
+                                     LIMITS(X)
+#undef X
+                                         "largest block",
+                                     "largest grid"};
+
+static char *describe_sides(Dim3 size)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *value = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    terminal_print(terminal, STYLE_PLAIN, "  %-*s%s\n", VALUE_COLUMN - 2, label, value);
+    return g_strdup_printf("%u x %u x %u", size.x, size.y, size.z);
 }
 
-static void text_device(Terminal *terminal, const DeviceProperties *device)
+/* Its name, then a value for each label. The caller frees them. */
+static GPtrArray *describe_device(const DevicesEvent *event, guint index)
 {
-    text_row(terminal, "compute capability", "%d.%d", device->major, device->minor);
-    text_row(terminal, "memory", "%" G_GUINT64_FORMAT " MiB", device->memory_bytes >> 20);
-#define X(field, label) text_row(terminal, label, "%u", device->field);
+    const DeviceProperties *device = &event->devices[index];
+    guint in_use = 0;
+    while (in_use < event->n_devices && g_strcmp0(event->devices[in_use].name, event->in_use) != 0)
+        in_use++;
+    g_autofree char *number = g_strdup_printf("GPU %u: ", index);
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(texts, g_strconcat(device->simulated ? "" : number, device->name,
+                                       index == in_use ? ", in use" : "", NULL));
+    g_ptr_array_add(texts, g_strdup_printf("%d.%d", device->major, device->minor));
+    g_ptr_array_add(texts,
+                    g_strdup_printf("%" G_GUINT64_FORMAT " MiB", device->memory_bytes >> 20));
+#define X(field, label) g_ptr_array_add(texts, g_strdup_printf("%u", device->field));
     LIMITS(X)
 #undef X
-    text_row(terminal, "largest block", "%u x %u x %u", device->max_block.x, device->max_block.y,
-             device->max_block.z);
-    text_row(terminal, "largest grid", "%u x %u x %u", device->max_grid.x, device->max_grid.y,
-             device->max_grid.z);
+    g_ptr_array_add(texts, describe_sides(device->max_block));
+    g_ptr_array_add(texts, describe_sides(device->max_grid));
+    return texts;
 }
 
+static void text_value(Terminal *terminal, const GPtrArray *texts, guint row, int edge)
+{
+    const char *text = texts->pdata[row];
+    terminal_move_to(terminal,
+                     MAX(edge - text_width(text), terminal->column > 0 ? terminal->column + 2 : 0));
+    terminal_print(terminal, row == 0 ? STYLE_BOLD : STYLE_PLAIN, "%s", text);
+}
+
+/* Two to a table, so that a GPU and the simulator fit one screen. */
 void text_devices(Terminal *terminal, const DevicesEvent *event)
 {
-    gboolean marked = FALSE;
-    for (guint i = 0; i < event->n_devices; i++) {
-        const DeviceProperties *device = &event->devices[i];
-        gboolean in_use = !marked && g_strcmp0(device->name, event->in_use) == 0;
-        marked |= in_use;
-        if (!device->simulated)
-            terminal_print(terminal, STYLE_BOLD, "GPU %u: ", i);
-        terminal_print(terminal, STYLE_BOLD, "%s", device->name);
-        terminal_print(terminal, STYLE_PLAIN, "%s\n", in_use ? ", in use" : "");
-        text_device(terminal, device);
+    guint abreast = terminal->width > SECOND_EDGE ? 2 : 1;
+    for (guint i = 0; i < event->n_devices; i += abreast) {
+        g_autoptr(GPtrArray) first = describe_device(event, i);
+        g_autoptr(GPtrArray) second =
+            abreast > 1 && i + 1 < event->n_devices ? describe_device(event, i + 1) : NULL;
+        for (guint row = 0; row < first->len; row++) {
+            terminal_print(terminal, STYLE_PLAIN, "%s", row > 0 ? labels[row - 1] : "");
+            text_value(terminal, first, row, FIRST_EDGE);
+            if (second != NULL)
+                text_value(terminal, second, row, SECOND_EDGE);
+            terminal_end_line(terminal);
+        }
     }
 }
 
