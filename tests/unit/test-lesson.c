@@ -2,15 +2,14 @@
 
 #include "lesson/lesson.h"
 #include "lesson/transcript.h"
+#include "scratch-files.h"
 
 #define EXERCISE "# T\ntext\n```exercise\nlaunch: k<<<1, 1>>>(a)\noutputs: a\n```\n"
 
 static Lesson *load(const char *text, GError **error)
 {
-    g_mkdir_with_parents(g_get_user_data_dir(), 0700);
-    g_autofree char *path = g_build_filename(g_get_user_data_dir(), "mine.md", NULL);
-    g_assert_true(g_file_set_contents(path, text, -1, NULL));
-    return lesson_load(path, error);
+    write_file("course/mine.md", text);
+    return lesson_load("course/mine.md", error);
 }
 
 static void test_steps(void)
@@ -102,11 +101,11 @@ static void test_printed_lines(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/lesson/steps", test_steps);
     g_test_add_func("/lesson/cases", test_cases);
     g_test_add_func("/lesson/errors", test_errors);
     g_test_add_func("/lesson/expected-output", test_expected_output);
     g_test_add_func("/lesson/printed-lines", test_printed_lines);
-    return g_test_run();
+    return run_tests_in_scratch();
 }

@@ -3,13 +3,16 @@
 
 #include "lesson/progress.h"
 #include "lesson/transcript.h"
+#include "scratch-files.h"
 
 enum { WRITERS = 4, LESSONS_EACH = 5 };
 
+/* Each test has its own, named after it. */
 static const char *folder(void)
 {
-    g_mkdir_with_parents(g_get_user_data_dir(), 0700);
-    return g_get_user_data_dir();
+    const char *name = g_test_get_path() + 1;
+    g_mkdir_with_parents(name, 0700);
+    return name;
 }
 
 static void put(const char *text)
@@ -33,7 +36,7 @@ static gboolean some_file_holds(const char *prefix, const char *words)
 
 static gpointer finish_lessons(gpointer writer)
 {
-    g_autoptr(Progress) progress = progress_open(g_get_user_data_dir(), NULL);
+    g_autoptr(Progress) progress = progress_open(folder(), NULL);
     for (int i = 0; i < LESSONS_EACH; i++) {
         g_autofree char *id = g_strdup_printf("%d", GPOINTER_TO_INT(writer) * LESSONS_EACH + i);
         progress_set_done(progress, id);
@@ -92,10 +95,10 @@ static void test_newer_file_is_left_alone(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/progress/writers-lose-nothing", test_writers_lose_nothing);
     g_test_add_func("/progress/unknown-fields-are-kept", test_unknown_fields_are_kept);
     g_test_add_func("/progress/damaged-file-is-kept", test_damaged_file_is_kept);
     g_test_add_func("/progress/newer-file-is-left-alone", test_newer_file_is_left_alone);
-    return g_test_run();
+    return run_tests_in_scratch();
 }
