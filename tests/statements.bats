@@ -70,6 +70,12 @@ load script-helpers
     assert_events 'select(.event == "warning") | .line' '3 8'
 }
 
+@test "a const may have a name that CUDA or a kernel has taken" {
+    record 'const int y1 = 2, warpSize = 32, one = 1' '__global__ void k(int *a) { *a = warpSize + one; }' \
+        'const int k = 3' 'int a[1]; k<<<1, 1>>>(a); show a, k + y1'
+    assert_shown '33 5'
+}
+
 @test "a statement ends at a line's end or a semicolon, whatever the file's line endings" {
     printf '\xef\xbb\xbf// first\r\n\r\nint n = 2;;\tint a[n] =\r\n{1, // one\r\n2} /* ; */\r\nshow a' >s.cul
     run "$CUDALEARN" run s.cul --backend sim --format json

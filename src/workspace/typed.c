@@ -12,6 +12,7 @@ typedef struct {
     char *text;
     char *folder; /* where its #include looks */
     Place origin;
+    gboolean implied; /* by a `const` declaration; it is dropped if CUDA has taken the name */
 } Snippet;
 
 static void snippet_clear(gpointer pointer)
@@ -116,8 +117,22 @@ static GPtrArray *with_snippet(const GPtrArray *snippets, Snippet *added, gboole
     return kept;
 }
 
-static DeviceModule *compile_snippets(Workspace *workspace, const GPtrArray *snippets,
-                                      GError **error)
+static gboolean drop_implied_at(GPtrArray *snippets, Place place)
+{
+    for (int i = 0, line = 1; g_strcmp0(place.file, TYPED_FILE) == 0 && i < (int)snippets->len;
+         i++) {
+        const Snippet *snippet = snippets->pdata[i];
+        int first = first_line(snippet, line);
+        line = first + count_lines(snippet->text);
+        if (snippet->implied && place.line == first) {
+            g_ptr_array_remove_index(snippets, (guint)i);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static DeviceModule *compile_snippets(Workspace *workspace, GPtrArray *snippets, GError **error)
 {
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < snippets->len; i++) {
@@ -130,6 +145,8 @@ static DeviceModule *compile_snippets(Workspace *workspace, const GPtrArray *sni
     g_autoptr(GError) problem = NULL;
     DeviceModule *module = device_module_load(workspace->device, TYPED_FILE, text,
                                               (const char *const *)flags->pdata, &problem);
+    if (module == NULL && drop_implied_at(snippets, error_place(problem)))
+        return compile_snippets(workspace, snippets, error);
     if (module == NULL) {
         fail_at(error, (ErrorCode)problem->code, origin_in(snippets, error_place(problem), TRUE),
                 "%s", problem->message);
@@ -185,22 +202,46 @@ static void warn_of_host_code(Workspace *workspace, const Snippet *snippet)
     emit_warning(workspace->sink, &(ProblemEvent){place, message});
 }
 
+/* Compiles `snippets`, which then are the workspace's. */
+static DeviceModule *adopt_snippets(Workspace *workspace, GPtrArray *snippets, GError **error)
+{
+    DeviceModule *module = compile_snippets(workspace, snippets, error);
+    if (module == NULL)
+        return NULL;
+    g_ptr_array_unref(workspace->now.snippets);
+    workspace->now.snippets = g_ptr_array_ref(snippets);
+    Unit *unit = promote_unit(workspace, TYPED_FILE);
+    unit->is_typed = TRUE;
+    unit_set_module(workspace, unit, module);
+    return module;
+}
+
+static gboolean names_code(const GPtrArray *snippets, const char *name)
+{
+    for (guint i = 0; i < snippets->len; i++) {
+        const Snippet *snippet = snippets->pdata[i];
+        if (!snippet->implied && g_str_equal(snippet->name, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean share_with_code(Workspace *workspace, const Variable *constant, Place place,
                          GError **error)
 {
-    double value = scalar_to_double(constant->number);
-    if (!isfinite(value) || constant->number.type == ELEMENT_HALF)
+    if (!isfinite(scalar_to_double(constant->number)) || constant->number.type == ELEMENT_HALF ||
+        names_code(workspace->now.snippets, constant->name))
         return TRUE;
     g_autofree char *digits = scalar_format(constant->number, 0);
     g_autofree char *text = g_strdup_printf(
         "constexpr %s %s = %s;", element_name(constant->number.type), constant->name, digits);
-    Invocation call = {text, {place.file, place.line, 1}, NULL};
-    Snippet *added = snippet_new(&call);
+    Snippet *added = snippet_new(&(Invocation){text, {place.file, place.line, 1}, NULL});
+    added->implied = TRUE;
     gboolean replaced;
     g_autoptr(GPtrArray) snippets = with_snippet(workspace->now.snippets, added, &replaced);
     /* Only code that uses an earlier value need be compiled now. */
     if (snippets->pdata[snippets->len - 1] != added)
-        return run_code(workspace, &call, error);
+        return adopt_snippets(workspace, snippets, error) != NULL;
     g_ptr_array_unref(workspace->now.snippets);
     workspace->now.snippets = g_steal_pointer(&snippets);
     return TRUE;
@@ -213,14 +254,9 @@ gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
     Snippet *added = snippet_new(call);
     gboolean replaced;
     g_autoptr(GPtrArray) snippets = with_snippet(workspace->now.snippets, added, &replaced);
-    DeviceModule *module = compile_snippets(workspace, snippets, error);
+    DeviceModule *module = adopt_snippets(workspace, snippets, error);
     if (module == NULL)
         return FALSE;
-    g_ptr_array_unref(workspace->now.snippets);
-    workspace->now.snippets = g_ptr_array_ref(snippets);
-    Unit *unit = promote_unit(workspace, TYPED_FILE);
-    unit->is_typed = TRUE;
-    unit_set_module(workspace, unit, module);
     /* The compiler warns that a new constant is not used yet. */
     if (!share_constant(workspace->now.scope, added))
         emit_warnings(workspace, module, added);
@@ -228,7 +264,7 @@ gboolean run_code(Workspace *workspace, const Invocation *call, GError **error)
         warn_of_host_code(workspace, added);
         return TRUE;
     }
-    workspace->now.current = unit->path;
+    workspace->now.current = g_intern_static_string(TYPED_FILE);
     if (is_typed_in(call->place) && strpbrk(added->name, " \n") == NULL)
         sink_note(workspace->sink, replaced ? "Replaced the kernel %s." : "Compiled the kernel %s.",
                   added->name);
