@@ -34,6 +34,9 @@ static char *overrun_advice(const Scene *scene, const Spot *spot)
     if (region->space == SPACE_SHARED && region->variable->is_dynamic)
         return g_strdup_printf("Its size is the launch's third number, in bytes, which is %u here.",
                                region->bytes);
+    if (spot->index < spot->n_elements)
+        return g_strdup("A wide access takes several elements at once. Handle those that are left "
+                        "over one at a time.");
     if (region->space == SPACE_SHARED && !is_first_block && (guint64)spot->index == own_index)
         return g_strdup("Each block has its own shared memory: index it with threadIdx, not with "
                         "the index in the grid.");
@@ -75,7 +78,7 @@ static void describe_misalignment(const Scene *scene)
     finding_point_at(finding, &spot);
     finding->title = g_strconcat("misaligned ", access_nouns[fault->access], NULL);
     finding->message = g_strdup_printf(
-        "%s %s %u bytes at once, starting %" G_GINT64_FORMAT " bytes into %s", scene->who,
+        "%s %s %u bytes at once, starting at byte %" G_GINT64_FORMAT " of %s", scene->who,
         access_verbs[fault->access], fault->size, fault->offset, spot.name);
     finding->advice = g_strdup_printf(
         "An access of %u bytes must start at a multiple of %u bytes; casting a pointer "
@@ -101,7 +104,10 @@ static void say(const Scene *scene, const char *title, const char *advice, const
 static void describe_wild_pointer(const Scene *scene)
 {
     const char *verb = access_verbs[scene->fault->access];
-    if (scene->fault->address + G_MAXINT32 <= 2 * (guint64)G_MAXINT32)
+    if (scene->fault->op->instruction->form.opcode == OP_PRINTF)
+        say(scene, "invalid pointer", "Each % of the format needs an argument, and %s a string.",
+            "gave printf arguments that do not fit its format");
+    else if (scene->fault->address + G_MAXINT32 <= 2 * (guint64)G_MAXINT32)
         say(scene, "invalid pointer",
             "Pass an array for this pointer, or set the pointer before it is used.",
             "%s through a null pointer, or a small number used as a pointer", verb);
@@ -214,7 +220,7 @@ static void describe_absentees(const Scene *scene)
     say(scene, "wrong warp mask",
         "Every lane in the mask must make the call. Move it out of the branch, or get the mask "
         "from __ballot_sync before the branch.",
-        "waits here for %s of its mask 0x%x, which never come", lanes, scene->fault->mask);
+        "waits here in vain for %s of its mask 0x%x", lanes, scene->fault->mask);
 }
 
 static void describe_partial_warp(const Scene *scene)

@@ -51,16 +51,29 @@ static gboolean comes_from(const Program *program, const Instruction *user, guin
     return FALSE;
 }
 
+/* Where `jump` goes, if that is back to `inside` or before it. */
+static const Instruction *loop_start(const Program *program, const Instruction *jump,
+                                     const Instruction *inside)
+{
+    for (guint k = 0; k < jump->n_targets; k++)
+        if (program_instruction(program, jump->targets[k]) <= inside)
+            return program_instruction(program, jump->targets[k]);
+    return NULL;
+}
+
 static gboolean stores_back(const Program *program, const Instruction *load,
                             const Instruction *store)
 {
     if (load->form.opcode != OP_LD || store->form.opcode != OP_ST ||
         !same_sources(program, load, store, SOURCE_DATA, 0))
         return FALSE;
-    for (const Instruction *at = load + 1; at < store; at++)
-        if (at->n_targets > 1 && comes_from(program, at, 0, load, 0))
-            return TRUE;
-    return comes_from(program, store, SOURCE_DATA, load, 0);
+    gboolean decides = FALSE;
+    for (const Instruction *at = load + 1; at < store; at++) {
+        if (loop_start(program, at, load) != NULL)
+            return FALSE;
+        decides |= at->n_targets > 1 && comes_from(program, at, 0, load, 0);
+    }
+    return decides || comes_from(program, store, SOURCE_DATA, load, 0);
 }
 
 gboolean idiom_is_update(const Program *program, const Instruction *access)
@@ -82,17 +95,16 @@ gboolean idiom_is_index(const Program *program, const Instruction *load)
     return FALSE;
 }
 
-gboolean idiom_loop_lacks_barrier(const Program *program, const Instruction *instruction)
+Looping idiom_looping(const Program *program, const Instruction *instruction)
 {
+    Looping looping = LOOP_NONE;
     for (const Instruction *jump = instruction; jump < end_of(program); jump++) {
-        for (guint k = 0; k < jump->n_targets; k++) {
-            const Instruction *at = program_instruction(program, jump->targets[k]);
-            if (at > instruction)
-                continue;
-            while (at < jump && (at->form.opcode < OP_BAR_SYNC || at->form.opcode > OP_SYNCWARP))
-                at++;
-            return at == jump;
+        const Instruction *at = loop_start(program, jump, instruction);
+        for (; at != NULL && at < jump; at++) {
+            if (at->form.opcode >= OP_BAR_SYNC && at->form.opcode <= OP_SYNCWARP)
+                return LOOP_WITH_BARRIER;
+            looping = LOOP_WITHOUT_BARRIER;
         }
     }
-    return FALSE;
+    return looping;
 }

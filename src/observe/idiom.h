@@ -10,5 +10,7 @@ gboolean idiom_is_update(const Program *program, const Instruction *access);
 /* Whether the load's value goes into the address of a store. */
 gboolean idiom_is_index(const Program *program, const Instruction *load);
 
-/* Whether the innermost loop around the instruction has no barrier; FALSE outside any loop. */
-gboolean idiom_loop_lacks_barrier(const Program *program, const Instruction *instruction);
+typedef enum { LOOP_NONE, LOOP_WITHOUT_BARRIER, LOOP_WITH_BARRIER } Looping;
+
+/* The loops around the instruction. */
+Looping idiom_looping(const Program *program, const Instruction *instruction);

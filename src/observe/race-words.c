@@ -60,15 +60,22 @@ static char *advise_barrier(const Race *race)
         race->earlier.thread / WARP_SIZE != race->later.thread / WARP_SIZE
             ? "Without one, either thread may get there first."
             : "Even the lanes of one warp do not run in step; between them, __syncwarp() will do.";
-    if (first == last && idiom_loop_lacks_barrier(program, race->access->op->instruction))
+    Looping looping = idiom_looping(program, race->access->op->instruction);
+    if (first == last && looping == LOOP_WITHOUT_BARRIER)
         return g_strdup_printf("Each round of the loop needs a __syncthreads(), and a second one "
                                "before the write if others read that element in the same round. %s",
                                reason);
     if (first == last)
         return g_strdup_printf("Read into a variable, call __syncthreads(), and then write. %s",
                                reason);
+    gboolean has_barrier = has_barrier_between(program, first, last);
+    if (has_barrier && looping != LOOP_WITH_BARRIER)
+        return g_strdup_printf(
+            "The barrier between lines %d and %d does not come between these two "
+            "accesses. Move it out of any branch that only some threads take.",
+            first, last);
     /* The barrier that is there guards this round of a loop, and not the next. */
-    if (has_barrier_between(program, first, last))
+    if (has_barrier)
         return g_strdup_printf("A __syncthreads() is missing after line %d, before the next round "
                                "reaches line %d. %s",
                                last, first, reason);

@@ -185,11 +185,16 @@ static gboolean is_explained(const GPtrArray *entries, const Entry *effect)
     return FALSE;
 }
 
-static gboolean is_led_to(const GPtrArray *causes, const Entry *effect)
+/* Garbage leads to bad addresses even where a race explains the garbage. */
+static gboolean is_led_to(const GPtrArray *entries, const GPtrArray *causes, const Entry *effect)
 {
-    for (guint i = 0; i < causes->len; i++)
-        if (leads_to(causes->pdata[i], effect))
+    for (guint i = 0; entries->pdata[i] != effect; i++) {
+        const Entry *earlier = entries->pdata[i];
+        gboolean counts = g_ptr_array_find((GPtrArray *)causes, earlier, NULL) ||
+                          earlier->mistake.kind == FINDING_UNINITIALIZED_READ;
+        if (counts && leads_to(earlier, effect))
             return TRUE;
+    }
     return FALSE;
 }
 
@@ -217,7 +222,8 @@ void report_conclude(const GPtrArray *reports, GPtrArray *findings)
     g_autoptr(GPtrArray) entries = merge(reports);
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
     for (guint i = 0; i < entries->len && causes->len < MAX_FINDINGS; i++)
-        if (!is_explained(entries, entries->pdata[i]) && !is_led_to(causes, entries->pdata[i]))
+        if (!is_explained(entries, entries->pdata[i]) &&
+            !is_led_to(entries, causes, entries->pdata[i]))
             g_ptr_array_add(causes, entries->pdata[i]);
     /* Mistakes can explain each other in a ring. */
     if (causes->len == 0 && entries->len > 0)

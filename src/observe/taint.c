@@ -76,7 +76,8 @@ static void describe_stray(Finding *finding, const char *who, const Origin *orig
     finding->title = g_strdup("shuffle from an absent lane");
     finding->message =
         origin->mask >> origin->from_lane & 1
-            ? g_strdup_printf("%s used a value from lane %u, which has exited or does not exist",
+            ? g_strdup_printf("%s used a value from lane %u, which has exited without making the "
+                              "call, or does not exist",
                               who, origin->from_lane)
             : g_strdup_printf("%s used a value from lane %u, which the mask 0x%x leaves out", who,
                               origin->from_lane, origin->mask);

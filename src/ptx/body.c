@@ -6,7 +6,7 @@
  * Inline assembly reuses names in nested braces, for labels too, so each pair is a scope. */
 #include <string.h>
 
-#include "ptx/syntax.h"
+#include "ptx/debug.h"
 
 typedef struct {
     PtxModule *module;
@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *awaited;   /* for each scope, the operands that name a label not seen yet */
     GHashTable *inlined;  /* a position -> the PtxStatement with the places last seen for it */
     PtxStatement located; /* the places of the last .loc */
+    GArray *open_calls;   /* InlinedCall, the outermost first */
 } Parser;
 
 static GHashTable *innermost_scope(const Parser *parser)
@@ -218,10 +219,34 @@ static void note_parameter_uses(const PtxStatement *statement)
     }
 }
 
+static void pass_label(Parser *parser, const char *name)
+{
+    GArray *open = parser->open_calls;
+    for (guint i = open->len; i-- > 0;)
+        if (strcmp(g_array_index(open, InlinedCall, i).end_label, name) == 0)
+            g_array_remove_index(open, i);
+    const GArray *calls = debug_inlined_calls(parser->module, name);
+    if (calls != NULL)
+        g_array_append_vals(open, calls->data, calls->len);
+}
+
+/* One that has its places, and nothing else yet. */
+static PtxStatement new_statement(const Parser *parser)
+{
+    PtxStatement statement = parser->located;
+    for (guint i = parser->open_calls->len; i-- > 0;) {
+        statement.outermost = g_array_index(parser->open_calls, InlinedCall, i).place;
+        if (statement.in_main_file.file == NULL &&
+            statement.outermost.file == parser->module->main_file)
+            statement.in_main_file = statement.outermost;
+    }
+    return statement;
+}
+
 static void add_unreadable(Parser *parser, const char *start)
 {
     static const Form unknown = {0};
-    PtxStatement statement = parser->located;
+    PtxStatement statement = new_statement(parser);
     statement.mnemonic =
         arena_string(&parser->module->arena, start, MIN(strcspn(start, ";\n"), 60));
     statement.form = &unknown;
@@ -245,6 +270,7 @@ static gboolean parse_label(Parser *parser, const char *name)
     } else {
         PtxStatement statement = {.label = label};
         label->is_placed = TRUE;
+        pass_label(parser, label->name);
         g_array_append_val(parser->statements, statement);
     }
     return TRUE;
@@ -253,7 +279,7 @@ static gboolean parse_label(Parser *parser, const char *name)
 static gboolean parse_statement(Parser *parser)
 {
     PtxLexer *lexer = &parser->lexer;
-    PtxStatement statement = parser->located;
+    PtxStatement statement = new_statement(parser);
     if (ptx_lexer_accept(lexer, "@") &&
         (!parse_simple_operand(parser, &statement.guard) || statement.guard.symbol == NULL))
         return FALSE;
@@ -358,7 +384,9 @@ void ptx_function_parse_body(PtxModule *module, PtxFunction *function)
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) inlined =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    Parser parser = {module, function, .statements = statements, scopes, awaited, inlined, {0}};
+    g_autoptr(GArray) open_calls = g_array_new(FALSE, FALSE, sizeof(InlinedCall));
+    Parser parser = {module, function,  .statements = statements, scopes, awaited, inlined,
+                     {0},    open_calls};
 
     ptx_lexer_init(&parser.lexer, function->body + 1);
     open_scope(&parser);

@@ -13,6 +13,7 @@ struct DebugInfo {
     GHashTable *residents; /* symbol -> GPtrArray of the DwarfEntry of each variable in it */
     GHashTable *locals;    /* symbol -> GArray of CField */
     GHashTable *types;     /* DwarfEntry -> CType */
+    GHashTable *inlined;   /* label -> GArray of InlinedCall */
     int depth;
 };
 
@@ -39,6 +40,22 @@ static void index_entry(DebugInfo *debug, DwarfEntry *entry)
     g_ptr_array_add(residents, entry);
 }
 
+static void index_inlined_call(PtxModule *module, const DwarfEntry *entry)
+{
+    if (entry->tag != DW_TAG_inlined_subroutine || entry->first_label == NULL ||
+        entry->end_label == NULL)
+        return;
+    GArray *calls = g_hash_table_lookup(module->debug->inlined, entry->first_label);
+    if (calls == NULL) {
+        calls = g_array_new(FALSE, FALSE, sizeof(InlinedCall));
+        g_hash_table_insert(module->debug->inlined, (char *)entry->first_label, calls);
+    }
+    InlinedCall call = {{g_hash_table_lookup(module->files, GSIZE_TO_POINTER(entry->file)),
+                         (int)(entry->line & G_MAXINT), (int)(entry->column & G_MAXINT)},
+                        entry->end_label};
+    g_array_append_val(calls, call);
+}
+
 static DebugInfo *debug_of(PtxModule *module)
 {
     if (module->debug != NULL)
@@ -50,12 +67,16 @@ static DebugInfo *debug_of(PtxModule *module)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     debug->locals =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    debug->inlined =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     debug->types = g_hash_table_new(NULL, NULL);
     if (module->debug_abbrev != NULL && module->debug_info != NULL) {
         g_autoptr(GPtrArray) entries =
             dwarf_read(&module->arena, module->debug_abbrev, module->debug_info);
-        for (guint i = 0; i < entries->len; i++)
+        for (guint i = 0; i < entries->len; i++) {
             index_entry(debug, entries->pdata[i]);
+            index_inlined_call(module, entries->pdata[i]);
+        }
     }
     return debug;
 }
@@ -65,6 +86,7 @@ void debug_info_free(DebugInfo *debug)
     g_hash_table_unref(debug->functions);
     g_hash_table_unref(debug->residents);
     g_hash_table_unref(debug->locals);
+    g_hash_table_unref(debug->inlined);
     g_hash_table_unref(debug->types);
     g_free(debug);
 }
@@ -242,6 +264,11 @@ Place debug_function_place(PtxModule *module, const char *function)
     entry = described_by(entry);
     return (Place){g_hash_table_lookup(module->files, GSIZE_TO_POINTER(entry->file)),
                    (int)entry->line, 0};
+}
+
+const GArray *debug_inlined_calls(PtxModule *module, const char *label)
+{
+    return g_hash_table_lookup(debug_of(module)->inlined, label);
 }
 
 const CType *debug_variable_type(PtxModule *module, const char *symbol)

@@ -13,4 +13,14 @@ const CType *debug_variable_type(PtxModule *module, const char *symbol);
 /* CField for each variable that lives in the function's block of local memory, `depot`. */
 const GArray *debug_locals(PtxModule *module, const char *depot);
 
+/* -G inlines __forceinline__ functions, and only the debug information says where they were called.
+ */
+typedef struct {
+    Place place;
+    const char *end_label;
+} InlinedCall;
+
+/* InlinedCall for each whose instructions start at the label, the outermost first. */
+const GArray *debug_inlined_calls(PtxModule *module, const char *label);
+
 void debug_info_free(DebugInfo *debug);

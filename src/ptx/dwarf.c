@@ -25,7 +25,7 @@ static void section_assemble(Section *section, Arena *arena, const char *text)
         } else if (*lexer.start == '+' || *lexer.start == '-') {
             ptx_lexer_next(&lexer);
         } else if (lexer.kind != TOKEN_MARK && *lexer.end != ':') {
-            if (lexer.kind == TOKEN_WORD && *lexer.start != '$')
+            if (lexer.kind == TOKEN_WORD)
                 g_hash_table_insert(section->symbols, GUINT_TO_POINTER(section->bytes->len),
                                     arena_string(arena, lexer.start, lexer.end - lexer.start));
             g_byte_array_append(section->bytes, (const guint8 *)&value, size);
@@ -159,10 +159,15 @@ static void set_attribute(Reader *reader, DwarfEntry *entry, guint64 attribute, 
         entry->count = number + (attribute == DW_AT_upper_bound);
         break;
     case DW_AT_decl_file:
+    case DW_AT_call_file:
         entry->file = number;
         break;
     case DW_AT_decl_line:
+    case DW_AT_call_line:
         entry->line = number;
+        break;
+    case DW_AT_call_column:
+        entry->column = number;
         break;
     case DW_AT_data_member_location:
         entry->offset = number;
@@ -186,6 +191,9 @@ static gboolean read_attribute(Reader *reader, DwarfEntry *entry, guint64 attrib
             entry->linkage_name = text;
         return TRUE;
     }
+    if (attribute == DW_AT_low_pc || attribute == DW_AT_high_pc)
+        *(attribute == DW_AT_low_pc ? &entry->first_label : &entry->end_label) =
+            g_hash_table_lookup(info->symbols, GSIZE_TO_POINTER(info->at));
     guint64 number;
     if (!read_number(info, form, &number))
         return FALSE;

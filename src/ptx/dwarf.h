@@ -9,7 +9,8 @@ struct DwarfEntry {
     const char *name, *linkage_name;
     const DwarfEntry *type;
     const DwarfEntry *origin; /* the entry that this one completes, or is an inlined copy of */
-    guint64 byte_size, encoding, count, file, line;
+    guint64 byte_size, encoding, count, file, line, column; /* the place of an inlined call too */
+    const char *first_label, *end_label;                    /* around its instructions */
     gboolean is_declaration;
     const char *symbol; /* where a variable lives: this symbol's address, plus `offset` */
     guint64 offset;     /* also a member's place in its struct */

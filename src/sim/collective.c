@@ -127,7 +127,9 @@ static void gather(const Warp *warp, const Op *like, Meeting *meeting)
     meeting->lanes = 0;
     for (guint i = 0; i < warp->meeting.count; i++) {
         const Path *path = &warp->meeting.paths[i];
-        if (path->op->instruction->form.opcode == meeting->opcode)
+        const Form *form = &path->op->instruction->form;
+        if (form->opcode == meeting->opcode &&
+            form->modifiers[0] == like->instruction->form.modifiers[0])
             join(meeting, warp, path->op, path->lanes);
     }
 }

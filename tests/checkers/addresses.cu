@@ -85,6 +85,20 @@ __global__ void in_header(const int *in, int *out)
     out[threadIdx.x] = read_at(in, -1 - (int)threadIdx.x); // finds out-of-bounds global "in[-1]"
 }
 
+//> in_inlined_header<<<1, 2>>>(in, out)
+__global__ void in_inlined_header(const int *in, int *out)
+{
+    int near = read_twice_inlined(in, 5);
+    int far = read_twice_inlined(in, 4096); // finds out-of-bounds global "in[4096]"
+    out[threadIdx.x] = near + far;
+}
+
+//> format_without_arguments<<<1, 1>>>()
+__global__ void format_without_arguments()
+{
+    printf("%s\n", 5); // finds invalid-pointer "do not fit its format"
+}
+
 __constant__ float weights[3];
 __device__ int table[5];
 

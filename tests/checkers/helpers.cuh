@@ -3,6 +3,16 @@ __device__ inline int read_at(const int *values, int index)
     return values[index];
 }
 
+__device__ __forceinline__ int read_inlined(const int *values, int index)
+{
+    return index != 0 ? read_at(values, index) + values[index + 1] : 0;
+}
+
+__device__ __forceinline__ int read_twice_inlined(const int *values, int index)
+{
+    return read_inlined(values, index - 1);
+}
+
 __device__ inline int global_index()
 {
     return blockIdx.x * blockDim.x + threadIdx.x;

@@ -556,3 +556,30 @@ __global__ void total_never_cleared(const int *in, int *out)
     if (threadIdx.x == 0)
         *out = total;
 }
+
+//> indexes_before_barrier<<<2, 64>>>(in, out)
+__global__ void indexes_before_barrier(const int *in, int *out)
+{
+    __shared__ int places[64];
+    places[threadIdx.x] = threadIdx.x + 1; // finds race shared "missing between"
+    out[global_index()] = in[places[63 - threadIdx.x] - 1] / places[63 - threadIdx.x];
+}
+
+//> barrier_for_one_warp<<<1, 64>>>(out)
+__global__ void barrier_for_one_warp(int *out)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = 1;
+    if (threadIdx.x < 32)
+        __syncthreads();
+    out[threadIdx.x] = tile[63 - threadIdx.x]; // finds race shared "out of any branch"
+}
+
+//> shuffles_of_two_kinds<<<1, 32>>>(in, out)
+__global__ void shuffles_of_two_kinds(const int *in, int *out)
+{
+    if (threadIdx.x < 16)
+        out[threadIdx.x] = __shfl_up_sync(~0u, in[threadIdx.x], 1); // finds warp-mask "lanes 16 to 31"
+    else
+        out[threadIdx.x] = __shfl_down_sync(~0u, in[threadIdx.x], 1);
+}
