@@ -85,6 +85,12 @@ line_of() {
     assert_says "the host read v[5] without waiting for fill"
 }
 
+@test "a host that polls a flag sees it set" {
+    [ "$(uname -m)" = x86_64 ] || skip "polling is told from a single read only on x86-64"
+    run in_programs mistakes.cu -- polls_a_flag
+    assert_status 0
+}
+
 @test "the timeline has the allocations, copies and launches in order" {
     run --separate-stderr in_programs mistakes.cu --timeline -- round_trip
     assert_status 0

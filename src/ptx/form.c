@@ -46,6 +46,7 @@ static const Alias opcode_aliases[] = {
     {"discard", OP_PREFETCH},
     {"applypriority", OP_PREFETCH},
     {"brkpt", OP_TRAP},
+    {"griddepcontrol.launch_dependents", OP_GRID_DEPENDENCY},
     {"__cuda_syscall_aligned_malloc()", OP_MALLOC_ALIGNED},
     {"barrier.sync", OP_BAR_SYNC},
     {"barrier.cta.sync", OP_BAR_SYNC},

@@ -4,7 +4,7 @@
 
 #include "runtime/written.h"
 
-enum { MOST_TOUCHES = 1 << 16, MOST_RUNS = 64 };
+enum { MOST_TOUCHES = 1 << 16, MOST_RUNS = 64, POLLS = 8 };
 
 struct Blind {
     GArray *touches;    /* Touch: the writes that were hidden */
@@ -53,11 +53,23 @@ void hazard_note_host(Allocation *allocation, gsize offset, gboolean writes, Pla
     GArray *earlier = allocation->touches;
     Touch *last = earlier != NULL ? &g_array_index(earlier, Touch, earlier->len - 1) : NULL;
     if (last != NULL && last->name == NULL && last->moment == queue_next_serial() &&
-        last->span.offset == touch.span.offset && last->place.line == place.line)
+        last->span.offset == touch.span.offset && last->place.line == place.line) {
         last->span.writes |= writes;
-    else
+        last->repeats++;
+    } else {
         add_touch(touch);
+    }
     queue_expect_silence();
+}
+
+void hazards_excuse_polling(void)
+{
+    for (guint i = 0; touched != NULL && i < touched->len; i++) {
+        GArray *touches = ((Allocation *)touched->pdata[i])->touches;
+        Touch *last = &g_array_index(touches, Touch, touches->len - 1);
+        if (last->repeats >= POLLS && !last->span.writes)
+            last->moment = 0;
+    }
 }
 
 static gboolean is_rival(const Touch *touch, const Work *work)

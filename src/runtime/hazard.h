@@ -13,6 +13,7 @@ typedef struct {
     const char *name; /* the work's; NULL for the host */
     guint64 serial;   /* the work's; 0 for the host */
     guint64 moment;   /* the work that had been issued by then has smaller serials */
+    guint repeats;    /* how often the host did just the same again */
 } Touch;
 
 void hazard_note_host(Allocation *allocation, gsize offset, gboolean writes, Place place);
@@ -29,5 +30,9 @@ void hazards_after_kernel(const Work *work, Blind *blind, LaunchResult *result);
 
 /* If older work that has yet to run may write the byte, the finding for `work`'s reading it. */
 Finding *hazard_explain_unwritten(const Work *work, Allocation *allocation, gsize offset);
+
+/* The host has been silent for long. If it is reading one place again and again, it is waiting for
+ * a flag, which is a way to synchronise. */
+void hazards_excuse_polling(void);
 
 void hazards_forget_old(void);

@@ -189,8 +189,10 @@ static gpointer end_silences(gpointer unused G_GNUC_UNUSED)
 {
     for (guint64 seen = 0;; g_usleep((gulong)SILENCE_SECONDS * G_USEC_PER_SEC)) {
         ENTER_ALWAYS();
-        if (expects_silence && seen == next_serial && !is_abandoned)
+        if (expects_silence && seen == next_serial && !is_abandoned) {
+            hazards_excuse_polling();
             run_up_to(NULL);
+        }
         seen = next_serial;
     }
     return NULL;

@@ -1,6 +1,9 @@
 #include "runtime/transfer.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "runtime/hazard.h"
 #include "runtime/host-heap.h"
@@ -64,11 +67,18 @@ static Finding *describe_size(Call *call, const Span *span, const char *name, gs
                        span->writes ? "writes" : "reads", span_length(span), name, start, bytes);
 }
 
-/* What the real runtime refuses in one side of a transfer. */
+static gboolean is_mapped(guint64 address)
+{
+    guint64 page = address - address % (guint64)getpagesize();
+    return mincore(GSIZE_TO_POINTER(page), 1, &(unsigned char){0}) == 0 || errno != ENOMEM;
+}
+
+/* What the real runtime refuses, or crashes on, in one side of a transfer. */
 static Finding *check_span(Call *call, const Span *span)
 {
     const Allocation *allocation = span->allocation;
-    if (allocation == NULL && (span->offset == 0 || window_is_ours(span->offset)))
+    if (allocation == NULL &&
+        (span->offset == 0 || window_is_ours(span->offset) || !is_mapped(span->offset)))
         return finding_new(FINDING_INVALID_POINTER, call_place(call), "invalid pointer",
                            "Allocate the memory first, and check that the allocation succeeded.",
                            "the %s of %s is %s", span->writes ? "destination" : "source",

@@ -134,6 +134,12 @@ CASE(device_pointer_memcpy)
     memcpy(d, h, size); // device_pointer_memcpy: invalid-pointer
 }
 
+CASE(never_allocated)
+{
+    int *d = (int *)4096, h[n] = {};
+    cudaMemcpy(d, h, bytes, h2d); // never_allocated: invalid-pointer
+}
+
 CASE(wrong_free)
 {
     int *d;
@@ -431,6 +437,12 @@ CASE(long_loop)
 {
     count_to<<<1, 1>>>(100000);
     cudaDeviceSynchronize();
+}
+
+CASE(polls_a_flag)
+{
+    count<<<1, 1>>>();
+    while (*(volatile int *)&total == 0) {}
 }
 
 CASE(too_large)
