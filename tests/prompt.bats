@@ -124,7 +124,8 @@ teardown() {
 
 @test "SIGTERM leaves no process and no temporary file" {
     mkdir scratch
-    TMPDIR=$PWD/scratch start increment
+    # With an empty cache, it has to start a worker.
+    XDG_CACHE_HOME=$PWD/cache TMPDIR=$PWD/scratch start increment
     enter 'increment<<<25, 4>>>(a, n)'
     see 'match: 100'
     workers=$(pgrep -P "$(cat pid)")
