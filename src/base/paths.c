@@ -1,5 +1,7 @@
 #include "base/paths.h"
 
+#include <string.h>
+
 #include <glib.h>
 
 /* The unit tests are built this many folders below the top. */
@@ -54,4 +56,12 @@ char *paths_data(const char *relative)
 char *paths_helper(const char *name)
 {
     return g_build_filename(own_folders()->helpers, name, NULL);
+}
+
+char *paths_abbreviate(const char *path)
+{
+    const char *home = g_get_home_dir();
+    if (g_str_has_prefix(path, home) && path[strlen(home)] == '/')
+        return g_strconcat("~", path + strlen(home), NULL);
+    return g_strdup(path);
 }

@@ -8,3 +8,6 @@ char *paths_data(const char *relative);
 
 /* One of the makefile's `pkglibexec_PROGRAMS`. The caller frees it. */
 char *paths_helper(const char *name);
+
+/* `path` with ~ for the home folder. */
+char *paths_abbreviate(const char *path);

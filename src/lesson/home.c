@@ -95,11 +95,3 @@ char *home_editable(const Course *course, const Lesson *lesson, const char *path
     g_autofree char *name = g_build_filename("examples", lesson->id, file, NULL);
     return work_file(course, lesson, name, path, error);
 }
-
-char *home_abbreviate(const char *path)
-{
-    const char *home = g_get_home_dir();
-    if (g_str_has_prefix(path, home) && path[strlen(home)] == '/')
-        return g_strconcat("~", path + strlen(home), NULL);
-    return g_strdup(path);
-}

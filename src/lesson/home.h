@@ -17,6 +17,3 @@ char *home_example(const Part *example, GError **error);
 
 /* `path`, unless that is such an example: then the learner's copy of it, which they may edit. */
 char *home_editable(const Course *course, const Lesson *lesson, const char *path, GError **error);
-
-/* `path` with ~ for the home folder. */
-char *home_abbreviate(const char *path);

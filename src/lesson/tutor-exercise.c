@@ -1,4 +1,5 @@
 /* The commands about a lesson's exercise. */
+#include "base/paths.h"
 #include "lesson/home.h"
 #include "lesson/judge.h"
 #include "lesson/tutor-private.h"
@@ -20,7 +21,7 @@ gboolean tutor_start_exercise(Tutor *tutor, GError **error)
     g_autofree char *path = answer_path(tutor, error);
     if (path == NULL)
         return FALSE;
-    g_autofree char *shown = home_abbreviate(path);
+    g_autofree char *shown = paths_abbreviate(path);
     g_autofree char *page = g_strdup_printf("Your file is `` %s ``", shown);
     emit_page(tutor->options.view, &(PageEvent){tutor->lesson->id, page});
     /* A half-written answer is no reason to withhold the exercise. */

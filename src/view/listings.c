@@ -1,6 +1,7 @@
 /* Lists of kernels and arrays, source text, and help. */
 #include <string.h>
 
+#include "base/paths.h"
 #include "view/render.h"
 
 enum { WIDEST_DECLARATION = 52 };
@@ -52,7 +53,8 @@ void encode_arrays(json_t *object, const ListEvent *event)
 
 void text_source(Terminal *terminal, const SourceEvent *event)
 {
-    terminal_paragraph(terminal, STYLE_BOLD, 0, event->file);
+    g_autofree char *file = paths_abbreviate(event->file);
+    terminal_paragraph(terminal, STYLE_BOLD, 0, file);
     int number = 1;
     for (const char *line = event->text; *line != '\0'; number++) {
         gsize length = strcspn(line, "\n");
