@@ -30,3 +30,8 @@ libcudalearn_a_SOURCES += \
 
 check_PROGRAMS += tests/unit/test-comparison
 TESTS += tests/unit/test-comparison
+
+libcudalearn_a_SOURCES += \
+	src/base/busy.c \
+	src/base/busy.h \
+	src/base/inside-event.h

@@ -14,5 +14,6 @@ void *arena_alloc(Arena *arena, gsize bytes) G_GNUC_MALLOC;
 void *arena_copy(Arena *arena, const void *from, gsize bytes);
 char *arena_string(Arena *arena, const char *text, gsize length);
 void arena_clear(Arena *arena);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arena, arena_clear)
 
 #define arena_new(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (count)))

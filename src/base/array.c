@@ -129,6 +129,15 @@ gboolean array_element_defined(const Array *array, gsize index)
            (array->defined[index * element_size(array->type) / 8] & element_bits(array, index));
 }
 
+gboolean array_still_unset(const Array *array, gsize index)
+{
+    gsize size = element_size(array->type);
+    guint32 pattern = size < 4 ? POISON >> 16 : POISON;
+    gsize skip = size == 1 ? index % 2 : 0;
+    return !array_element_defined(array, index) &&
+           memcmp(array->data + index * size, (const guint8 *)&pattern + skip, MIN(size, 4)) == 0;
+}
+
 void array_define_all(Array *array)
 {
     g_clear_pointer(&array->defined, g_free);

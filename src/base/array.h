@@ -46,6 +46,9 @@ void array_undefine_all(Array *array);
 
 /* Whether any byte of the element has been written. */
 gboolean array_element_defined(const Array *array, gsize index);
+
+/* The same question the other way round, while code runs that does not keep `defined`. */
+gboolean array_still_unset(const Array *array, gsize index);
 void array_define_all(Array *array);
 
 /* Drops `defined` if every byte has been written. */

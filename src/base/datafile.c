@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/busy.h"
 #include "base/error.h"
 
 typedef enum { FORMAT_NPY, FORMAT_CSV, FORMAT_TXT } Format;
@@ -50,6 +51,7 @@ static gboolean write_array(FILE *file, const char *path, Format format, const A
 
 gboolean datafile_save(const char *path, const Array *array, GError **error)
 {
+    BUSY busy = busy_begin("saving %s", path);
     Format format = FORMAT_NPY;
     if (!find_format(path, &format, error))
         return FALSE;

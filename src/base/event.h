@@ -11,6 +11,7 @@
 #include "base/comparison.h"
 #include "base/course-event.h"
 #include "base/error.h"
+#include "base/inside-event.h"
 #include "base/picture-event.h"
 #include "base/properties.h"
 
@@ -139,6 +140,7 @@ typedef struct {
     X(help, HelpEvent)         \
     X(page, PageEvent)         \
     PICTURE_EVENTS(X)          \
+    INSIDE_EVENTS(X)           \
     COURSE_EVENTS(X)
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include <locale.h>
 
+#include "base/busy.h"
 #include "cli/options.h"
 #include "cli/signals.h"
 #include "view/view.h"
@@ -47,6 +48,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     /* Characters follow the user's locale. Numbers never do: they are C's. */
     setlocale(LC_CTYPE, "");
     signals_install();
+    busy_enable();
     Status status = run(argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("error: the output could not be written\n", stderr);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/busy.h"
 #include "base/error.h"
 #include "base/suggest.h"
 #include "compile/cache.h"
@@ -91,6 +92,7 @@ static void host_library_clear(gpointer pointer)
 
 HostLibrary *host_library_load(const char *path, const char *const *flags, GError **error)
 {
+    BUSY busy = busy_begin("compiling %s", path);
     static const char *const known_flags[] = {"-std=", "-O", NULL};
     g_autoptr(Unit) unit = unit_read(path, NULL, flags, error);
     if (unit == NULL || !unit_check_flags(unit, known_flags, error))

@@ -1,6 +1,7 @@
 /* A launch runs up to three times from the same arrays: on the simulator for the checkers, on the
  * simulator for the counters, and on the GPU. The last run gives the values and the time. Those
  * before it are rehearsals: they are undone, and add what they saw to its result. */
+#include "base/busy.h"
 #include "base/error.h"
 #include "device/internal.h"
 #include "device/pointers.h"
@@ -29,6 +30,9 @@ typedef struct {
 
 static LaunchResult *simulate(const Job *job, SimulationOptions options, GError **error)
 {
+    BUSY busy = busy_begin("%s", options.probe != NULL ? "replaying the launch"
+                                 : options.checks      ? "simulating and checking the launch"
+                                                       : "simulating the launch");
     if (options.threads == 0)
         options.threads = job->device->threads;
     options.schedule = job->options->schedule;
@@ -157,6 +161,7 @@ static double gpu_timeout(const Job *job)
 
 static LaunchResult *launch_on_gpu(const Job *job, GError **error)
 {
+    BUSY busy = busy_begin("running on the GPU");
     g_auto(BoundLaunch) bound = {0};
     if (!module_bind(job->module, BUILD_GPU, job->launch, &bound, error))
         return NULL;

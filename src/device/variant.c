@@ -1,5 +1,6 @@
 #include "device/variant.h"
 
+#include "base/busy.h"
 #include "base/error.h"
 
 typedef struct {
@@ -64,6 +65,7 @@ void variant_anticipate(Variant *variant, BuildKind kind)
 
 const Build *variant_build(Variant *variant, BuildKind kind, GError **error)
 {
+    BUSY busy = busy_begin("compiling");
     Slot *slot = &variant->slots[kind];
     finish(slot);
     /* The Ctrl-C that stopped a build in the background may have been meant for something else. */

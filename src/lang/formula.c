@@ -220,7 +220,8 @@ static Node *build_member(Builder *builder, const Expr *expr)
     if (variable == NULL)
         return NULL;
     char axis = expr->name[0];
-    if (variable->kind != VARIABLE_DIM3 || axis < 'x' || expr->name[1] != '\0')
+    if (variable->kind != VARIABLE_DIM3 || expr_part(expr, 0)->kind != EXPR_NAME || axis < 'x' ||
+        expr->name[1] != '\0')
         return refuse(builder, expr->place, "`%s` has no `%s`; only a dim3 has members: x, y and z",
                       name, expr->name);
     Dim3 size = variable->size;

@@ -44,7 +44,7 @@ static Expr *parse_subscript(Scanner *scanner, int depth, GError **error)
                                                                 : NULL;
 }
 
-/* named: name ["(" items | "[" subscript {"[" subscript} | "." name] */
+/* named: name ("(" items | {"[" subscript} {"." name}) */
 static Expr *parse_named(Scanner *scanner, int depth, GError **error)
 {
     g_autoptr(Expr) expr = expr_new(EXPR_NAME, scanner->token.place);
@@ -57,15 +57,17 @@ static Expr *parse_named(Scanner *scanner, int depth, GError **error)
         expr->kind = EXPR_CALL;
         return parse_items(scanner, expr, closer, depth, error) ? g_steal_pointer(&expr) : NULL;
     }
-    if (scanner_accept(scanner, ".")) {
-        g_autoptr(Expr) member = expr_new(EXPR_MEMBER, expr->place);
-        expr_add(member, g_steal_pointer(&expr));
-        member->name = parse_name(scanner, "x, y or z", error);
-        return member->name != NULL ? g_steal_pointer(&member) : NULL;
-    }
     while (scanner_accept(scanner, "[")) {
         expr->kind = EXPR_INDEX;
         if (!expr_add(expr, parse_subscript(scanner, depth, error)))
+            return NULL;
+    }
+    while (scanner_accept(scanner, ".")) {
+        Expr *whole = expr;
+        expr = expr_new(EXPR_MEMBER, whole->place);
+        expr_add(expr, whole);
+        expr->name = parse_name(scanner, "a field, such as x", error);
+        if (expr->name == NULL || !check_depth(scanner, expr->height, error))
             return NULL;
     }
     return g_steal_pointer(&expr);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/busy.h"
 #include "lesson/condition.h"
 #include "lesson/judge-program.h"
 #include "lesson/player.h"
@@ -282,6 +283,7 @@ static gboolean judge_cases(Trial *trial, const Bench *bench, GError **error)
 gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path, Verdict *verdict,
                       GError **error)
 {
+    BUSY busy = busy_begin("judging %s", path);
     if (lesson->exercise == NULL)
         return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
     Workspace *borrowed = bench->gpu != NULL ? bench->gpu : bench->simulator;

@@ -229,11 +229,15 @@ static const Command commands[] = {
      .completes = COMPLETE_LESSONS},
     {.help = {"next", "next", "go to the next step",
               "Each step starts from the lesson's own kernels and arrays, so no experiment can "
-              "spoil it. After the last step, `next` opens the next lesson.",
+              "spoil it. After the last step, `next` opens the next lesson. While `debug` is open, "
+              "it steps the kernel over one line instead.",
               "next"},
      .run = run_next,
      .bare = TRUE},
-    {.help = {"back", "back", "go back a step", "The arrays are again as they were there.", "back"},
+    {.help = {"back", "back", "go back a step",
+              "The arrays are again as they were there. While `debug` is open, it returns to the "
+              "stepper's stop before instead.",
+              "back"},
      .run = run_back,
      .bare = TRUE},
 };

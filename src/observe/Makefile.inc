@@ -29,3 +29,26 @@ libcudalearn_a_SOURCES += \
 	src/observe/taint.c \
 	src/observe/taint.h \
 	src/observe/undefined.c
+
+libcudalearn_a_SOURCES += \
+	src/observe/area.c \
+	src/observe/area.h \
+	src/observe/authors.c \
+	src/observe/authors.h \
+	src/observe/halt-state.h \
+	src/observe/halt.c \
+	src/observe/halt.h \
+	src/observe/slice.c \
+	src/observe/slice.h \
+	src/observe/stepping.c \
+	src/observe/stepping.h \
+	src/observe/subject.h \
+	src/observe/survey.c \
+	src/observe/survey.h \
+	src/observe/tape-values.c \
+	src/observe/tape.c \
+	src/observe/tape.h \
+	src/observe/trace.c \
+	src/observe/trace.h \
+	src/observe/why.c \
+	src/observe/why.h

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "observe/shape.h"
-
 char *name_thread(const Run *run, guint64 block, guint32 thread)
 {
     const Launch *launch = run->launch;
@@ -64,6 +62,17 @@ static char *describe_extent(const Shape *shape, gint64 n_elements)
     return g_string_free(g_string_append(text, n_elements == 1 ? " element" : " elements"), FALSE);
 }
 
+char *name_element(const char *name, const Shape *shape, gint64 index, gint64 span)
+{
+    if (strchr(name, ' ') != NULL)
+        return g_strdup_printf("element %" G_GINT64_FORMAT " of %s", index, name);
+    GString *element = g_string_new(name);
+    if (shape->rank == 0 && index != 0)
+        g_string_printf(element, "(&%s)[%" G_GINT64_FORMAT "]", name, index);
+    append_indexes(element, shape, index, span);
+    return g_string_free(element, FALSE);
+}
+
 Spot name_spot(const Run *run, const Region *region, gint64 offset, guint32 size)
 {
     Shape shape = region_shape(run, region, size);
@@ -76,15 +85,7 @@ Spot name_spot(const Run *run, const Region *region, gint64 offset, guint32 size
                                                                 : "the thread's local memory";
     spot.name = g_strdup(name);
     spot.extent = describe_extent(&shape, spot.n_elements);
-    if (strchr(name, ' ') != NULL) {
-        spot.element = g_strdup_printf("element %" G_GINT64_FORMAT " of %s", spot.index, name);
-        return spot;
-    }
-    GString *element = g_string_new(name);
-    if (shape.rank == 0 && spot.index != 0)
-        g_string_printf(element, "(&%s)[%" G_GINT64_FORMAT "]", name, spot.index);
-    append_indexes(element, &shape, spot.index, size / element_bytes);
-    spot.element = g_string_free(element, FALSE);
+    spot.element = name_element(name, &shape, spot.index, size / element_bytes);
     return spot;
 }
 

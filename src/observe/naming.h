@@ -1,6 +1,7 @@
 /* Threads and bytes in the learner's own names. The caller frees each string. */
 #pragma once
 
+#include "observe/shape.h"
 #include "sim/observer.h"
 
 /* "thread 4 of block 3"; the block is left out when the grid has only one. */
@@ -8,6 +9,9 @@ char *name_thread(const Run *run, guint64 block, guint32 thread);
 
 /* "lane 3", "lanes 16 to 31" or "lanes 1, 3, 5, ..." */
 char *name_lanes(guint32 lanes);
+
+/* "tile[3][16]" for a flat index, or "a[4..7]" for a `span` of several elements. */
+char *name_element(const char *name, const Shape *shape, gint64 index, gint64 span);
 
 typedef struct {
     char *name;    /* "tile" */

@@ -12,6 +12,7 @@ typedef struct Probe Probe;
 struct Probe {
     gboolean optimised;  /* run the optimised build, not the -G one */
     gboolean plain;      /* link it with LINK_PLAIN, not LINK_TIDY */
+    gboolean named;      /* link it with LINK_NAMED */
     gboolean one_thread; /* one worker, which takes the blocks in the schedule's order */
     gboolean checks;     /* the checkers run too: the result has their findings and writers */
     gboolean profile;    /* the result has a profile; this implies `plain` */

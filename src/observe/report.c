@@ -92,6 +92,7 @@ Finding *report_note(Report *report, const Block *block, guint warp, guint32 lan
                      g_array_new(FALSE, TRUE, sizeof(Counted))};
     g_ptr_array_add(report->entries, entry);
     count_threads(entry, block, warp, lanes);
+    ANNOUNCE(block->worker, finding, &block->warps[warp], lanes, finding);
     return finding;
 }
 

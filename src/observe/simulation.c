@@ -231,14 +231,21 @@ static gboolean check_size(const Launch *launch, const SimulationOptions *option
     return TRUE;
 }
 
+static LinkStyle link_style(const SimulationOptions *options)
+{
+    const Probe *probe = options->probe;
+    if (probe != NULL && probe->named)
+        return LINK_NAMED;
+    return options->profile || (probe != NULL && probe->plain) ? LINK_PLAIN : LINK_TIDY;
+}
+
 LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Launch *launch,
                              const SimulationOptions *options, GError **error)
 {
     if (!check_size(launch, options, error))
         return NULL;
-    gboolean plain = options->profile || (options->probe != NULL && options->probe->plain);
     const Program *program =
-        find_program(simulation, build, launch->kernel, plain ? LINK_PLAIN : LINK_TIDY, error);
+        find_program(simulation, build, launch->kernel, link_style(options), error);
     if (program == NULL)
         return NULL;
 

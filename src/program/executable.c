@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/busy.h"
 #include "base/child.h"
 #include "base/paths.h"
 #include "compile/cache.h"
@@ -274,6 +275,7 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, const Nvc
 
 Executable *executable_build(const Recipe *recipe, Sink *progress, GError **error)
 {
+    BUSY busy = busy_begin("building the program");
     g_auto(NvccFlags) flags = {0};
     if (!nvcc_flags_parse(&flags, recipe->flags, recipe->gpu != NULL, error))
         return NULL;

@@ -16,6 +16,8 @@ libcudalearn_a_SOURCES += \
 	src/ptx/intent.c \
 	src/ptx/lexer.c \
 	src/ptx/lexer.h \
+	src/ptx/locals.c \
+	src/ptx/locals.h \
 	src/ptx/lower.c \
 	src/ptx/module.c \
 	src/ptx/module.h \

@@ -72,7 +72,7 @@ static DebugInfo *debug_of(PtxModule *module)
     debug->types = g_hash_table_new(NULL, NULL);
     if (module->debug_abbrev != NULL && module->debug_info != NULL) {
         g_autoptr(GPtrArray) entries =
-            dwarf_read(&module->arena, module->debug_abbrev, module->debug_info);
+            dwarf_read(&module->arena, module->debug_abbrev, module->debug_info, module->debug_loc);
         for (guint i = 0; i < entries->len; i++) {
             index_entry(debug, entries->pdata[i]);
             index_inlined_call(module, entries->pdata[i]);
@@ -292,4 +292,36 @@ const GArray *debug_locals(PtxModule *module, const char *depot)
     }
     g_hash_table_insert(debug->locals, (char *)depot, locals);
     return locals;
+}
+
+static void add_variables(PtxModule *module, const DwarfEntry *scope, const DwarfEntry *around,
+                          int depth, GArray *variables)
+{
+    for (const DwarfEntry *entry = scope->children; entry != NULL; entry = entry->next) {
+        const DwarfEntry *described = described_by(entry);
+        if (entry->tag == DW_TAG_lexical_block || entry->tag == DW_TAG_inlined_subroutine) {
+            if (depth < MAX_TYPE_DEPTH)
+                add_variables(module, entry, entry->first_label != NULL ? entry : around, depth + 1,
+                              variables);
+        } else if (entry->locations != NULL && described->name != NULL) {
+            DebugVariable variable = {
+                field_of(module->debug, entry),
+                {g_hash_table_lookup(module->files, GSIZE_TO_POINTER(described->file)),
+                 (int)described->line, 0},
+                entry->tag == DW_TAG_formal_parameter,
+                around->first_label,
+                around->end_label,
+                entry->locations};
+            g_array_append_val(variables, variable);
+        }
+    }
+}
+
+GArray *debug_variables(PtxModule *module, const char *function)
+{
+    GArray *variables = g_array_new(FALSE, FALSE, sizeof(DebugVariable));
+    const DwarfEntry *entry = g_hash_table_lookup(debug_of(module)->functions, function);
+    if (entry != NULL)
+        add_variables(module, entry, entry, 0, variables);
+    return variables;
 }

@@ -2,6 +2,7 @@
  * module has none to give. */
 #pragma once
 
+#include "ptx/dwarf.h"
 #include "ptx/syntax.h"
 
 /* CField for each of a function's parameters; only names and types are filled in. */
@@ -22,5 +23,16 @@ typedef struct {
 
 /* InlinedCall for each whose instructions start at the label, the outermost first. */
 const GArray *debug_inlined_calls(PtxModule *module, const char *label);
+
+typedef struct {
+    CField field; /* its name and type */
+    Place place;
+    gboolean is_parameter;
+    const char *from, *to; /* the labels around its scope */
+    const DwarfLocation *locations;
+} DebugVariable;
+
+/* DebugVariable for each parameter and local variable of a function, the outer scopes' first. */
+GArray *debug_variables(PtxModule *module, const char *function);
 
 void debug_info_free(DebugInfo *debug);

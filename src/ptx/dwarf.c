@@ -23,7 +23,10 @@ static void section_assemble(Section *section, Arena *arena, const char *text)
         if (lexer.kind == TOKEN_DIRECTIVE && lexer.start[1] == 'b') {
             size = CLAMP((guint)g_ascii_strtoull(lexer.start + 2, NULL, 10) / 8, 1, 8);
         } else if (*lexer.start == '+' || *lexer.start == '-') {
+            gboolean adds = *lexer.start == '+' && section->bytes->len >= size;
             ptx_lexer_next(&lexer);
+            if (adds && lexer.kind == TOKEN_INTEGER)
+                memcpy(section->bytes->data + section->bytes->len - size, &lexer.bits, size);
         } else if (lexer.kind != TOKEN_MARK && *lexer.end != ':') {
             if (lexer.kind == TOKEN_WORD)
                 g_hash_table_insert(section->symbols, GUINT_TO_POINTER(section->bytes->len),
@@ -80,7 +83,7 @@ static GHashTable *index_abbreviations(Section *abbrev)
 
 typedef struct {
     Arena *arena;
-    Section *abbrev, *info;
+    Section *abbrev, *info, *loc;
     gsize unit;          /* where the current unit starts */
     GHashTable *entries; /* offset -> DwarfEntry; one may be made before it is read */
 } Reader;
@@ -95,17 +98,58 @@ static DwarfEntry *entry_at(Reader *reader, gsize offset)
     return entry;
 }
 
-/* [DW_OP_addr symbol] [DW_OP_plus_uconst N] */
-static void read_location(Section *info, gsize end, DwarfEntry *entry)
+/* The symbol or label that stands for an address. */
+static const char *read_address(Section *section)
 {
-    guint64 operation = read_fixed(info, 1);
-    if (operation == DW_OP_addr) {
-        entry->symbol = g_hash_table_lookup(info->symbols, GSIZE_TO_POINTER(info->at));
-        read_fixed(info, 8);
-        operation = info->at < end ? read_fixed(info, 1) : 0;
+    const char *name = g_hash_table_lookup(section->symbols, GSIZE_TO_POINTER(section->at));
+    read_fixed(section, 8);
+    return name;
+}
+
+/* The number of a register is the letters of its name. */
+static const char *read_register(Arena *arena, Section *section)
+{
+    guint64 letters = GUINT64_TO_BE(read_leb128(section));
+    gsize unused = 0;
+    while (unused < sizeof letters && ((const char *)&letters)[unused] == '\0')
+        unused++;
+    return arena_string(arena, (const char *)&letters + unused, sizeof letters - unused);
+}
+
+/* [DW_OP_addr symbol | DW_OP_regx register | DW_OP_bregx register N] [DW_OP_plus_uconst N] */
+static DwarfLocation *read_location(Arena *arena, Section *section, gsize end)
+{
+    DwarfLocation *location = arena_new(arena, DwarfLocation, 1);
+    guint64 operation = read_fixed(section, 1);
+    location->is_address = operation != DW_OP_regx;
+    if (operation == DW_OP_addr || operation == DW_OP_regx || operation == DW_OP_bregx) {
+        location->name =
+            operation == DW_OP_addr ? read_address(section) : read_register(arena, section);
+        location->offset = operation == DW_OP_bregx ? read_leb128(section) : 0;
+        operation = section->at < end ? read_fixed(section, 1) : 0;
     }
     if (operation == DW_OP_plus_uconst)
-        entry->offset = read_leb128(info);
+        location->offset += read_leb128(section);
+    else if (operation != 0 && location->name != NULL && *location->name == '%')
+        location->name = NULL;
+    section->at = end;
+    return location;
+}
+
+static DwarfLocation *read_location_list(Reader *reader, gsize offset)
+{
+    Section *loc = reader->loc;
+    DwarfLocation *first = NULL;
+    loc->at = offset;
+    for (DwarfLocation **tail = &first;; tail = &(*tail)->next) {
+        const char *from = read_address(loc), *to = read_address(loc);
+        if (from == NULL || to == NULL)
+            return first;
+        gsize length = read_fixed(loc, 2);
+        *tail = read_location(reader->arena, loc, loc->at + length);
+        (*tail)->from = from;
+        (*tail)->to = to;
+    }
 }
 
 static const char *read_string(Reader *reader)
@@ -172,6 +216,9 @@ static void set_attribute(Reader *reader, DwarfEntry *entry, guint64 attribute, 
     case DW_AT_data_member_location:
         entry->offset = number;
         break;
+    case DW_AT_location:
+        entry->locations = read_location_list(reader, number);
+        break;
     case DW_AT_declaration:
         entry->is_declaration = number != 0;
         break;
@@ -203,8 +250,12 @@ static gboolean read_attribute(Reader *reader, DwarfEntry *entry, guint64 attrib
         return TRUE;
     }
     gsize end = info->at + MIN(number, info->bytes->len - info->at);
-    if (attribute == DW_AT_location || attribute == DW_AT_data_member_location)
-        read_location(info, end, entry);
+    if (attribute == DW_AT_location || attribute == DW_AT_data_member_location) {
+        DwarfLocation *location = entry->locations = read_location(reader->arena, info, end);
+        entry->offset = location->offset;
+        if (location->name != NULL && strchr("%$", *location->name) == NULL)
+            entry->symbol = location->name;
+    }
     info->at = end;
     return TRUE;
 }
@@ -244,14 +295,16 @@ static gboolean read_unit(Reader *reader, GHashTable *abbreviations, GPtrArray *
     return TRUE;
 }
 
-GPtrArray *dwarf_read(Arena *arena, const char *abbrev_text, const char *info_text)
+GPtrArray *dwarf_read(Arena *arena, const char *abbrev_text, const char *info_text,
+                      const char *loc_text)
 {
-    g_auto(Section) abbrev, info;
+    g_auto(Section) abbrev, info, loc;
+    section_assemble(&loc, arena, loc_text != NULL ? loc_text : "{}");
     section_assemble(&abbrev, arena, abbrev_text);
     section_assemble(&info, arena, info_text);
     g_autoptr(GHashTable) abbreviations = index_abbreviations(&abbrev);
     g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
-    Reader reader = {arena, &abbrev, &info, 0, entries};
+    Reader reader = {arena, &abbrev, &info, &loc, 0, entries};
     GPtrArray *all = g_ptr_array_new();
     while (!at_end(&info) && read_unit(&reader, abbreviations, all)) {
     }

@@ -3,6 +3,16 @@
 
 #include "base/arena.h"
 
+/* Where a variable is, from one label of its function to another. */
+typedef struct DwarfLocation DwarfLocation;
+struct DwarfLocation {
+    const char *from, *to; /* both NULL: wherever the variable exists */
+    const char *name;      /* a register or a symbol; NULL for a place that is not understood */
+    gboolean is_address;   /* the variable lies `offset` bytes past where that points */
+    guint64 offset;
+    DwarfLocation *next;
+};
+
 typedef struct DwarfEntry DwarfEntry;
 struct DwarfEntry {
     guint tag; /* DW_TAG_... */
@@ -14,9 +24,11 @@ struct DwarfEntry {
     gboolean is_declaration;
     const char *symbol; /* where a variable lives: this symbol's address, plus `offset` */
     guint64 offset;     /* also a member's place in its struct */
+    DwarfLocation *locations;
     DwarfEntry *children, *next;
 };
 
 /* The entries of all units, in order. The texts start at their sections' `{`. Reading stops at
- * anything malformed, since names are only ever a help. */
-GPtrArray *dwarf_read(Arena *arena, const char *abbrev_text, const char *info_text);
+ * anything malformed, since names are only ever a help. `loc_text` may be NULL. */
+GPtrArray *dwarf_read(Arena *arena, const char *abbrev_text, const char *info_text,
+                      const char *loc_text);

@@ -27,6 +27,7 @@ typedef struct {
     GHashTable *shared;       /* PtxSymbol -> its index among the shared variables, plus one */
     guint n_instructions;
     gboolean has_indirect_call;
+    LinkStyle style;
 } Linker;
 
 ValueId linker_register(Linker *linker, Width width);

@@ -26,6 +26,7 @@ struct Instance {
     Place call_place, place;
     gsize frame_top;     /* local memory below this is taken */
     const char *refusal; /* why the current statement cannot be lowered, if there is more to say */
+    const SourceNote *note; /* for the instructions of the current statement */
 };
 
 /* operands.c. Those that give a value give NO_VALUE for an operand that does not fit. */
@@ -58,3 +59,13 @@ guint32 linker_shared_address(Linker *linker, const PtxSymbol *variable);
 
 /* statement.c: any statement that does not change the flow of control. */
 gboolean instance_lower_operation(Instance *instance, const PtxStatement *statement);
+
+/* locals.c: under LINK_NAMED, follows the source's variables through a function's statements.
+ * Otherwise, and for a header's function, there is no Locals, and these take NULL. */
+typedef struct Locals Locals;
+Locals *locals_new(Instance *instance);
+void locals_free(Locals *locals);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locals, locals_free)
+
+/* Before each statement is lowered. */
+void locals_reach(Locals *locals, guint statement);

@@ -322,7 +322,9 @@ static gboolean lower_body(Instance *instance, GError **error)
 {
     const PtxFunction *function = instance->function;
     g_autofree gboolean *inlined = plan_frame(instance);
+    g_autoptr(Locals) locals = locals_new(instance);
     for (guint i = 0; i < function->n_statements; i++) {
+        locals_reach(locals, i);
         const PtxStatement *statement = &function->statements[i];
         if (statement->label != NULL) {
             continue_in(instance, block_of_label(instance, statement->label));

@@ -6,6 +6,7 @@
 Instruction *instance_emit(Instance *instance, Instruction *instruction)
 {
     instruction->place = instance->place;
+    instruction->note = instance->note;
     g_ptr_array_add(instance->block->instructions, instruction);
     return instruction;
 }
@@ -95,8 +96,9 @@ static const struct {
     const char *prefix;
     guint32 bits;
 } constant_specials[] = {
-    {"WARP_SZ", WARP_SIZE},   {"%envreg", 0},          {"%gridid", 0},
-    {"%cluster_ctaid.", 0},   {"%cluster_ctarank", 0}, {"%cluster_nctaid.", 1},
+    {"WARP_SZ", WARP_SIZE},   {"%envreg", 0},
+    {"%gridid", 0},           {"%cluster_ctaid.", 0},
+    {"%cluster_ctarank", 0},  {"%cluster_nctaid.", 1},
     {"%cluster_nctarank", 1}, {"%is_explicit_cluster", 0},
 };
 

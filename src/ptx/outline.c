@@ -124,6 +124,7 @@ static gboolean parse_section(PtxModule *module, PtxLexer *lexer)
 {
     const char **section = ptx_lexer_at(lexer, ".debug_info")     ? &module->debug_info
                            : ptx_lexer_at(lexer, ".debug_abbrev") ? &module->debug_abbrev
+                           : ptx_lexer_at(lexer, ".debug_loc")    ? &module->debug_loc
                                                                   : NULL;
     ptx_lexer_next(lexer);
     if (!ptx_lexer_at(lexer, "{"))

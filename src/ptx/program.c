@@ -225,7 +225,7 @@ Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GE
     g_autoptr(GHashTable) fixed_values =
         g_hash_table_new_full(hash_value, same_value, g_free, NULL);
     g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
-    Linker linker = {program, graphs, fixed_values, shared, 0, FALSE};
+    Linker linker = {program, graphs, fixed_values, shared, 0, FALSE, style};
 
     linker_require(&linker, function, program->place);
     if (!link_routines(&linker, style, error))

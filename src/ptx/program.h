@@ -67,6 +67,8 @@ typedef struct {
 /* Two accesses whose strengths add up to SYNCHRONISED or more are meant to meet. */
 typedef enum { STRENGTH_PLAIN, STRENGTH_VOLATILE, STRENGTH_ATOMIC, STRENGTH_SYNCHRONISED } Strength;
 
+typedef struct SourceNote SourceNote;
+
 /* A load, store or atomic has the sources base, index, data..., and its address is
  * base + (index << shift) + offset. Its index may be NO_VALUE. Any other address is one source. */
 enum { SOURCE_BASE, SOURCE_INDEX, SOURCE_DATA };
@@ -81,10 +83,11 @@ typedef struct {
     Strength strength;
     guint32 *targets; /* instructions; a conditional branch has the taken one first */
     guint32 n_targets;
-    gboolean polls;      /* it jumps back in a loop that may be waiting for another thread */
-    gboolean awaits;     /* it reads a flag or a counter to learn that its turn has come */
-    gboolean is_written; /* it stands in the PTX; the linker adds others */
-    Place place;         /* in the learner's file */
+    gboolean polls;         /* it jumps back in a loop that may be waiting for another thread */
+    gboolean awaits;        /* it reads a flag or a counter to learn that its turn has come */
+    gboolean is_written;    /* it stands in the PTX; the linker adds others */
+    Place place;            /* in the learner's file */
+    const SourceNote *note; /* under LINK_NAMED; see ptx/locals.h */
 } Instruction;
 
 /* The kernel, or a function that is really called. A call's sources are the function's address
@@ -121,12 +124,14 @@ typedef struct {
     guint32 frame_bytes;  /* each thread's local memory, for each call that is under way */
     guint32 register_bytes;
     guint32 state_start, state_end; /* the registers that are neither fixed nor scratch */
+    guint n_named;                  /* SourceVariables */
     gboolean uses_heap;
 } Program;
 
 typedef enum {
     LINK_TIDY,  /* copies, dead code and address arithmetic are folded away */
     LINK_PLAIN, /* every instruction stays, so that it can be counted */
+    LINK_NAMED, /* as LINK_PLAIN, with notes that tell the source's variables */
 } LinkStyle;
 
 /* ERROR_UNSUPPORTED, at the learner's line, for an instruction or function that is lacking. */

@@ -103,12 +103,13 @@ struct PtxModule {
     Arena arena;
     char *text;
     const char *main_file;
-    GHashTable *files;                     /* number -> interned name */
-    GHashTable *symbols;                   /* name -> PtxSymbol */
-    GHashTable *forms;                     /* mnemonic -> Form */
-    GPtrArray *functions;                  /* PtxFunction, in order */
-    GPtrArray *variables;                  /* PtxSymbol, in order */
-    const char *debug_abbrev, *debug_info; /* at the `{` of each section; NULL when absent */
+    GHashTable *files;    /* number -> interned name */
+    GHashTable *symbols;  /* name -> PtxSymbol */
+    GHashTable *forms;    /* mnemonic -> Form */
+    GPtrArray *functions; /* PtxFunction, in order */
+    GPtrArray *variables; /* PtxSymbol, in order */
+    const char *debug_abbrev, *debug_info,
+        *debug_loc; /* at the `{` of each section; NULL when absent */
 
     /* Made on demand. */
     DebugInfo *debug;

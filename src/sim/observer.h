@@ -101,6 +101,10 @@ struct Observer {
     void (*meeting)(Observer *observer, Warp *warp, const Meeting *meeting);
     void (*barrier)(Observer *observer, Block *block, guint32 warps);
     void (*fault)(Observer *observer, Warp *warp, const Fault *fault);
+
+    /* A checker has met a new mistake. The finding has its kind and places, but no words yet. */
+    void (*finding)(Observer *observer, Warp *warp, guint32 lanes, const Finding *finding);
+
     void (*free)(Observer *observer);
 };
 

@@ -2,6 +2,7 @@
  * resident while the next one starts, up to the number that the real device holds at once. */
 #include "sim/worker.h"
 
+#include "base/busy.h"
 #include "base/interrupt.h"
 #include "sim/observer.h"
 
@@ -155,6 +156,8 @@ gpointer worker_run(gpointer data)
         if (worker->resident->len == 0)
             break;
         Pass pass = run_residents(worker);
+        if (worker->observers == run->observers[0])
+            busy_report(worker->next_rank - worker->resident->len, run->n_blocks);
         if (interrupt_pending())
             run_stop(run, RUN_INTERRUPTED);
         if (run->settings.limit != 0 &&

@@ -19,3 +19,10 @@ libcudalearn_a_SOURCES += \
 	src/view/sinks.c src/view/view.h \
 	src/view/table.c src/view/table.h \
 	src/view/terminal.c src/view/terminal.h
+
+libcudalearn_a_SOURCES += \
+	src/view/stepper.c \
+	src/view/threads.c \
+	src/view/threads.h \
+	src/view/trace.c \
+	src/view/why.c

@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/busy.h"
 #include "view/render.h"
 #include "view/view.h"
 
@@ -46,6 +47,7 @@ static void emit_as_text(Sink *sink, EventKind kind, const void *event)
         EVENTS(X)
 #undef X
     }
+    busy_wipe();
     fwrite(text->str, 1, text->len, file);
     fflush(file);
 }
@@ -63,6 +65,7 @@ static void emit_as_json(Sink *sink, EventKind kind, const void *event)
         EVENTS(X)
 #undef X
     }
+    busy_wipe();
     json_dumpf(object, file, JSON_ENSURE_ASCII);
     json_decref(object);
     fputc('\n', file);

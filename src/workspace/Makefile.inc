@@ -28,3 +28,11 @@ libcudalearn_a_SOURCES += \
 	src/workspace/workspace.h
 
 data_folders += explain
+
+libcudalearn_a_SOURCES += \
+	src/workspace/follow.c \
+	src/workspace/inside-commands.c \
+	src/workspace/inside.h \
+	src/workspace/lanes.c \
+	src/workspace/stepper.c \
+	src/workspace/whom.c

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/busy.h"
 #include "base/datafile.h"
 #include "workspace/state.h"
 
@@ -132,6 +133,7 @@ static gboolean fill(const Scope *scope, Array *array, const Expr *value, GError
 Array *array_from_initialiser(Workspace *workspace, const Array *form, const Expr *value,
                               const char *folder, GError **error)
 {
+    BUSY busy = busy_begin("filling %s", form->name);
     if (value != NULL && expr_calls(value, "file")) {
         g_autoptr(Array) loaded = load_file(form, value, folder, error);
         return loaded != NULL && check_room(workspace, loaded, error) ? g_steal_pointer(&loaded)

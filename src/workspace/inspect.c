@@ -22,11 +22,8 @@ static gboolean read_range(const Scope *scope, const Expr *subscript, gsize leng
     return TRUE;
 }
 
-static gboolean show_array(Workspace *workspace, const Expr *expr, GError **error)
+gboolean show_part(Workspace *workspace, const Array *array, const Expr *expr, GError **error)
 {
-    g_autoptr(Array) array = find_values(workspace, expr->name, expr->place, error);
-    if (array == NULL)
-        return FALSE;
     if (expr->parts->len > (guint)array->rank)
         return fail_at(error, ERROR_INPUT, expr->place, "%s does not take %u subscripts",
                        expr->name, expr->parts->len);
@@ -43,6 +40,12 @@ static gboolean show_array(Workspace *workspace, const Expr *expr, GError **erro
     event.fold = expr->parts->len == 0 || total > MOST_UNFOLDED;
     emit_show(workspace->sink, &event);
     return TRUE;
+}
+
+static gboolean show_array(Workspace *workspace, const Expr *expr, GError **error)
+{
+    g_autoptr(Array) array = find_values(workspace, expr->name, expr->place, error);
+    return array != NULL && show_part(workspace, array, expr, error);
 }
 
 gboolean show_expression(Workspace *workspace, const Expr *expr, const char *label, GError **error)

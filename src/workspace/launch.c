@@ -197,6 +197,7 @@ static void forget_last_launch(Session *now)
     g_clear_pointer(&now->last, launch_event_free);
     g_ptr_array_set_size(now->made, 0);
     now->edited = NULL;
+    stepper_close(now->stepper);
 }
 
 static LaunchOptions options_for(const Workspace *workspace, gboolean profile)

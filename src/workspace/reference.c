@@ -1,4 +1,5 @@
 /* What launches are compared with: a call of a host function, or formulas. */
+#include "base/busy.h"
 #include "base/suggest.h"
 #include "workspace/state.h"
 
@@ -161,6 +162,7 @@ static Array *expected_array(Workspace *workspace, const Expr *expectation, GErr
 
 gboolean run_reference(Workspace *workspace, HostResult *host, GError **error)
 {
+    BUSY busy = busy_begin("running the reference");
     const GPtrArray *expectations = workspace->now.expectations;
     host->output = g_string_new(NULL);
     if (workspace->now.reference != NULL)

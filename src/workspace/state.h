@@ -29,6 +29,8 @@ typedef struct {
 
 typedef struct WholeProgram WholeProgram;
 
+typedef struct Stepper Stepper;
+
 /* What `reset` forgets. */
 typedef struct {
     Scope *scope;
@@ -55,12 +57,14 @@ typedef struct {
     LaunchEvent *last;       /* NULL when there is nothing to undo */
     GPtrArray *made;         /* MadeLaunch: its steps */
     const char *edited;      /* an array of theirs that was assigned to since; may be NULL */
+    Stepper *stepper;
 } Session;
 
 struct Workspace {
     Device *device;
     Sink *sink;
     CommandTable *commands;
+    CommandTable *stepping_commands; /* these come first while the stepper is open */
     GString *typed; /* what was typed at the prompt, so that places in it stay good */
     int typed_lines;
     Session now;
@@ -255,6 +259,9 @@ HANDLER(exec);
 
 /* inspect.c */
 gboolean show_expression(Workspace *workspace, const Expr *expr, const char *label, GError **error);
+
+/* Shows the part of `array` that the subscripts of `expr` choose. */
+gboolean show_part(Workspace *workspace, const Array *array, const Expr *expr, GError **error);
 HANDLER(show);
 HANDLER(save);
 HANDLER(arrays);
@@ -266,6 +273,20 @@ HANDLER(set);
 
 /* backends.c */
 HANDLER(compare);
+
+/* inside-commands.c */
+void workspace_add_inside_commands(Workspace *workspace);
+
+/* The row that `word` stands for now, or NULL. */
+const Command *workspace_find_command(const Workspace *workspace, const char *word);
+
+/* stepper.c */
+Stepper *stepper_new(void);
+void stepper_free(Stepper *stepper);
+
+/* Its breakpoints stay. */
+void stepper_close(Stepper *stepper);
+gboolean stepper_is_open(const Stepper *stepper);
 
 /* names.c */
 

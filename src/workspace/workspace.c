@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/busy.h"
 #include "base/interrupt.h"
 #include "base/suggest.h"
 #include "base/textfile.h"
@@ -10,6 +11,7 @@
 static Session session_start(void)
 {
     return (Session){.scope = scope_new(),
+                     .stepper = stepper_new(),
                      .made = g_ptr_array_new_with_free_func((GDestroyNotify)made_launch_free),
                      .units = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_unit_free),
                      .snippets = g_ptr_array_new_with_free_func(snippet_free),
@@ -20,6 +22,7 @@ static Session session_start(void)
 
 static void session_clear(Session *session)
 {
+    stepper_free(session->stepper);
     g_ptr_array_unref(session->made);
     g_clear_pointer(&session->last, launch_event_free);
     g_clear_pointer(&session->launches, g_ptr_array_unref);
@@ -39,9 +42,11 @@ Workspace *workspace_new(Device *device, Sink *sink)
     *workspace = (Workspace){.device = device,
                              .sink = sink,
                              .commands = command_table_new(),
+                             .stepping_commands = command_table_new(),
                              .typed = g_string_new(NULL),
                              .now = session_start()};
     workspace_add_own_commands(workspace);
+    workspace_add_inside_commands(workspace);
     return workspace;
 }
 
@@ -49,6 +54,7 @@ void workspace_free(Workspace *workspace)
 {
     session_clear(&workspace->now);
     command_table_free(workspace->commands);
+    command_table_free(workspace->stepping_commands);
     g_string_free(workspace->typed, TRUE);
     g_free(workspace);
 }
@@ -190,7 +196,7 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
     Scanner scanner = scan_arguments(call);
     g_autofree char *word = scanner_text(&scanner);
     const Command *command =
-        command_table_find(workspace->commands, g_str_equal(word, "?") ? "help" : word);
+        workspace_find_command(workspace, g_str_equal(word, "?") ? "help" : word);
     scanner_advance(&scanner);
     if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
         return run_expression(workspace, call, error);
@@ -213,6 +219,7 @@ static gboolean run_statement(Workspace *workspace, const Statement *statement, 
     if (statement->unfinished)
         return fail(error, ERROR_INPUT,
                     "this statement never ends: a bracket or a comment is still open");
+    BUSY busy = busy_begin_group();
     return interrupt_check(error) &&
            runners[statement->kind](
                workspace, &(Invocation){statement->text, statement->place, folder}, error);

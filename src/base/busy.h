@@ -1,0 +1,32 @@
+/* A line on standard error that tells what is taking so long. It appears once work has gone on for
+ * a second without output, and is gone again before anything else is printed.
+ *
+ *     BUSY busy = busy_begin("compiling %s", name);
+ */
+#pragma once
+
+#include <glib.h>
+
+/* Until this is called, and unless standard error is a terminal, the rest does nothing. */
+void busy_enable(void);
+
+typedef struct {
+    gboolean is_counted;
+    char *outer; /* the label that it replaced */
+} Busy;
+
+/* A variable that only its cleanup uses. */
+#define BUSY G_GNUC_UNUSED g_auto(Busy)
+
+Busy busy_begin(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Says nothing itself, but makes the pieces of work inside it count as one wait. */
+Busy busy_begin_group(void);
+void busy_end(Busy *busy);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Busy, busy_end)
+
+/* How far the innermost work has got. Any thread may call it, and it is cheap. */
+void busy_report(guint64 done, guint64 total);
+
+/* Wipes the line, and starts the second anew. Call it before printing. */
+void busy_wipe(void);
