@@ -20,7 +20,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS) \
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
 # The same objects go into the program and into the stand-in CUDA runtime, a shared library.
-libcudalearn_a_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+libcudalearn_a_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC -fvisibility=hidden
 LDADD = libcudalearn.a $(DEPS_LIBS) -lm -lpthread
 
 include src/base/Makefile.inc

@@ -22,7 +22,7 @@ CUDALEARN_REQUIRE([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
 CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
 AC_CHECK_HEADER([cmark-gfm-core-extensions.h], [],
   [missing_debian="$missing_debian libcmark-gfm-extensions-dev"], [/* It needs no other. */])
-CUDALEARN_REQUIRE([LIBDW], [libdw], [libdw-dev], [elfutils-devel])
+CUDALEARN_REQUIRE([LIBDW], [libdw libelf], [libdw-dev], [elfutils-devel])
 CUDALEARN_REQUIRE([LIBFFI], [libffi], [libffi-dev], [libffi-devel])
 CUDALEARN_REQUIRE([READLINE], [readline], [libreadline-dev], [readline-devel])
 CUDALEARN_REPORT_MISSING

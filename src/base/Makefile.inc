@@ -15,7 +15,9 @@ libcudalearn_a_SOURCES += \
 	src/base/pages.c src/base/pages.h \
 	src/base/paths.c src/base/paths.h \
 	src/base/properties.h \
+	src/base/speed-event.h \
 	src/base/spinlock.h \
+	src/base/timing.c src/base/timing.h \
 	src/base/source.c src/base/source.h
 
 libcudalearn_a_SOURCES += \

@@ -14,6 +14,10 @@
     X(SHARED_STORE_WAVEFRONTS, "shared_store_wavefronts")                                    \
     X(GLOBAL_ATOMIC_REQUESTS, "global_atomic_requests")                                      \
     X(SHARED_ATOMIC_REQUESTS, "shared_atomic_requests")                                      \
+    X(GLOBAL_LOAD_EXCESS, "global_load_excess_sectors")                                      \
+    X(GLOBAL_STORE_EXCESS, "global_store_excess_sectors")                                    \
+    X(BANK_CONFLICTS, "bank_conflicts")                                                      \
+    X(ATOMIC_CONFLICTS, "atomic_conflicts")                                                  \
     X(BARRIERS, "barriers")                       /* arrivals of a warp */                   \
     X(INSTRUCTIONS, "instructions")               /* PTX instructions, once for a warp */    \
     X(THREAD_INSTRUCTIONS, "thread_instructions") /* the same, once for each active lane */  \

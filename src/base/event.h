@@ -14,6 +14,7 @@
 #include "base/inside-event.h"
 #include "base/picture-event.h"
 #include "base/properties.h"
+#include "base/speed-event.h"
 
 typedef struct {
     const char *message; /* a paragraph of plain text */
@@ -27,13 +28,6 @@ typedef struct {
 /* The file of a place in what was typed at the prompt. */
 #define PROMPT_FILE "<prompt>"
 
-typedef struct {
-    const char *kernel; /* as the source names it; interned */
-    Dim3 grid, block;
-    guint32 shared_bytes;
-    double seconds;
-} LaunchStep;
-
 /* One launch, or the launches of one { ... } taken together. */
 struct LaunchEvent {
     GArray *steps;          /* LaunchStep */
@@ -43,6 +37,7 @@ struct LaunchEvent {
     Comparison *comparison; /* NULL when no reference is set */
     GString *host_output;   /* what the reference printed */
     guint64 schedule;       /* as `set schedule` gave it */
+    Review *review;         /* of the result's profile; may be NULL */
 };
 
 /* A whole program's call of the CUDA runtime. */
@@ -137,6 +132,7 @@ typedef struct {
     X(arrays, ListEvent)       \
     X(source, SourceEvent)     \
     X(devices, DevicesEvent)   \
+    SPEED_EVENTS(X)            \
     X(help, HelpEvent)         \
     X(page, PageEvent)         \
     PICTURE_EVENTS(X)          \

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/counters.h"
 #include "base/finding.h"
+#include "base/timing.h"
 
 typedef struct {
     const char *kernel; /* its name in the PTX */
@@ -52,6 +53,7 @@ typedef struct {
     GPtrArray *findings;  /* Finding, the root cause first */
     GPtrArray *changes;   /* Change */
     Profile *profile;     /* NULL unless asked for */
+    Timing timing;        /* all zero unless asked for */
     HiddenChanges hidden; /* all NULL unless the simulator ran it */
 } LaunchResult;
 

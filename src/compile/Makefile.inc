@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/build.c src/compile/build.h \
 	src/compile/cache.c src/compile/cache.h \
 	src/compile/compiler.c src/compile/compiler.h \
+	src/compile/cubin.c src/compile/cubin.h \
 	src/compile/cuda-compilers.c src/compile/cuda-compilers.h \
 	src/compile/device-text.c src/compile/device-text.h \
 	src/compile/diagnostics.c src/compile/diagnostics.h \

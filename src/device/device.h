@@ -11,6 +11,7 @@ typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
 typedef struct {
     gboolean checks;
     gboolean profile;    /* counters always come from the simulator */
+    gboolean timed;      /* on a GPU, run it many more times to fill in the result's timing */
     gboolean other_side; /* with a GPU in use: run on the simulator alone, to compare the two */
     guint64 schedule;    /* see SimulationOptions; any but 0 takes values from the simulator */
     guint64 budget;      /* see SimulationOptions */

@@ -170,7 +170,8 @@ static LaunchResult *launch_on_gpu(const Job *job, GError **error)
                           .owner = module_serial(job->module),
                           .parameter_bytes = job->kernel->parameter_bytes,
                           .place = job->kernel->place,
-                          .timeout = gpu_timeout(job)};
+                          .timeout = gpu_timeout(job),
+                          .timed = job->options->timed};
     LaunchResult *result = gpu_run(job->device->gpu, &program, &bound.launch, error);
     for (guint i = 0; result != NULL && i < result->changes->len; i++)
         array_infer_defined(((Change *)result->changes->pdata[i])->array);

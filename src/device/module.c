@@ -11,7 +11,7 @@
 struct DeviceModule {
     guint64 serial;
     CudaSource *source;
-    int architecture;     /* of the GPU; 0 without one */
+    int architecture;     /* of the GPU, or of the one that the simulator stands for */
     BuildKind next_build; /* the one that a launch is likely to need besides the -G build */
     GPtrArray *variants;  /* Variant: the source as it stands, then each instance */
     const Build *outline; /* the first one's -G build */
@@ -115,11 +115,9 @@ DeviceModule *device_module_load(Device *device, const char *path, const char *t
     module->storage = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
     module->warnings = g_ptr_array_new_with_free_func(warning_free);
     module->next_build = device->ran_unchecked ? BUILD_OPTIMISED : BUILD_DEBUG;
-    if (device_gpu(device) != NULL) {
-        module->architecture =
-            device_properties(device)->major * 10 + device_properties(device)->minor;
+    module->architecture = device_properties(device)->major * 10 + device_properties(device)->minor;
+    if (device_gpu(device) != NULL)
         module->next_build = BUILD_GPU;
-    }
     module->outline = interrupt_check(error) ? add_variant(module, NULL, error) : NULL;
     if (module->outline == NULL)
         return NULL;

@@ -1,12 +1,14 @@
 libcudalearn_a_SOURCES += \
 	src/gpu/fault.c src/gpu/fault.h \
 	src/gpu/gpu.c src/gpu/gpu.h \
+	src/gpu/laps.c src/gpu/laps.h \
 	src/gpu/protocol.h
 
 pkglibexec_PROGRAMS += cudalearn-gpu
 cudalearn_gpu_SOURCES = \
 	src/gpu/driver.c src/gpu/driver.h \
 	src/gpu/memory.c src/gpu/memory.h \
+	src/gpu/stopwatch.c src/gpu/stopwatch.h \
 	src/gpu/worker.c
 cudalearn_gpu_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CFLAGS)
 cudalearn_gpu_LDADD = libcudalearn.a $(GLIB_LIBS) -lpthread

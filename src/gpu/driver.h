@@ -31,6 +31,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuMemFree)                   \
     X(cuMemcpyHtoD)                \
     X(cuMemcpyDtoH)                \
+    X(cuMemcpyDtoDAsync)           \
     X(cuStreamCreate)              \
     X(cuStreamBeginCapture)        \
     X(cuStreamEndCapture)          \
@@ -40,6 +41,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuGraphExecDestroy)          \
     X(cuGraphDestroy)              \
     X(cuEventCreate)               \
+    X(cuEventDestroy)              \
     X(cuEventRecordWithFlags)      \
     X(cuEventElapsedTime)          \
     X(cuLaunchKernel)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "gpu/fault.h"
+#include "gpu/laps.h"
 
 /* For anything but a kernel: starting the driver, loading a module, copying. */
 enum { PATIENCE_SECONDS = 120 };
@@ -115,11 +116,11 @@ static gboolean send_launch(Channel *channel, const GpuProgram *program, const L
     Dim3 grid = launch->grid, block = launch->block;
     const void *parameters = program->parameter_bytes > 0 ? launch->parameters->data : NULL;
     GVariant *request = g_variant_new(
-        "(t@ay^ay(uuu)(uuu)u@ay@ata" GPU_ARRAY ")", program->owner,
+        "(t@ay^ay(uuu)(uuu)u@ay@ata" GPU_ARRAY "b)", program->owner,
         g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), program->cubin, TRUE), launch->kernel,
         grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared_bytes,
         variant_from_bytes(parameters, program->parameter_bytes),
-        pointer_offsets(launch->parameters), &arrays);
+        pointer_offsets(launch->parameters), &arrays, program->timed);
     gboolean sent = channel_send(channel, request, error);
     for (guint i = 0; sent && i < launch->arrays->len; i++) {
         const Array *array = launch->arrays->pdata[i];
@@ -170,7 +171,10 @@ static gboolean converse(Channel *channel, const GpuProgram *program, const Laun
         return TRUE;
     channel_allow(channel, program->timeout);
     if (receive_reply(channel, reply, result, error))
-        return reply->outcome != GPU_FINISHED || receive_changes(channel, launch, result, error);
+        return reply->outcome != GPU_FINISHED ||
+               (receive_changes(channel, launch, result, error) &&
+                (!program->timed ||
+                 laps_take(channel, program->timeout + PATIENCE_SECONDS, &result->timing, error)));
     if (!g_error_matches(*error, CHANNEL_ERROR, CHANNEL_TIMED_OUT))
         return FALSE;
     g_clear_error(error);

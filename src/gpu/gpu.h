@@ -26,6 +26,7 @@ typedef struct {
     gsize parameter_bytes; /* of the launch's `parameters` */
     Place place;           /* of the kernel, to blame for a fault */
     double timeout;        /* in seconds */
+    gboolean timed;        /* fill in the result's timing too */
 } GpuProgram;
 
 /* A fault or a time-out gives a result that is cut short, with one finding and no changes. It does

@@ -18,6 +18,8 @@ typedef struct {
     GVariant *pointers;
     guint8 *before, *after;
     CUdeviceptr device;
+    guint8 changed;
+    CUdeviceptr saved; /* 0 unless memory_save() has made a copy */
 } Copy;
 
 struct Memory {
@@ -36,6 +38,8 @@ static GArray *allocations;
 void memory_free(Memory *memory)
 {
     for (Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++) {
+        if (copy->saved != 0)
+            driver.cuMemFree(copy->saved);
         g_free(copy->symbol);
         g_clear_pointer(&copy->pointers, g_variant_unref);
         pages_free(copy->before, copy->bytes);
@@ -155,15 +159,14 @@ void memory_translate(const Memory *memory, guint8 *data, gsize bytes, GVariant 
     translate(memory, data, NULL, bytes, offsets);
 }
 
-static gboolean upload(const Memory *memory, Copy *copy, GError **error)
+static gboolean upload(const Memory *memory, Copy *copy, CUdeviceptr to, GError **error)
 {
     const guint8 *data = copy->before;
     if (g_variant_n_children(copy->pointers) > 0) {
         data = memcpy(copy->after, copy->before, copy->bytes);
         memory_translate(memory, copy->after, copy->bytes, copy->pointers);
     }
-    return driver_check(driver.cuMemcpyHtoD(copy->device, data, copy->bytes), "copy to the GPU",
-                        error);
+    return driver_check(driver.cuMemcpyHtoD(to, data, copy->bytes), "copy to the GPU", error);
 }
 
 gboolean memory_upload(Memory *memory, CUmodule module, GError **error)
@@ -179,22 +182,42 @@ gboolean memory_upload(Memory *memory, CUmodule module, GError **error)
             return FALSE;
     }
     for (Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++)
-        if (!upload(memory, copy, error))
+        if (!upload(memory, copy, copy->device, error))
             return FALSE;
     /* A copy from ordinary memory may return before it has arrived. */
     return driver_check(driver.cuCtxSynchronize(), "copy to the GPU", error);
 }
 
-gboolean memory_send_changes(const Memory *memory, Channel *channel)
+gboolean memory_send_changes(Memory *memory, Channel *channel)
 {
-    for (const Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++) {
+    for (Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++) {
         if (driver.cuMemcpyDtoH(copy->after, copy->device, copy->bytes) != CUDA_SUCCESS)
             return FALSE;
         translate(memory, copy->after, copy->before, copy->bytes, copy->pointers);
-        guint8 changed = memcmp(copy->before, copy->after, copy->bytes) != 0;
-        if (!channel_write(channel, &changed, 1, NULL) ||
-            (changed && !channel_write(channel, copy->after, copy->bytes, NULL)))
+        copy->changed = memcmp(copy->before, copy->after, copy->bytes) != 0;
+        if (!channel_write(channel, &copy->changed, 1, NULL) ||
+            (copy->changed && !channel_write(channel, copy->after, copy->bytes, NULL)))
             return FALSE;
     }
+    return TRUE;
+}
+
+gboolean memory_save(Memory *memory, GError **error)
+{
+    for (Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++)
+        if (copy->changed && (!driver_check(driver.cuMemAlloc(&copy->saved, copy->bytes),
+                                            "keep a second copy of the arrays on the GPU", error) ||
+                              !upload(memory, copy, copy->saved, error)))
+            return FALSE;
+    return driver_check(driver.cuCtxSynchronize(), "copy to the GPU", error);
+}
+
+gboolean memory_restore(const Memory *memory, CUstream stream, GError **error)
+{
+    for (const Copy *copy = memory->copies; copy < memory->copies + memory->count; copy++)
+        if (copy->saved != 0 &&
+            !driver_check(driver.cuMemcpyDtoDAsync(copy->device, copy->saved, copy->bytes, stream),
+                          "put the arrays back", error))
+            return FALSE;
     return TRUE;
 }

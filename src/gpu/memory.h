@@ -18,4 +18,9 @@ gboolean memory_upload(Memory *memory, CUmodule module, GError **error);
 void memory_translate(const Memory *memory, guint8 *data, gsize bytes, GVariant *offsets);
 
 /* Fetches the arrays from the GPU, and sends those that differ. */
-gboolean memory_send_changes(const Memory *memory, Channel *channel);
+gboolean memory_send_changes(Memory *memory, Channel *channel);
+
+/* After memory_send_changes(): keeps on the GPU what the arrays that differed held at first, for
+ * memory_restore() to put back. */
+gboolean memory_save(Memory *memory, GError **error);
+gboolean memory_restore(const Memory *memory, CUstream stream, GError **error);

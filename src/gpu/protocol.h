@@ -7,6 +7,9 @@
  *                       if it finished, for each array a byte that says whether it changed, and
  *                       then its bytes if it did
  *
+ * A timed launch that has finished goes on: the program sends the byte GPU_AGAIN and gets a
+ * GPU_LAP, as often as it likes, and then sends GPU_ENOUGH.
+ *
  * The worker keeps nothing that the learner would miss, so it can be killed at any time. */
 #pragma once
 
@@ -21,12 +24,21 @@
 #define GPU_ARRAY "(ttayat)"
 
 /* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, the parameters,
- * the offsets in them that hold addresses, and the arrays. */
-#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY ")"
+ * the offsets in them that hold addresses, the arrays, and whether it is timed. */
+#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY "b)"
 
 /* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
 #define GPU_REPLY "(idayay)"
 #define GPU_REPLY_FORMAT "(id@ay^ay)"
+
+/* The seconds of the kernel, those of a copy of GPU_COPY_BYTES, and what went wrong (or ""). */
+#define GPU_LAP "(dday)"
+#define GPU_LAP_FORMAT "(dd^ay)"
+
+/* Several times the largest cache. */
+#define GPU_COPY_BYTES ((gsize)256 << 20)
+
+enum { GPU_ENOUGH, GPU_AGAIN };
 
 typedef enum {
     GPU_STARTED,

@@ -10,6 +10,7 @@
 #include "base/properties.h"
 #include "gpu/memory.h"
 #include "gpu/protocol.h"
+#include "gpu/stopwatch.h"
 
 enum { MODULES_KEPT = 16, CAPTURED_BYTES = 1 << 20 };
 
@@ -25,6 +26,7 @@ typedef struct {
     Dim3 grid, block;
     guint32 shared_bytes;
     GVariant *parameters, *pointers, *arrays;
+    gboolean timed;
 } Request;
 
 static struct {
@@ -189,7 +191,16 @@ static GpuOutcome classify(CUresult result)
     }
 }
 
-static gboolean run(CUgraphExec executable, Memory *memory)
+static gboolean run_again(CUgraphExec executable, Memory *memory)
+{
+    TimedLaunch launch = {worker.stream, executable, worker.start, worker.end};
+    gboolean served = stopwatch_serve(&worker.channel, &launch, memory);
+    /* The first run's output is the launch's. */
+    g_string_free(take_captured(stdout), TRUE);
+    return served;
+}
+
+static gboolean run(CUgraphExec executable, Memory *memory, gboolean timed)
 {
     if (!reply(GPU_STARTED, 0, ""))
         return FALSE;
@@ -200,14 +211,16 @@ static gboolean run(CUgraphExec executable, Memory *memory)
     if (result != CUDA_SUCCESS)
         return reply(classify(result), 0,
                      result == CUDA_ERROR_ASSERT ? asserts->str : driver_describe(result));
-    driver.cuGraphExecDestroy(executable);
     float milliseconds = 0;
     g_autoptr(GError) error = NULL;
     if (!driver_check(driver.cuEventElapsedTime(&milliseconds, worker.start, worker.end),
                       "time the kernel", &error))
         return reply_with_error(error);
-    return reply(GPU_FINISHED, milliseconds / 1000.0, "") &&
-           memory_send_changes(memory, &worker.channel);
+    gboolean served = reply(GPU_FINISHED, milliseconds / 1000.0, "") &&
+                      memory_send_changes(memory, &worker.channel) &&
+                      (!timed || run_again(executable, memory));
+    driver.cuGraphExecDestroy(executable);
+    return served;
 }
 
 static void request_clear(Request *request)
@@ -228,10 +241,10 @@ static gboolean serve_launch(const GError *no_context)
         return FALSE;
     g_auto(Request) request = {0};
     Dim3 *grid = &request.grid, *block = &request.block;
-    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)u@ay@at@a" GPU_ARRAY ")", &request.module.owner,
+    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)u@ay@at@a" GPU_ARRAY "b)", &request.module.owner,
                   &request.module.cubin, &request.kernel, &grid->x, &grid->y, &grid->z, &block->x,
                   &block->y, &block->z, &request.shared_bytes, &request.parameters,
-                  &request.pointers, &request.arrays);
+                  &request.pointers, &request.arrays, &request.timed);
     g_autoptr(Memory) memory = memory_receive(&worker.channel, request.arrays);
     if (memory == NULL)
         return FALSE;
@@ -245,7 +258,7 @@ static gboolean serve_launch(const GError *no_context)
         !memory_upload(memory, request.module.handle, &error) ||
         !build_graph(&request, memory, function, &executable, &error))
         return reply_with_error(error);
-    return run(executable, memory);
+    return run(executable, memory, request.timed);
 }
 
 static gboolean greet(void)

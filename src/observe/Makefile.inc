@@ -51,4 +51,6 @@ libcudalearn_a_SOURCES += \
 	src/observe/trace.c \
 	src/observe/trace.h \
 	src/observe/why.c \
-	src/observe/why.h
+	src/observe/why.h \
+	src/observe/workload.c \
+	src/observe/workload.h

@@ -68,16 +68,39 @@ static guint count_passes(const Pending *request, guint32 lanes)
 
 /* A pass serves 128 bytes, so wide accesses go in groups of lanes. Loads whose lanes come in pairs
  * with one address go in groups twice as large. */
-static guint count_wavefronts(const Pending *request)
+static guint count_wavefronts(const Pending *request, guint64 *conflicts)
 {
     guint group = BANKS * WORD_BYTES / MAX(request->size, WORD_BYTES), total = 0;
     if (group < WARP_SIZE && request->kind == ACCESS_READ &&
         (is_paired(request, 1) || is_paired(request, 2)))
         group *= 2;
-    for (guint first = 0; first < WARP_SIZE; first += group)
-        total +=
+    for (guint first = 0; first < WARP_SIZE; first += group) {
+        guint passes =
             count_passes(request, request->lanes & (ALL_LANES >> (WARP_SIZE - group)) << first);
+        total += passes;
+        *conflicts += MAX(passes, 1) - 1;
+    }
     return total;
+}
+
+/* The sectors past those that these lanes would need for neighbouring, aligned elements. */
+static guint count_excess(const Pending *request, guint sectors)
+{
+    guint bytes = (guint)__builtin_popcount(request->lanes) * request->size;
+    return sectors - MIN(sectors, (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES);
+}
+
+/* Lanes that send an atomic to one address take turns. Gives the turns after the first. */
+static guint count_atomic_conflicts(const Pending *request)
+{
+    guint most = 0;
+    FOR_LANES_IN (lane, request->lanes) {
+        guint earlier = 0;
+        FOR_LANES_IN (other, request->lanes & ((1u << lane) - 1))
+            earlier += request->addresses[other] == request->addresses[lane];
+        most = MAX(most, earlier);
+    }
+    return most;
 }
 
 static void flush(ProfileObserver *self)
@@ -94,12 +117,17 @@ static void flush(ProfileObserver *self)
     guint64 *counts = counts_of(self, request->op);
     gboolean is_shared = request->space == SPACE_SHARED, reads = request->kind == ACCESS_READ;
     counts[requests[is_shared][request->kind]]++;
-    if (request->kind != ACCESS_ATOMIC && is_shared)
+    if (request->kind == ACCESS_ATOMIC) {
+        counts[COUNTER_ATOMIC_CONFLICTS] += count_atomic_conflicts(request);
+    } else if (is_shared) {
         counts[reads ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] +=
-            count_wavefronts(request);
-    else if (request->kind != ACCESS_ATOMIC)
-        counts[reads ? COUNTER_GLOBAL_LOAD_SECTORS : COUNTER_GLOBAL_STORE_SECTORS] +=
-            count_sectors(request);
+            count_wavefronts(request, &counts[COUNTER_BANK_CONFLICTS]);
+    } else {
+        guint sectors = count_sectors(request);
+        counts[reads ? COUNTER_GLOBAL_LOAD_SECTORS : COUNTER_GLOBAL_STORE_SECTORS] += sectors;
+        counts[reads ? COUNTER_GLOBAL_LOAD_EXCESS : COUNTER_GLOBAL_STORE_EXCESS] +=
+            count_excess(request, sectors);
+    }
     request->lanes = 0;
 }
 

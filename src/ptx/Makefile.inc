@@ -18,6 +18,8 @@ libcudalearn_a_SOURCES += \
 	src/ptx/lexer.h \
 	src/ptx/locals.c \
 	src/ptx/locals.h \
+	src/ptx/listing.c \
+	src/ptx/listing.h \
 	src/ptx/lower.c \
 	src/ptx/module.c \
 	src/ptx/module.h \

@@ -360,6 +360,7 @@ static void parse_item(Parser *parser)
     PtxLexer *lexer = &parser->lexer;
     const char *start = lexer->start;
     PtxSymbol head;
+    parser->located.text = start;
     if (ptx_lexer_accept(lexer, "{"))
         open_scope(parser);
     else if (ptx_lexer_accept(lexer, "}"))

@@ -75,6 +75,7 @@ struct PtxSymbol {
 
 typedef struct {
     PtxSymbol *label; /* set for a label, which is nothing else */
+    const char *text; /* where it starts in the module's */
     const char *mnemonic;
     const Form *form; /* OP_UNKNOWN for what could not be read */
     PtxOperand guard; /* its symbol is NULL when there is none */

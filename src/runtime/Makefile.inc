@@ -28,6 +28,6 @@ libcudart_so_SOURCES = \
 	src/runtime/transfer.c src/runtime/transfer.h \
 	src/runtime/window.c src/runtime/window.h \
 	src/runtime/written.c src/runtime/written.h
-libcudart_so_CFLAGS = $(libcudalearn_a_CFLAGS) $(CUDA_CFLAGS) -fexceptions
+libcudart_so_CFLAGS = $(libcudalearn_a_CFLAGS) -fexceptions
 libcudart_so_LDFLAGS = -shared -Wl,-soname,libcudart.so.$(CUDA_MAJOR),-z,nodelete,-Bsymbolic
 libcudart_so_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBDW_LIBS) -lstdc++ -lm -lpthread

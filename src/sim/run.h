@@ -53,6 +53,7 @@ typedef struct Run {
     guint32 shared_bytes;
     guint32 n_threads, n_warps; /* of a block */
     guint64 n_blocks;
+    guint64 block_step; /* for a sample: if not 0, the blocks go in steps of this, wrapping round */
     guint n_workers;
     GPtrArray **observers; /* for each worker, the Observers that it calls; the run frees them */
 

@@ -64,6 +64,8 @@ static guint64 resident_limit(const Run *run)
 /* Shuffles each run of 64 blocks. Like a GPU's order, it never strays far from the grid's. */
 static guint64 scheduled_index(const Run *run, guint64 rank)
 {
+    if (run->block_step != 0)
+        return rank * run->block_step % run->n_blocks;
     if (run->settings.schedule == 0)
         return rank;
     guint64 start = rank / 64 * 64, count = MIN(64, run->n_blocks - start);

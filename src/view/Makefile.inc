@@ -13,8 +13,9 @@ libcudalearn_a_SOURCES += \
 	src/view/launch.c \
 	src/view/listings.c \
 	src/view/problems.c \
-	src/view/profile.c \
 	src/view/program.c \
+	src/view/occupancy.c src/view/ptx.c src/view/sweep.c src/view/time.c \
+	src/view/profile.c src/view/review.c src/view/speed.c src/view/speed.h \
 	src/view/show.c \
 	src/view/sinks.c src/view/view.h \
 	src/view/table.c src/view/table.h \

@@ -3,6 +3,7 @@
 
 #include "view/render.h"
 #include "view/side-by-side.h"
+#include "view/speed.h"
 
 /* The tables leave room on a screen of 24 lines for the statement, the heading, a verdict of
  * three lines and the next prompt. */
@@ -181,7 +182,7 @@ void text_launch(Terminal *terminal, const LaunchEvent *event)
     if (!result->cut_short)
         text_values(terminal, event, lines + (result->note != NULL ? 2 : 0));
     if (result->profile != NULL)
-        text_profile(terminal, result->profile);
+        text_profile(terminal, result->profile, event->review);
     text_findings(terminal, result->findings);
     if (result->note != NULL)
         terminal_paragraph(terminal, STYLE_DIM, 0, result->note);
@@ -189,10 +190,7 @@ void text_launch(Terminal *terminal, const LaunchEvent *event)
 
 static void encode_launch_step(json_t *object, const LaunchStep *step, double seconds)
 {
-    set_text(object, "kernel", step->kernel);
-    json_object_set_new(object, "grid", encode_dim3(step->grid));
-    json_object_set_new(object, "block", encode_dim3(step->block));
-    set_integer(object, "shared_bytes", step->shared_bytes);
+    set_step(object, step);
     json_object_set_new(object, "seconds", encode_real(seconds));
 }
 
@@ -243,5 +241,5 @@ void encode_launch(json_t *object, const LaunchEvent *event)
     if (event->comparison != NULL)
         encode_comparison(add_object(object, "comparison"), event);
     if (result->profile != NULL)
-        set_profile(object, result->profile);
+        set_profile(object, result->profile, event->review);
 }

@@ -53,7 +53,8 @@ void text_program_faults(Terminal *terminal, const ProgramEvent *event);
 /* Sets "findings" to an array of them. */
 void set_findings(json_t *object, const GPtrArray *findings);
 
-void text_profile(Terminal *terminal, const Profile *profile);
+void text_profile(Terminal *terminal, const Profile *profile, const Review *review);
 
-/* Sets "counters" and "line_counters". */
-void set_profile(json_t *object, const Profile *profile);
+/* Sets "counters" and "line_counters" and, unless `review` is NULL, "bottlenecks" and "previous".
+ */
+void set_profile(json_t *object, const Profile *profile, const Review *review);

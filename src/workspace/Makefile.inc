@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/arguments.c \
 	src/workspace/backends.c \
 	src/workspace/commands.c \
+	src/workspace/compiled.c \
 	src/workspace/data.c \
 	src/workspace/diagnose.c \
 	src/workspace/exec.c src/workspace/exec.h \
@@ -20,7 +21,13 @@ libcudalearn_a_SOURCES += \
 	src/workspace/replay.c \
 	src/workspace/replay.h \
 	src/workspace/settings.c \
+	src/workspace/review.c \
+	src/workspace/speed-commands.c \
+	src/workspace/speed.h \
 	src/workspace/state.h \
+	src/workspace/sweep.c \
+	src/workspace/time.c \
+	src/workspace/trial.c \
 	src/workspace/symbols.c \
 	src/workspace/typed.c \
 	src/workspace/units.c \

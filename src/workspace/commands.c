@@ -100,14 +100,6 @@ static const Command commands[] = {
               "The name's ending chooses the format: .npy, .csv or .txt.", "save c \"c.npy\""},
      .run = command_save,
      .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
-    {.help = {"profile", "profile [LAUNCH]", "count what a launch does",
-              "It counts memory requests, 32-byte sectors, shared-memory wavefronts, atomics, "
-              "barriers, instructions, flops and branches that split a warp, on the simulator, for "
-              "each source line. Alone, it repeats the last launch as `run` does. Afterwards each "
-              "counter's name stands for its total.",
-              "profile add<<<4, 256>>>(a, r, c, n)\nshow global_load_sectors"},
-     .run = command_profile,
-     .completes = COMPLETE_KERNELS | VALUES},
     {.help = {"compare", "compare backends", "GPU beside simulator",
               "It repeats the last launch on both, and shows their values and the host's in one "
               "table. It needs a GPU.",
@@ -171,4 +163,5 @@ static const Command commands[] = {
 void workspace_add_own_commands(Workspace *workspace)
 {
     command_table_add(workspace->commands, commands, G_N_ELEMENTS(commands), workspace);
+    workspace_add_speed_commands(workspace);
 }

@@ -122,6 +122,15 @@ static gboolean prepare(Workspace *workspace, const LaunchSyntax *syntax,
     return TRUE;
 }
 
+MadeLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
+                           const Overrides *overrides, GError **error)
+{
+    g_auto(Ready) ready = {0};
+    if (!prepare(workspace, syntax, overrides, &ready, error))
+        return NULL;
+    return made_launch_new(ready.module, ready.kernel, &ready.launch);
+}
+
 /* Finds every mistake in the statement before anything runs, and gives the first launch. */
 static gboolean prepare_all(Workspace *workspace, const GPtrArray *launches,
                             const Overrides *overrides, Ready *first, GError **error)
@@ -188,6 +197,8 @@ static gboolean perform(Workspace *workspace, const Ready *first, const LaunchOp
     now->last->schedule = options->schedule;
     if (now->last->result->profile != NULL)
         now->scope->counters = now->last->result->profile->totals;
+    if (now->last->result->profile != NULL && !now->last->result->cut_short)
+        now->last->review = review_profile(now->last, &now->profiled);
     return TRUE;
 }
 

@@ -10,6 +10,7 @@ void launch_event_free(LaunchEvent *event)
     g_ptr_array_unref(event->outputs);
     g_clear_pointer(&event->result, launch_result_free);
     g_free(event->comparison);
+    g_free(event->review);
     g_string_free(event->host_output, TRUE);
     g_free(event);
 }

@@ -11,8 +11,8 @@ void made_launch_free(MadeLaunch *made)
     g_free(made);
 }
 
-void replay_remember(Workspace *workspace, DeviceModule *module, const KernelSignature *kernel,
-                     const Launch *launch)
+MadeLaunch *made_launch_new(DeviceModule *module, const KernelSignature *kernel,
+                            const Launch *launch)
 {
     MadeLaunch *made = g_new(MadeLaunch, 1);
     *made = (MadeLaunch){device_module_ref(module), kernel, *launch};
@@ -20,7 +20,13 @@ void replay_remember(Workspace *workspace, DeviceModule *module, const KernelSig
     made->launch.arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
     for (guint i = 0; i < launch->arrays->len; i++)
         g_ptr_array_add(made->launch.arrays, array_ref(launch->arrays->pdata[i]));
-    g_ptr_array_add(workspace->now.made, made);
+    return made;
+}
+
+void replay_remember(Workspace *workspace, DeviceModule *module, const KernelSignature *kernel,
+                     const Launch *launch)
+{
+    g_ptr_array_add(workspace->now.made, made_launch_new(module, kernel, launch));
 }
 
 void replay_note_edit(Workspace *workspace, const Array *array)

@@ -11,7 +11,10 @@ typedef struct {
     Launch launch;
 } MadeLaunch;
 
+MadeLaunch *made_launch_new(DeviceModule *module, const KernelSignature *kernel,
+                            const Launch *launch);
 void made_launch_free(MadeLaunch *made);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MadeLaunch, made_launch_free)
 
 /* MadeLaunch: one, or each of a { ... } group. NULL, with an error, before the first launch. */
 const GPtrArray *last_launch_steps(const Workspace *workspace, GError **error);

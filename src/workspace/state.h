@@ -54,6 +54,7 @@ typedef struct {
     Overrides overrides;
     const char *launch_file; /* where their kernel came from; may be NULL */
     char *launch_line;       /* that file's, as it was then */
+    ProfileMark profiled;    /* the last profile */
     LaunchEvent *last;       /* NULL when there is nothing to undo */
     GPtrArray *made;         /* MadeLaunch: its steps */
     const char *edited;      /* an array of theirs that was assigned to since; may be NULL */
@@ -206,6 +207,10 @@ HANDLER(ignore);
 /* launch.c */
 gboolean run_launches(Workspace *workspace, const Invocation *call, GError **error);
 
+/* Looks up the launch's names, and runs nothing. */
+MadeLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
+                           const Overrides *overrides, GError **error);
+
 /* Undoes the last launch and makes it again, with `options`. It emits nothing. */
 gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **error);
 
@@ -233,6 +238,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 void outcome_add(Outcome *outcome, LaunchStep step, LaunchResult *result, const GPtrArray *passed);
 LaunchEvent *outcome_finish(Outcome *outcome, const Workspace *workspace, const HostResult *host);
 void launch_event_free(LaunchEvent *event);
+
+/* review.c */
+
+/* For an event that has a profile, which becomes the new `mark`. The caller frees it. */
+Review *review_profile(const LaunchEvent *event, ProfileMark *mark);
+
+/* speed-commands.c */
+void workspace_add_speed_commands(Workspace *workspace);
 
 /* diagnose.c */
 

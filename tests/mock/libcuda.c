@@ -1,6 +1,6 @@
 /* A stand-in for NVIDIA's driver, for tests/gpu.bats. It ignores the CUBIN, and runs a C function
- * of the kernel's name. MOCK_CUDA can make it a machine with "no-device", an "old-driver" or an
- * "old-gpu". */
+ * of the kernel's name. MOCK_CUDA can make it a machine with "no-device", an "old-driver", an
+ * "old-gpu", or a GPU that is nearly "full". */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +14,8 @@ typedef struct {
     int n;
 } Arguments;
 
+enum { LARGE_BYTES = 1 << 28 };
+
 typedef CUresult Kernel(Arguments arguments);
 
 /* The file's one variable. */
@@ -23,7 +25,10 @@ static struct {
     Kernel *kernel;
     Arguments arguments;
     int shared_allowed;
-    CUresult status; /* sticky, as a real context's is */
+    unsigned threads, runs; /* of the kernel that was last launched */
+    double clock;           /* in milliseconds */
+    double *captured[2];    /* the events before and after the kernel in its graph */
+    CUresult status;        /* sticky, as a real context's is */
 } state;
 
 static int is_mocking(const char *machine)
@@ -86,13 +91,22 @@ static CUresult crash(Arguments arguments G_GNUC_UNUSED)
     return CUDA_SUCCESS;
 }
 
+/* It takes 1 ms, and 1 us more for each thread that its block is away from 128. Every tenth run is
+ * held up for 5 ms. It faults if it finds what an earlier run wrote. */
+static CUresult paced(Arguments arguments)
+{
+    state.clock += 1 + abs((int)state.threads - 128) / 1000.0 + (++state.runs % 10 == 0 ? 5 : 0);
+    return arguments.a[0]++ == 0 ? CUDA_SUCCESS : CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
 static const struct {
     const char *name;
     Kernel *kernel;
 } kernels[] = {{"increment", increment}, {"fill", fill},
                {"aim_view", aim_view},   {"through_view", through_view},
                {"spin", spin},           {"insist", insist},
-               {"crash", crash},         {"skew", skew}};
+               {"crash", crash},         {"skew", skew},
+               {"paced", paced}};
 
 #define SUCCEED(name, ...)     \
     CUresult name(__VA_ARGS__) \
@@ -115,9 +129,29 @@ SUCCEED(cuGraphInstantiateWithFlags, CUgraphExec *phGraphExec UNUSED, CUgraph hG
 SUCCEED(cuGraphUpload, CUgraphExec hGraphExec UNUSED, CUstream hStream UNUSED)
 SUCCEED(cuGraphExecDestroy, CUgraphExec hGraphExec UNUSED)
 SUCCEED(cuGraphDestroy, CUgraph hGraph UNUSED)
-SUCCEED(cuEventCreate, CUevent *phEvent UNUSED, unsigned Flags UNUSED)
-SUCCEED(cuEventRecordWithFlags, CUevent hEvent UNUSED, CUstream hStream UNUSED,
-        unsigned flags UNUSED)
+
+/* An event is the time at which it was last recorded. */
+CUresult cuEventCreate(CUevent *phEvent, unsigned Flags UNUSED)
+{
+    *phEvent = calloc(1, sizeof(double));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent hEvent)
+{
+    free(hEvent);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream UNUSED, unsigned flags)
+{
+    *(double *)hEvent = state.clock;
+    if (flags == CU_EVENT_RECORD_EXTERNAL) {
+        state.captured[0] = state.captured[1];
+        state.captured[1] = (double *)hEvent;
+    }
+    return CUDA_SUCCESS;
+}
 
 CUresult cuInit(unsigned Flags UNUSED)
 {
@@ -162,6 +196,8 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev U
         [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 512,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = 49152,
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 101376,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 102400,
+        [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 1536,
         [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X] = G_MAXINT,
     };
     *pi = values[attrib] != 0 || attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
@@ -207,6 +243,8 @@ CUresult cuFuncSetAttribute(CUfunction hfunc UNUSED, CUfunction_attribute attrib
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
+    if (is_mocking("full") && bytesize >= LARGE_BYTES)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     *dptr = (CUdeviceptr)malloc(bytesize);
     return CUDA_SUCCESS;
 }
@@ -229,12 +267,22 @@ CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
     return state.status;
 }
 
+/* It reads and writes 1000 GB in a second. A large copy takes its time, but moves nothing. */
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
+                           CUstream hStream UNUSED)
+{
+    if (ByteCount < LARGE_BYTES)
+        memcpy(GSIZE_TO_POINTER(dstDevice), GSIZE_TO_POINTER(srcDevice), ByteCount);
+    state.clock += 2.0 * (double)ByteCount / 1e9;
+    return state.status;
+}
+
 CUresult cuLaunchKernel(CUfunction f UNUSED, unsigned gridDimX UNUSED, unsigned gridDimY UNUSED,
-                        unsigned gridDimZ UNUSED, unsigned blockDimX UNUSED,
-                        unsigned blockDimY UNUSED, unsigned blockDimZ UNUSED,
-                        unsigned sharedMemBytes, CUstream hStream UNUSED,
+                        unsigned gridDimZ UNUSED, unsigned blockDimX, unsigned blockDimY UNUSED,
+                        unsigned blockDimZ UNUSED, unsigned sharedMemBytes, CUstream hStream UNUSED,
                         void **kernelParams UNUSED, void **extra)
 {
+    state.threads = blockDimX;
     if (extra != NULL)
         memcpy(&state.arguments, extra[1], MIN(*(size_t *)extra[3], sizeof state.arguments));
     return sharedMemBytes <= (unsigned)state.shared_allowed ? CUDA_SUCCESS
@@ -243,7 +291,10 @@ CUresult cuLaunchKernel(CUfunction f UNUSED, unsigned gridDimX UNUSED, unsigned 
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec UNUSED, CUstream hStream UNUSED)
 {
+    *state.captured[0] = state.clock;
     state.status = state.kernel(state.arguments);
+    state.clock += state.kernel != paced ? 250 : 0;
+    *state.captured[1] = state.clock;
     return CUDA_SUCCESS;
 }
 
@@ -252,8 +303,8 @@ CUresult cuCtxSynchronize(void)
     return state.status;
 }
 
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start UNUSED, CUevent end UNUSED)
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
 {
-    *milliseconds = 250;
+    *milliseconds = (float)(*(double *)end - *(double *)start);
     return CUDA_SUCCESS;
 }

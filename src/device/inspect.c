@@ -1,0 +1,98 @@
+#include "device/inspect.h"
+
+#include <cuda_occupancy.h>
+
+#include "compile/cubin.h"
+#include "device/internal.h"
+#include "ptx/listing.h"
+
+static cudaOccDeviceProp describe_device(const DeviceProperties *device)
+{
+    /* What the largest block cannot have is the driver's share of every block. */
+    size_t reserved = device->major >= 8 ? device->shared_bytes_per_multiprocessor -
+                                               device->shared_bytes_per_block_opt_in
+                                         : 0;
+    return (cudaOccDeviceProp){
+        .computeMajor = device->major,
+        .computeMinor = device->minor,
+        .maxThreadsPerBlock = (int)device->threads_per_block,
+        .maxThreadsPerMultiprocessor = (int)device->threads_per_multiprocessor,
+        .regsPerBlock = (int)device->registers_per_block,
+        .regsPerMultiprocessor = (int)device->registers_per_multiprocessor,
+        .warpSize = (int)device->warp_size,
+        .sharedMemPerBlock = device->shared_bytes_per_block,
+        .sharedMemPerMultiprocessor = device->shared_bytes_per_multiprocessor,
+        .numSms = (int)device->multiprocessors,
+        .sharedMemPerBlockOptin = device->shared_bytes_per_block_opt_in,
+        .reservedSharedMemPerBlock = reserved};
+}
+
+static void set_limit(Occupancy *occupancy, OccupancyLimit limit, guint32 taken, guint32 held,
+                      int blocks)
+{
+    occupancy->limits[limit].taken = taken;
+    occupancy->limits[limit].held = held;
+    occupancy->limits[limit].blocks = (guint32)blocks;
+}
+
+static gboolean fit_blocks(const DeviceProperties *device, const Launch *launch,
+                           Occupancy *occupancy, GError **error)
+{
+    const Resources *resources = &occupancy->resources;
+    cudaOccDeviceProp properties = describe_device(device);
+    cudaOccFuncAttributes kernel = {.maxThreadsPerBlock = properties.maxThreadsPerBlock,
+                                    .numRegs = (int)resources->registers,
+                                    .sharedSizeBytes = resources->shared_bytes,
+                                    .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
+                                    .maxDynamicSharedSizeBytes = launch->shared_bytes,
+                                    .numBlockBarriers = (int)resources->barriers};
+    cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
+    cudaOccResult fit = {0};
+    guint32 threads = (guint32)dim3_volume(launch->block);
+    if (cudaOccMaxActiveBlocksPerMultiprocessor(&fit, &properties, &kernel, &state, (int)threads,
+                                                launch->shared_bytes) != CUDA_OCC_SUCCESS)
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the toolkit that cudalearn was built with has no occupancy rules for compute "
+                    "capability %d.%d",
+                    device->major, device->minor);
+    guint32 warps = (threads + device->warp_size - 1) / device->warp_size;
+    occupancy->blocks = (guint32)fit.activeBlocksPerMultiprocessor;
+    occupancy->warps = occupancy->blocks * warps;
+    occupancy->most_warps = device->threads_per_multiprocessor / device->warp_size;
+    set_limit(occupancy, OCCUPANCY_WARPS, warps, occupancy->most_warps, fit.blockLimitWarps);
+    set_limit(occupancy, OCCUPANCY_REGISTERS, (guint32)fit.allocatedRegistersPerBlock,
+              device->registers_per_multiprocessor, fit.blockLimitRegs);
+    set_limit(occupancy, OCCUPANCY_SHARED, (guint32)fit.allocatedSharedMemPerBlock,
+              device->shared_bytes_per_multiprocessor, fit.blockLimitSharedMem);
+    set_limit(occupancy, OCCUPANCY_BLOCKS, 1, (guint32)fit.blockLimitBlocks, fit.blockLimitBlocks);
+    /* One barrier, which is all that __syncthreads uses, is never the limit. */
+    int barriers = 0;
+    if (resources->barriers > 1)
+        cudaOccMaxBlocksPerSMBlockBarrierLimit(&barriers, fit.blockLimitBlocks, &properties,
+                                               &(cudaOccFuncAttributes){.numBlockBarriers = 1});
+    set_limit(occupancy, OCCUPANCY_BARRIERS, resources->barriers, (guint32)barriers,
+              resources->barriers > 1 ? fit.blockLimitBarriers : G_MAXINT);
+    return TRUE;
+}
+
+gboolean device_occupancy(Device *device, DeviceModule *module, const Launch *launch,
+                          Occupancy *occupancy, GError **error)
+{
+    const DeviceProperties *properties = device_properties(device);
+    const KernelSignature *kernel = module_find_kernel(module, launch->kernel, error);
+    g_auto(BoundLaunch) bound = {0};
+    return kernel != NULL &&
+           limits_check(properties, kernel, device_module_variables(module), launch, error) &&
+           module_bind(module, BUILD_GPU, launch, &bound, error) &&
+           cubin_resources(bound.build->cubin, properties->major * 10 + properties->minor,
+                           bound.launch.kernel, &occupancy->resources, error) &&
+           fit_blocks(properties, launch, occupancy, error);
+}
+
+GArray *device_list_ptx(DeviceModule *module, const KernelSignature *kernel, GError **error)
+{
+    g_auto(BoundLaunch) bound = {0};
+    if (!module_bind(module, BUILD_OPTIMISED, &(Launch){.kernel = kernel->symbol}, &bound, error))
+        return NULL;
+    return ptx_list_kernel(bound.build->module, bound.launch.kernel, kernel);
+}

@@ -1,0 +1,18 @@
+/* Counts the bytes and the flops of a launch, from an even sample of its blocks. */
+#pragma once
+
+#include "base/event.h"
+#include "observe/probe.h"
+
+typedef struct {
+    Probe probe;
+    guint64 blocks; /* the most that it runs */
+
+    Workload workload;
+    guint64 instructions; /* that the sample ran */
+    GPtrArray *tallies;
+} WorkloadProbe;
+
+WorkloadProbe workload_probe(guint64 blocks);
+void workload_probe_clear(WorkloadProbe *probe);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkloadProbe, workload_probe_clear)
