@@ -121,8 +121,8 @@ assert_diagnoses() {
 @test "profile gives each line's counts, and the totals" {
     play '__global__ void k(float *a) {' 'a[8 * threadIdx.x] = 1; }' 'float a[512]' \
         'profile k<<<1, 64>>>(a)' 'show global_store_sectors'
-    assert_says '2 64 a[8 * threadIdx.x] = 1; }'
-    assert_says 'global stores 2 requests 64 sectors 32.0 for each request'
+    assert_says '32.0 32.0! a[8 * threadIdx.x] = 1; }'
+    assert_says 'Warps made 2 global stores.'
     assert_says 'global_store_sectors = 64'
 }
 

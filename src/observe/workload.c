@@ -6,11 +6,11 @@
 
 typedef struct {
     guint64 read, written;
-} Traffic;
+} Bytes;
 
 typedef struct {
     Observer observer;
-    GArray *tally; /* Traffic, by the index of the region */
+    GArray *tally; /* Bytes, by the index of the region */
 } TrafficObserver;
 
 static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access *access)
@@ -18,7 +18,7 @@ static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access
     GArray *tally = ((TrafficObserver *)observer)->tally;
     if (access->region->space != SPACE_GLOBAL || access->region->index >= tally->len)
         return;
-    Traffic *traffic = &g_array_index(tally, Traffic, access->region->index);
+    Bytes *traffic = &g_array_index(tally, Bytes, access->region->index);
     guint64 bytes = (guint64)__builtin_popcount(access->lanes) * access->size;
     traffic->read += access->kind != ACCESS_WRITE ? bytes : 0;
     traffic->written += access->kind != ACCESS_READ ? bytes : 0;
@@ -39,7 +39,7 @@ static void begin(Probe *probe, Run *run)
     WorkloadProbe *self = (WorkloadProbe *)probe;
     g_ptr_array_set_size(self->tallies, 0);
     for (guint i = 0; i < run->n_workers; i++) {
-        GArray *tally = g_array_new(FALSE, TRUE, sizeof(Traffic));
+        GArray *tally = g_array_new(FALSE, TRUE, sizeof(Bytes));
         g_ptr_array_add(self->tallies, g_array_set_size(tally, run->regions->len));
         TrafficObserver *observer = g_new(TrafficObserver, 1);
         *observer = (TrafficObserver){{.access = on_access, .free = observer_free}, tally};
@@ -64,7 +64,7 @@ static void end(Probe *probe, Run *run, LaunchResult *result)
     for (guint index = 0; index < ((GArray *)self->tallies->pdata[0])->len; index++) {
         double read = 0, written = 0, size = ((const Region *)run->regions->pdata[index])->bytes;
         for (guint i = 0; i < self->tallies->len; i++) {
-            const Traffic *own = &g_array_index((GArray *)self->tallies->pdata[i], Traffic, index);
+            const Bytes *own = &g_array_index((GArray *)self->tallies->pdata[i], Bytes, index);
             read += (double)own->read;
             written += (double)own->written;
         }

@@ -1,5 +1,5 @@
 /* `sweep`: one launch at many block sizes, grid sizes or values of a variable. */
-#include <string.h>
+#include <math.h>
 
 #include "device/inspect.h"
 #include "workspace/speed.h"
@@ -208,6 +208,30 @@ static void row_clear(gpointer row)
     g_free(((SweepRow *)row)->problem);
 }
 
+static void draw_chart(Workspace *workspace, const SweepEvent *sweep)
+{
+    double occupancy[MOST_VALUES], cost[MOST_VALUES];
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < sweep->n_rows; i++) {
+        const SweepRow *row = &sweep->rows[i];
+        g_ptr_array_add(
+            labels, g_strdup_printf("%s%" G_GINT64_FORMAT, row->problem ? "!" : "", row->value));
+        occupancy[i] = cost[i] = NAN;
+        if (!row->measured)
+            continue;
+        occupancy[i] = 100.0 * row->occupancy.warps / row->occupancy.most_warps;
+        cost[i] =
+            sweep->on_gpu ? row->timing.median * 1e6 : (double)row->totals[COUNTER_INSTRUCTIONS];
+    }
+    Series series[] = {{sweep->on_gpu ? "time (us)" : "instructions", cost},
+                       {"occupancy (%)", occupancy}};
+    emit_chart(workspace->sink, &(ChartEvent){.x_name = sweep->subject,
+                                              .labels = (const char *const *)labels->pdata,
+                                              .n_points = sweep->n_rows,
+                                              .n_series = G_N_ELEMENTS(series),
+                                              .series = series});
+}
+
 static void report(Workspace *workspace, const char *subject, gboolean on_gpu, const GArray *rows)
 {
     SweepEvent event = {subject, on_gpu, (const SweepRow *)rows->data, rows->len};
@@ -216,6 +240,7 @@ static void report(Workspace *workspace, const char *subject, gboolean on_gpu, c
             (event.fastest == NULL || row->timing.median < event.fastest->timing.median))
             event.fastest = row;
     emit_sweep(workspace->sink, &event);
+    draw_chart(workspace, &event);
 }
 
 HANDLER(sweep)
