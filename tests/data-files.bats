@@ -92,7 +92,7 @@ npy() {
         'int b[] = file("utf16.txt")' 'UTF-16' \
         'int b[] = file("empty.txt")' 'holds no numbers' \
         'int b[] = file("absent.csv")' 'cannot read absent.csv' \
-        'save a "a.bin"' '.npy, .csv or .txt' \
+        'save a "a.bin"' '.npy, .csv, .txt or .png' \
         'save a "absent/a.npy"' 'cannot write absent/a.npy'
     assert_events 'select(.file == "word.csv") | .line' 2
 }

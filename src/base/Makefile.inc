@@ -27,7 +27,8 @@ libcudalearn_a_SOURCES += \
 	src/base/textfile.c src/base/textfile.h \
 	src/base/course-event.h \
 	src/base/event.c src/base/event.h \
-	src/base/picture-event.h \
+	src/base/patch.c src/base/patch.h src/base/picture-event.h \
+	src/base/pngfile.c src/base/pngfile.h \
 	src/base/suggest.c src/base/suggest.h
 
 check_PROGRAMS += tests/unit/test-comparison

@@ -8,6 +8,7 @@
 
 #include "base/busy.h"
 #include "base/error.h"
+#include "base/pngfile.h"
 
 typedef enum { FORMAT_NPY, FORMAT_CSV, FORMAT_TXT } Format;
 
@@ -22,7 +23,7 @@ static gboolean find_format(const char *path, Format *format, GError **error)
         }
     }
     return fail(error, ERROR_INPUT,
-                "the name of a data file ends in .npy, .csv or .txt, and %s does not", path);
+                "the name of a data file ends in .npy, .csv, .txt or .png, and %s does not", path);
 }
 
 Array *datafile_load(const char *path, const char *name, ElementType type, GError **error)
@@ -49,9 +50,25 @@ static gboolean write_array(FILE *file, const char *path, Format format, const A
            fail_to_write(path, error);
 }
 
+gboolean datafile_save_bytes(const char *path, const void *bytes, gsize length, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (g_file_set_contents(path, bytes, (gssize)length, &cause))
+        return TRUE;
+    /* GLib's message names its draft of the file before it gives the reason. */
+    const char *reason = g_strrstr(cause->message, ": ");
+    return fail(error, ERROR_INPUT, "cannot write %s: %s", path,
+                reason != NULL ? reason + 2 : cause->message);
+}
+
 gboolean datafile_save(const char *path, const Array *array, GError **error)
 {
     BUSY busy = busy_begin("saving %s", path);
+    if (is_png_name(path)) {
+        g_autoptr(GBytes) png = pngfile_from_array(array, error);
+        return png != NULL &&
+               datafile_save_bytes(path, g_bytes_get_data(png, NULL), g_bytes_get_size(png), error);
+    }
     Format format = FORMAT_NPY;
     if (!find_format(path, &format, error))
         return FALSE;

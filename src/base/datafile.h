@@ -9,10 +9,11 @@
  * different lengths. A value that an integer `type` cannot hold exactly is an error. */
 Array *datafile_load(const char *path, const char *name, ElementType type, GError **error);
 
-/* The file is replaced whole or not at all. */
+/* The file is replaced whole or not at all. An array may also be saved as .png. */
 gboolean datafile_save(const char *path, const Array *array, GError **error);
+gboolean datafile_save_bytes(const char *path, const void *bytes, gsize length, GError **error);
 
-/* The formats behind those two. */
+/* The formats behind those. */
 Array *npy_load(const char *path, const char *name, ElementType type, GError **error);
 void npy_write(FILE *file, const Array *array);
 Array *csv_load(const char *path, const char *name, ElementType type, GError **error);

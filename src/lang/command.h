@@ -30,6 +30,7 @@ typedef struct {
      * gets the statement's. */
     gboolean (*run)(gpointer data, const Invocation *call, GError **error);
     gboolean bare;        /* it takes no arguments: any are refused before `run` is called */
+    gboolean draws;       /* it emits a picture, which `save` can keep as SVG */
     Completion completes; /* its arguments */
     /* Fixed words that they also complete to, with spaces between; or NULL. Those after a `|` are
      * for the arguments after the first. */

@@ -1,9 +1,13 @@
 libcudalearn_a_SOURCES += \
+	src/observe/costliest.c \
+	src/observe/costliest.h \
 	src/observe/faults.c \
 	src/observe/idiom.c \
 	src/observe/idiom.h \
 	src/observe/knowledge.c \
 	src/observe/knowledge.h \
+	src/observe/marks.c \
+	src/observe/marks.h \
 	src/observe/naming.c \
 	src/observe/naming.h \
 	src/observe/observers.h \
@@ -28,6 +32,8 @@ libcudalearn_a_SOURCES += \
 	src/observe/simulation.h \
 	src/observe/taint.c \
 	src/observe/taint.h \
+	src/observe/traffic.c \
+	src/observe/traffic.h \
 	src/observe/undefined.c
 
 libcudalearn_a_SOURCES += \

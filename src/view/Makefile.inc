@@ -1,7 +1,12 @@
 libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
 
 libcudalearn_a_SOURCES += \
+	src/view/access.c \
+	src/view/board.c src/view/board.h src/view/board-svg.c \
 	src/view/chart.c src/view/chart.h src/view/chart-svg.c \
+	src/view/fold.c src/view/fold.h \
+	src/view/image.c src/view/raster.c src/view/raster.h \
+	src/view/map.c src/view/map.h src/view/map-words.c \
 	src/view/paint.c src/view/paint.h \
 	src/view/svg.c src/view/svg.h
 

@@ -36,7 +36,7 @@ static void draw_bars(Svg *svg, const ChartEvent *chart)
 
 typedef struct {
     const ChartEvent *chart;
-    Span span;
+    Interval span;
     double left, width, top;
 } Frame;
 
@@ -60,7 +60,7 @@ static double round_step(double least)
 static void draw_axes(Svg *svg, Frame *frame)
 {
     const ChartEvent *chart = frame->chart;
-    Span span = frame->span;
+    Interval span = frame->span;
     double step = round_step(span.high / MOST_TICKS - span.low / MOST_TICKS), gutter = 0;
     double ticks[MOST_TICKS + 1];
     guint n_ticks = 0;
@@ -115,7 +115,7 @@ static void draw_curve(Svg *svg, const Frame *frame, guint s)
     gboolean is_down = FALSE;
     start_path(svg, s);
     for (guint point = 0; point < n_points; point++) {
-        Span span = series_span(series, point, 1);
+        Interval span = series_span(series, point, 1);
         double x = x_of(frame, point), y = y_of(frame, span.low);
         if (span.low <= span.high)
             g_string_append_printf(svg->body, "%c%.1f %.1fV%.1f", is_down ? 'L' : 'M', x, y,

@@ -7,42 +7,35 @@
 
 enum { PLOT_ROWS = 13, ROWS_BETWEEN_TICKS = 4, WIDEST_POINT = 4, NARROWEST_PANEL = 18 };
 
-Span series_span(const Series *series, guint first, guint count)
+Interval series_span(const Series *series, guint first, guint count)
 {
-    Span span = {INFINITY, -INFINITY};
+    Interval span = EMPTY_INTERVAL;
     for (guint point = first; point < first + count; point++) {
         double low = series->values[point];
         double high = series->highs != NULL ? series->highs[point] : low;
         if (isfinite(low) && isfinite(high))
-            span = (Span){MIN(span.low, low), MAX(span.high, high)};
+            span = (Interval){MIN(span.low, low), MAX(span.high, high)};
     }
     return span;
 }
 
-Span chart_span(const ChartEvent *chart)
+Interval chart_span(const ChartEvent *chart)
 {
-    Span all = {INFINITY, -INFINITY};
+    Interval all = EMPTY_INTERVAL;
     for (guint s = 0; s < chart->n_series; s++) {
-        Span span = series_span(&chart->series[s], 0, chart->n_points);
-        all = (Span){MIN(all.low, span.low), MAX(all.high, span.high)};
+        Interval span = series_span(&chart->series[s], 0, chart->n_points);
+        all = (Interval){MIN(all.low, span.low), MAX(all.high, span.high)};
     }
     if (all.low < all.high)
         return all;
-    return all.low == all.high && all.low != 0 ? (Span){MIN(all.low, 0), MAX(all.high, 0)}
-                                               : (Span){0, 1};
-}
-
-double span_share(Span span, double value)
-{
-    /* Halves, since the width of a span of doubles may overflow. */
-    double share = (value / 2 - span.low / 2) / (span.high / 2 - span.low / 2);
-    return share > 0 ? MIN(share, 1) : 0;
+    return all.low == all.high && all.low != 0 ? (Interval){MIN(all.low, 0), MAX(all.high, 0)}
+                                               : (Interval){0, 1};
 }
 
 double bar_share(const ChartEvent *chart, const Series *series, guint point)
 {
     double top = series_span(series, 0, chart->n_points).high;
-    return top > 0 ? span_share((Span){0, top}, series->values[point]) : 0;
+    return top > 0 ? span_share((Interval){0, top}, series->values[point]) : 0;
 }
 
 char *bar_text(double value)
@@ -52,7 +45,7 @@ char *bar_text(double value)
     return g_strdup_printf(fabs(value) >= 1e3 && fabs(value) < 1e12 ? "%.0f" : "%.3g", value);
 }
 
-char *tick_text(Span span, double value)
+char *tick_text(Interval span, double value)
 {
     double size = MAX(fabs(span.low), fabs(span.high)), width = span.high - span.low;
     double digits = 4 + floor(log10(MAX(size / width, 1)));
@@ -107,7 +100,7 @@ static void text_bars(Terminal *terminal, const ChartEvent *chart)
 
 typedef struct {
     const ChartEvent *chart;
-    Span span;
+    Interval span;
     int gutter;    /* the column of the axis */
     guint columns; /* that hold points */
     int stride;    /* from one of them to the next */
@@ -141,7 +134,7 @@ static void text_plot_row(Terminal *terminal, const Plot *plot, int row)
     for (guint column = 0; column < plot->columns; column++) {
         guint first = first_point(plot, column), count = first_point(plot, column + 1) - first;
         for (guint s = 0; s < plot->chart->n_series; s++) {
-            Span span = series_span(&plot->chart->series[s], first, count);
+            Interval span = series_span(&plot->chart->series[s], first, count);
             if (span.low > span.high ||
                 lround(span_share(plot->span, span.low) * (PLOT_ROWS - 1)) > row ||
                 lround(span_share(plot->span, span.high) * (PLOT_ROWS - 1)) < row)

@@ -85,3 +85,12 @@ json_t *encode_element(const Array *array, gsize index)
         return json_sprintf("%" G_GUINT64_FORMAT, value.bytes);
     return json_integer(scalar_to_integer(value));
 }
+
+void set_patch(json_t *object, const Patch *patch)
+{
+    set_text(object, "name", patch->array->name);
+    json_object_set_new(object, "first",
+                        json_pack("[II]", (json_int_t)patch->top, (json_int_t)patch->left));
+    json_object_set_new(object, "count",
+                        json_pack("[II]", (json_int_t)patch->rows, (json_int_t)patch->columns));
+}

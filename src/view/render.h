@@ -37,6 +37,9 @@ json_t *append_object(json_t *array);
 
 json_t *encode_dim3(Dim3 size);
 
+/* "name", and the row and column of "first" and "count". */
+void set_patch(json_t *object, const Patch *patch);
+
 /* NaN and the infinities become the strings "nan", "inf" and "-inf". */
 json_t *encode_real(double value);
 

@@ -8,15 +8,21 @@ libcudalearn_a_SOURCES += \
 	src/workspace/exec.c src/workspace/exec.h \
 	src/workspace/exec-run.c \
 	src/workspace/help.c \
+	src/workspace/image.c \
 	src/workspace/initialise.c \
 	src/workspace/inspect.c \
 	src/workspace/kernels.c \
 	src/workspace/launch-line.c \
 	src/workspace/launch.c \
+	src/workspace/map.c \
+	src/workspace/map-access.c \
 	src/workspace/names.c \
 	src/workspace/outcome.c \
 	src/workspace/printed.c \
 	src/workspace/program.h \
+	src/workspace/patches.c \
+	src/workspace/pictures.c \
+	src/workspace/pictures.h \
 	src/workspace/reference.c \
 	src/workspace/replay.c \
 	src/workspace/replay.h \

@@ -96,8 +96,11 @@ static const Command commands[] = {
               "show c\nshow c[90..99], m[0..3][10..15]\nshow n / 32"},
      .run = command_show,
      .completes = VALUES | COMPLETE_SYMBOLS},
-    {.help = {"save", "save ARRAY \"FILE\"", "write an array to a file",
-              "The name's ending chooses the format: .npy, .csv or .txt.", "save c \"c.npy\""},
+    {.help = {"save", "save ARRAY | PICTURE \"FILE\"", "keep an array or picture",
+              "For an array, the name's ending chooses the format: .npy, .csv, .txt or .png. A "
+              "command that draws is saved as .svg; with no arguments, it has those that it last "
+              "had.",
+              "save c \"c.npy\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave plot a, c \"a.svg\""},
      .run = command_save,
      .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
     {.help = {"compare", "compare backends", "GPU beside simulator",

@@ -4,6 +4,7 @@
 
 #include "base/busy.h"
 #include "base/datafile.h"
+#include "base/pngfile.h"
 #include "workspace/state.h"
 
 #define MOST_ARRAY_BYTES ((gsize)16 << 30)
@@ -103,7 +104,9 @@ static Array *load_file(const Array *form, const Expr *call, const char *folder,
         return NULL;
     }
     g_autofree char *path = resolve_path(folder, expr_part(call, 0)->name);
-    g_autoptr(Array) array = datafile_load(path, form->name, form->type, error);
+    g_autoptr(Array) array =
+        is_png_name(path) ? pngfile_load(path, form->name, form->type, array_channels(form), error)
+                          : datafile_load(path, form->name, form->type, error);
     if (array == NULL)
         return NULL;
     if (!shape_fits(form, array)) {

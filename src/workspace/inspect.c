@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "base/datafile.h"
-#include "workspace/state.h"
+#include "base/pngfile.h"
+#include "workspace/pictures.h"
 
 /* A range that was asked for is shown whole up to this many elements. */
 enum { MOST_UNFOLDED = 10000 };
 
-static gboolean read_range(const Scope *scope, const Expr *subscript, gsize length, gsize *first,
-                           gsize *count, GError **error)
+gboolean read_range(const Scope *scope, const Expr *subscript, gsize length, gsize *first,
+                    gsize *count, GError **error)
 {
     gboolean is_range = subscript->kind == EXPR_RANGE;
     gint64 start, end;
@@ -98,9 +99,19 @@ static gsize count_unset(const Array *array)
     return unset;
 }
 
+static void note_stretching(Workspace *workspace, const Array *array, const char *path)
+{
+    Interval span = pngfile_span(array);
+    if (span.low != 0 || span.high != 255)
+        sink_note(workspace->sink, "In %s, black stands for %g and white for %g.", path, span.low,
+                  span.high);
+}
+
 HANDLER(save)
 {
     Workspace *workspace = data;
+    if (saves_picture(call))
+        return save_picture(workspace, call, error);
     Scanner scanner = scan_arguments(call);
     g_autofree char *name = parse_name(&scanner, "an array, as in save c \"c.npy\"", error);
     g_autofree char *word =
@@ -111,6 +122,8 @@ HANDLER(save)
     g_autofree char *path = resolve_path(call->folder, word);
     if (array == NULL || !datafile_save(path, array, error))
         return FALSE;
+    if (is_png_name(path))
+        note_stretching(workspace, array, path);
     gsize unset = count_unset(array);
     g_autofree char *message =
         g_strdup_printf("%zu of the %zu elements of %s were never written, and mean nothing in %s",

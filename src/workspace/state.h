@@ -45,6 +45,8 @@ typedef struct {
     GPtrArray *expectations; /* Expr, named for its array: a list of the formula and a folder */
     GHashTable *ignored;     /* the names (interned) of arrays that are not compared */
 
+    GData *pictures; /* a command that draws -> the arguments that it last had */
+
     LaunchOptions options;
     gboolean large_shared; /* kernels have opted in to more shared memory than the usual limit */
     gboolean has_tolerance;
@@ -78,6 +80,7 @@ struct Workspace {
 
 /* workspace.c */
 void workspace_add_own_commands(Workspace *workspace);
+void workspace_add_picture_commands(Workspace *workspace);
 Scanner scan_arguments(const Invocation *call);
 
 /* Whether a person is at the prompt, who would like to hear that a statement did something. */
@@ -275,6 +278,9 @@ gboolean show_expression(Workspace *workspace, const Expr *expr, const char *lab
 
 /* Shows the part of `array` that the subscripts of `expr` choose. */
 gboolean show_part(Workspace *workspace, const Array *array, const Expr *expr, GError **error);
+/* An index or FIRST..LAST, on an axis of `length`. */
+gboolean read_range(const Scope *scope, const Expr *subscript, gsize length, gsize *first,
+                    gsize *count, GError **error);
 HANDLER(show);
 HANDLER(save);
 HANDLER(arrays);

@@ -29,6 +29,7 @@ static void session_clear(Session *session)
     g_clear_pointer(&session->reference, expr_free);
     g_clear_pointer(&session->program, whole_program_free);
     g_free(session->launch_line);
+    g_datalist_clear(&session->pictures);
     g_hash_table_unref(session->ignored);
     g_ptr_array_unref(session->expectations);
     g_ptr_array_unref(session->snippets);
@@ -47,6 +48,7 @@ Workspace *workspace_new(Device *device, Sink *sink)
                              .now = session_start()};
     workspace_add_own_commands(workspace);
     workspace_add_inside_commands(workspace);
+    workspace_add_picture_commands(workspace);
     return workspace;
 }
 

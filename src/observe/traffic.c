@@ -1,0 +1,76 @@
+#include "observe/traffic.h"
+
+void traffic_add(Traffic *request, const Access *access)
+{
+    const Region *region = access->region;
+    request->op = access->op;
+    request->space = region->space;
+    request->kind = access->kind;
+    request->size = access->size;
+    request->lanes |= access->lanes;
+    FOR_LANES_IN (lane, access->lanes)
+        request->addresses[lane] =
+            (region->array != NULL ? region->array->address : region->offset) +
+            access->offsets[lane];
+}
+
+/* Adds `item` unless it is there; gives whether it was new. */
+static gboolean add_distinct(guint64 *items, guint *count, guint64 item)
+{
+    for (guint i = *count; i-- > 0;)
+        if (items[i] == item)
+            return FALSE;
+    items[(*count)++] = item;
+    return TRUE;
+}
+
+guint count_sectors(const Traffic *request)
+{
+    guint64 sectors[WARP_SIZE];
+    guint count = 0;
+    FOR_LANES_IN (lane, request->lanes)
+        add_distinct(sectors, &count, request->addresses[lane] / SECTOR_BYTES);
+    return count * MAX(request->size / SECTOR_BYTES, 1);
+}
+
+static gboolean is_paired(const Traffic *request, guint partner_bit)
+{
+    FOR_LANES_IN (lane, request->lanes)
+        if ((request->lanes >> (lane ^ partner_bit) & 1) &&
+            request->addresses[lane] != request->addresses[lane ^ partner_bit])
+            return FALSE;
+    return TRUE;
+}
+
+/* The most distinct words that these lanes ask of one bank. Wide accesses are aligned, so their
+ * first words tell. */
+static guint count_passes(const Traffic *request, guint32 lanes)
+{
+    guint64 words[WARP_SIZE];
+    guint n_words = 0, in_bank[BANKS] = {0}, most = 0;
+    FOR_LANES_IN (lane, lanes) {
+        guint64 word = request->addresses[lane] / WORD_BYTES;
+        in_bank[word % BANKS] += (guint)add_distinct(words, &n_words, word);
+        most = MAX(most, in_bank[word % BANKS]);
+    }
+    return most;
+}
+
+/* A pass serves 128 bytes, so wide accesses go in groups of lanes. Loads whose lanes come in pairs
+ * with one address go in groups twice as large. */
+guint lanes_served_together(const Traffic *request)
+{
+    guint group = BANKS * WORD_BYTES / MAX(request->size, WORD_BYTES);
+    gboolean doubles = group < WARP_SIZE && request->kind == ACCESS_READ &&
+                       (is_paired(request, 1) || is_paired(request, 2));
+    return doubles ? 2 * group : group;
+}
+
+guint count_wavefronts(const Traffic *request)
+{
+    guint group = lanes_served_together(request), total = 0;
+    for (guint first = 0; first < WARP_SIZE; first += group)
+        total +=
+            count_passes(request, request->lanes & (ALL_LANES >> (WARP_SIZE - group)) << first);
+    return total;
+}

@@ -1,0 +1,23 @@
+/* What one warp's request costs the memory system. */
+#pragma once
+
+#include "base/picture-event.h"
+#include "sim/observer.h"
+
+/* One request. Its lanes may reach several regions, and so be announced in parts. */
+typedef struct {
+    const Op *op;
+    MemorySpace space;
+    AccessKind kind;
+    guint32 size, lanes;
+    guint64 addresses[WARP_SIZE];
+} Traffic;
+
+void traffic_add(Traffic *request, const Access *access);
+
+/* For global memory. */
+guint count_sectors(const Traffic *request);
+
+/* For shared memory. Only lanes that are served together can conflict. */
+guint count_wavefronts(const Traffic *request);
+guint lanes_served_together(const Traffic *request);
