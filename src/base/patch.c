@@ -20,15 +20,20 @@ Patch patch_of(const Array *array)
     return patch;
 }
 
+static void append_range(GString *text, gsize first, gsize count)
+{
+    g_string_append_printf(text, count > 1 ? "[%zu..%zu]" : "[%zu]", first, first + count - 1);
+}
+
 char *patch_describe(const Patch *patch)
 {
     GString *text = g_string_new(patch->array->name);
     if (!patch->is_line && patch->height * patch->width * patch->channels < patch->array->count)
         g_string_append_printf(text, "[%zu]", patch->origin / (patch->height * patch->width));
     if (patch->rows < patch->height || (!patch->is_line && patch->columns < patch->width))
-        g_string_append_printf(text, "[%zu..%zu]", patch->top, patch->top + patch->rows - 1);
+        append_range(text, patch->top, patch->rows);
     if (patch->columns < patch->width)
-        g_string_append_printf(text, "[%zu..%zu]", patch->left, patch->left + patch->columns - 1);
+        append_range(text, patch->left, patch->columns);
     return g_string_free(text, FALSE);
 }
 

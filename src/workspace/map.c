@@ -6,8 +6,8 @@
 #define OPTIONS "reads writes by width launch over"
 
 typedef struct {
-    Subject subject; /* for a grid, the array under it */
-    Expr *grid;      /* `grid`, perhaps with ranges; NULL for a map of an array */
+    Motif motif; /* for a grid, the array under it */
+    Expr *grid;  /* `grid`, perhaps with ranges; NULL for a map of an array */
     gboolean has_kind;
     MapKind kind;
     MapUnit unit;
@@ -16,7 +16,7 @@ typedef struct {
 
 static void map_request_clear(MapRequest *request)
 {
-    subject_clear(&request->subject);
+    motif_clear(&request->motif);
     g_clear_pointer(&request->grid, expr_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MapRequest, map_request_clear)
@@ -49,14 +49,14 @@ static gboolean parse_option(Workspace *workspace, Scanner *scanner, guint n_ste
     if (scanner_accept(scanner, "by"))
         return parse_unit(scanner, request, error);
     if (scanner_accept(scanner, "width"))
-        return parse_integer(workspace, scanner, "the width", 1, G_MAXINT32,
-                             &request->subject.width, error);
+        return parse_integer(workspace, scanner, "the width", 1, G_MAXINT32, &request->motif.width,
+                             error);
     if (scanner_accept(scanner, "launch"))
         return parse_integer(workspace, scanner, "the launch's number", 1, n_steps,
                              &request->launch, error);
     if (request->grid != NULL)
-        return request->subject.expr == NULL && scanner_accept(scanner, "over")
-                   ? parse_subject(scanner, &request->subject, error)
+        return request->motif.expr == NULL && scanner_accept(scanner, "over")
+                   ? parse_motif(scanner, &request->motif, error)
                    : parse_fail(scanner, "`by`, `over`, `width` or `launch`", error);
     if (!scanner_at_any(scanner, "reads writes"))
         return parse_fail(scanner, "`reads`, `writes`, `by`, `width` or `launch`", error);
@@ -66,16 +66,16 @@ static gboolean parse_option(Workspace *workspace, Scanner *scanner, guint n_ste
     return TRUE;
 }
 
-/* request: ["grid" ranges | subject] {option} */
+/* request: ["grid" ranges | motif] {option} */
 static gboolean parse_request(Workspace *workspace, Scanner *scanner, guint n_steps,
                               MapRequest *request, GError **error)
 {
     gboolean is_grid = at_word(workspace, scanner, "grid");
     if (scanner->token.kind != LEX_END && !at_word(workspace, scanner, OPTIONS) &&
-        !parse_subject(scanner, &request->subject, error))
+        !parse_motif(scanner, &request->motif, error))
         return FALSE;
     if (is_grid) {
-        request->grid = g_steal_pointer(&request->subject.expr);
+        request->grid = g_steal_pointer(&request->motif.expr);
         request->kind = MAP_GRID;
     }
     while (scanner->token.kind != LEX_END)
@@ -121,7 +121,7 @@ static MapMark *lay_over_data(const MapMark *marks, Array *form, const Patch *da
 static gboolean emit_grid(Workspace *workspace, const MapRequest *request, MapEvent event,
                           gboolean is_aligned, GError **error)
 {
-    const Patch *data = &request->subject.patch;
+    const Patch *data = &request->motif.patch;
     gsize columns = (gsize)event.grid.x * event.block.x;
     gsize count = dim3_volume(event.grid) * dim3_volume(event.block), rows = count / columns;
     Array form = {.name = "grid", .rank = 2, .shape = {rows, columns}, .count = count};
@@ -152,21 +152,21 @@ static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArra
 {
     const LaunchEvent *last = workspace->now.last;
     g_auto(MapRequest) request = {.unit = BY_BLOCK};
-    Subject *subject = &request.subject;
+    Motif *motif = &request.motif;
     if (!parse_request(workspace, scanner, steps->len, &request, error) ||
         !check_threads(steps, error))
         return FALSE;
-    gboolean has_array = request.grid == NULL || subject->expr != NULL || last->outputs->len > 0;
-    if (has_array && !resolve_subject(workspace, subject, error))
+    gboolean has_array = request.grid == NULL || motif->expr != NULL || last->outputs->len > 0;
+    if (has_array && !resolve_motif(workspace, motif, error))
         return FALSE;
     if (request.grid == NULL && !request.has_kind)
-        request.kind = likely_kind(last, subject->array);
+        request.kind = likely_kind(last, motif->array);
     if (request.grid != NULL && request.launch == 0)
         request.launch = steps->len;
 
     g_auto(MarkProbe) probe = {.kind = request.kind,
                                .unit = request.unit,
-                               .patch = has_array ? &subject->patch : NULL,
+                               .patch = has_array ? &motif->patch : NULL,
                                .only_step = (gint)request.launch - 1};
     mark_probe_start(&probe);
     if (!replay_last_launch(workspace, &probe.probe, error))
@@ -175,8 +175,8 @@ static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArra
         return fail(error, ERROR_INPUT, "an earlier launch of the group did not finish");
     const MadeLaunch *made = steps->pdata[probe.result.step];
     g_autofree char *note = make_note(workspace, probe.result.step, steps->len);
-    MapEvent event = {request.kind,       request.unit,   made->kernel->name, made->launch.grid,
-                      made->launch.block, subject->patch, probe.result.marks, .note = note};
+    MapEvent event = {request.kind,       request.unit, made->kernel->name, made->launch.grid,
+                      made->launch.block, motif->patch, probe.result.marks, .note = note};
     if (request.grid != NULL)
         return emit_grid(workspace, &request, event, probe.result.is_aligned, error);
     emit_map(workspace->sink, &event);

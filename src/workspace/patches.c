@@ -1,18 +1,18 @@
 /* The part of an array that a picture is asked to show. */
 #include "workspace/pictures.h"
 
-void subject_clear(Subject *subject)
+void motif_clear(Motif *motif)
 {
-    g_clear_pointer(&subject->expr, expr_free);
-    g_clear_pointer(&subject->array, array_unref);
+    g_clear_pointer(&motif->expr, expr_free);
+    g_clear_pointer(&motif->array, array_unref);
 }
 
-gboolean parse_subject(Scanner *scanner, Subject *subject, GError **error)
+gboolean parse_motif(Scanner *scanner, Motif *motif, GError **error)
 {
     Scanner start = *scanner;
-    subject->expr = parse_expression(scanner, error);
-    return subject->expr != NULL &&
-           (subject->expr->kind == EXPR_NAME || subject->expr->kind == EXPR_INDEX ||
+    motif->expr = parse_expression(scanner, error);
+    return motif->expr != NULL &&
+           (motif->expr->kind == EXPR_NAME || motif->expr->kind == EXPR_INDEX ||
             parse_fail(&start, "an array, or a range such as a[0..99]", error));
 }
 
@@ -59,16 +59,16 @@ static Array *first_output(const Workspace *workspace, GError **error)
     return NULL;
 }
 
-gboolean resolve_subject(Workspace *workspace, Subject *subject, GError **error)
+gboolean resolve_motif(Workspace *workspace, Motif *motif, GError **error)
 {
-    const Expr *expr = subject->expr;
+    const Expr *expr = motif->expr;
     Array *array = expr != NULL ? find_values(workspace, expr->name, expr->place, error)
                                 : first_output(workspace, error);
     if (array == NULL)
         return FALSE;
-    Patch *patch = &subject->patch;
-    gsize width = (gsize)subject->width;
-    subject->array = array;
+    Patch *patch = &motif->patch;
+    gsize width = (gsize)motif->width;
+    motif->array = array;
     *patch = patch_of(array);
     if (width > 0 && !patch->is_line)
         return fail(error, ERROR_INPUT, "%s has rows already; `width` is for a flat array",

@@ -20,19 +20,19 @@ typedef struct {
     gint64 width; /* 0 when none was given */
     Array *array; /* once it is resolved */
     Patch patch;
-} Subject;
+} Motif;
 
-void subject_clear(Subject *subject);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+void motif_clear(Motif *motif);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Motif, motif_clear)
 
-gboolean parse_subject(Scanner *scanner, Subject *subject, GError **error);
+gboolean parse_motif(Scanner *scanner, Motif *motif, GError **error);
 
 /* An expression whose value is from `least` to `most`. */
 gboolean parse_integer(const Workspace *workspace, Scanner *scanner, const char *what, gint64 least,
                        gint64 most, gint64 *value, GError **error);
 
 /* Finds the array; with no name, that is the last launch's first output. */
-gboolean resolve_subject(Workspace *workspace, Subject *subject, GError **error);
+gboolean resolve_motif(Workspace *workspace, Motif *motif, GError **error);
 
 /* Narrows `patch` to the subscripts of `expr`, which may be NULL. */
 gboolean zoom_patch(const Scope *scope, Patch *patch, const Expr *expr, GError **error);
