@@ -1,0 +1,22 @@
+// A plug-in that doubles the host's values.
+#include <stddef.h>
+
+__global__ void twice(float *a, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        a[i] *= 2;
+}
+
+extern "C" int apply(float *values, int n)
+{
+    float *d_a;
+    size_t bytes = n * sizeof(float);
+    if (cudaMalloc(&d_a, bytes) != cudaSuccess)
+        return 1;
+    cudaMemcpy(d_a, values, bytes, cudaMemcpyHostToDevice);
+    twice<<<(n + 255) / 256, 256>>>(d_a, n);
+    cudaMemcpy(values, d_a, bytes, cudaMemcpyDeviceToHost);
+    cudaFree(d_a);
+    return cudaGetLastError() != cudaSuccess;
+}

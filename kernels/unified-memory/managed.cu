@@ -1,0 +1,32 @@
+// Doubles five numbers in managed memory.
+// With the argument "rush", it does not wait for the kernel.
+#include <stdio.h>
+#include <string.h>
+
+__global__ void twice(int *a, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        a[i] *= 2;
+}
+
+int main(int argc, char **argv)
+{
+    bool rush = argc > 1 && strcmp(argv[1], "rush") == 0;
+    int n = 5;
+
+    int *a;
+    cudaMallocManaged(&a, n * sizeof(int));
+    for (int i = 0; i < n; i++)
+        a[i] = i + 1;
+
+    twice<<<1, 32>>>(a, n);
+    if (!rush)
+        cudaDeviceSynchronize();
+
+    for (int i = 0; i < n; i++)
+        printf("%d ", a[i]);
+    printf("\n");
+    cudaFree(a);
+    return 0;
+}

@@ -1,0 +1,52 @@
+// Reads n and two arrays of n ints, x and y. Adds x to y on the device, sets
+// y[0] to 0 on the host, adds x once more, and prints y.
+#include <stdio.h>
+#include <stdlib.h>
+
+__global__ void add(const int *x, int *y, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] += x[i];
+}
+
+void read_ints(int *values, int n)
+{
+    for (int i = 0; i < n; i++)
+        if (scanf("%d", &values[i]) != 1)
+            exit(2);
+}
+
+int main()
+{
+    int n;
+    read_ints(&n, 1);
+    size_t bytes = n * sizeof(int);
+    int blocks = (n + 255) / 256;
+
+    int *x = (int *)malloc(bytes);
+    int *y = (int *)malloc(bytes);
+    int *d_x, *d_y;
+    cudaMalloc(&d_x, bytes);
+    cudaMalloc(&d_y, bytes);
+    read_ints(x, n);
+    read_ints(y, n);
+
+    cudaMemcpy(d_x, x, bytes, cudaMemcpyHostToDevice);
+    cudaMemcpy(d_y, y, bytes, cudaMemcpyHostToDevice);
+    add<<<blocks, 256>>>(d_x, d_y, n);
+    cudaMemcpy(y, d_y, bytes, cudaMemcpyDeviceToHost);
+    y[0] = 0;
+    cudaMemcpy(d_y, y, bytes, cudaMemcpyHostToDevice);
+    add<<<blocks, 256>>>(d_x, d_y, n);
+    cudaMemcpy(y, d_y, bytes, cudaMemcpyDeviceToHost);
+
+    for (int i = 0; i < n; i++)
+        printf("%d ", y[i]);
+    printf("\n");
+    cudaFree(d_x);
+    cudaFree(d_y);
+    free(x);
+    free(y);
+    return 0;
+}
