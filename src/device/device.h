@@ -74,6 +74,10 @@ const GPtrArray *device_module_variables(DeviceModule *module);
 /* The variable's value, which lasts from launch to launch and which the caller may change. */
 Array *device_module_storage(DeviceModule *module, const ModuleVariable *variable);
 
+/* A new array that holds the value that the variable starts with. */
+Array *device_module_first_value(DeviceModule *module, const ModuleVariable *variable,
+                                 GError **error);
+
 /* Runs a launch; `launch->arrays` need not list the module's variables. A launch that the device
  * would refuse is ERROR_INPUT, naming the limit and the value. A fault or a hang is a finding.
  * After an error the arrays are as they were. */

@@ -160,6 +160,12 @@ const GPtrArray *device_module_variables(DeviceModule *module)
     return ptx_module_variables(module->outline->module);
 }
 
+Array *device_module_first_value(DeviceModule *module, const ModuleVariable *variable,
+                                 GError **error)
+{
+    return ptx_module_instantiate(module->outline->module, variable, error);
+}
+
 static const KernelSignature *find_in_build(const Build *build, const char *symbol)
 {
     const GPtrArray *kernels = ptx_module_kernels(build->module);

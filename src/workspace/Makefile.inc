@@ -7,6 +7,19 @@ libcudalearn_a_SOURCES += \
 	src/workspace/diagnose.c \
 	src/workspace/exec.c src/workspace/exec.h \
 	src/workspace/exec-run.c \
+	src/workspace/export/command.c \
+	src/workspace/export/comparison.c \
+	src/workspace/export/data.c \
+	src/workspace/export/export.h \
+	src/workspace/export/expression.c \
+	src/workspace/export/files.c \
+	src/workspace/export/helpers.c \
+	src/workspace/export/launch.c \
+	src/workspace/export/names.c \
+	src/workspace/export/source.c \
+	src/workspace/export/source.h \
+	src/workspace/export/types.c \
+	src/workspace/export/types.h \
 	src/workspace/help.c \
 	src/workspace/image.c \
 	src/workspace/initialise.c \
@@ -17,6 +30,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/map.c \
 	src/workspace/map-access.c \
 	src/workspace/names.c \
+	src/workspace/origins.c \
 	src/workspace/outcome.c \
 	src/workspace/printed.c \
 	src/workspace/program.h \

@@ -267,6 +267,9 @@ static gboolean store_aggregate(const Store *store, const CField *field, const E
 
 gboolean store_value(const Store *store, const CField *field, const Expr *expr, GError **error)
 {
+    if (store->given != NULL)
+        g_hash_table_insert(store->given, GSIZE_TO_POINTER(field->offset),
+                            g_memdup2(&(Given){field->type, expr}, sizeof(Given)));
     switch (field->type->kind) {
     case CTYPE_POINTER:
         return store_pointer(store, field, expr, error);

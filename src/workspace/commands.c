@@ -120,6 +120,15 @@ static const Command commands[] = {
               "exec \"main.cu\" -DTILE=16 --timeline -- 1000\nexec -- n < a, r"},
      .run = command_exec,
      .completes = COMPLETE_PATHS},
+    {.help = {"export", "export \"FILE.cu\" | library NAME", "write the launch as a program",
+              "The program holds the kernel, the data as it was before the last launch, that "
+              "launch with error checks, and the comparison with the reference. Plain nvcc builds "
+              "it. A library is NAME.cu and NAME.h, with the launch behind the C function "
+              "NAME_run. A file is overwritten only if it is an export that you have not changed.",
+              "export \"main.cu\"\nexport library blur"},
+     .run = command_export,
+     .completes = COMPLETE_PATHS,
+     .words = "library"},
     {.help = {"set", "set [SETTING VALUE]", "change or list the settings",
               "Each also takes `default`.\n\n"
               "`checks on` or `off`: look for races, unset reads and the like.\n\n"

@@ -73,6 +73,8 @@ static gboolean run_declarator(Workspace *workspace, Scanner *scanner, ElementTy
                        element_name(type));
     g_autofree char *name = parse_name(scanner, "a name", error);
     Array form = {.name = name, .type = type};
+    if (name != NULL)
+        remember_origin(workspace, name, *scanner);
     if (name == NULL || !read_shape(workspace->now.scope, scanner, &form, error))
         return FALSE;
     g_autoptr(Expr) value = NULL;
@@ -84,11 +86,13 @@ static gboolean run_declarator(Workspace *workspace, Scanner *scanner, ElementTy
 }
 
 /* dim3 declarator: name ("(" list | "=" expression | "{" list) */
-static gboolean run_dim3_declarator(Scope *scope, Scanner *scanner, GError **error)
+static gboolean run_dim3_declarator(Workspace *workspace, Scanner *scanner, GError **error)
 {
+    Scope *scope = workspace->now.scope;
     g_autofree char *name = parse_name(scanner, "a name", error);
     if (name == NULL)
         return FALSE;
+    remember_origin(workspace, name, *scanner);
     g_autoptr(Expr) value = !scanner_accept(scanner, "=") && scanner_accept(scanner, "(")
                                 ? parse_list(scanner, ")", error)
                                 : parse_expression(scanner, error);
@@ -110,7 +114,7 @@ gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **
         return FALSE;
     is_const |= scanner_accept(&scanner, "const");
     do {
-        if (is_dim3 ? !run_dim3_declarator(workspace->now.scope, &scanner, error)
+        if (is_dim3 ? !run_dim3_declarator(workspace, &scanner, error)
                     : !run_declarator(workspace, &scanner, type, is_const, call->folder, error))
             return FALSE;
     } while (scanner_accept(&scanner, ","));
@@ -196,6 +200,8 @@ gboolean run_assignment(Workspace *workspace, const Invocation *call, GError **e
     g_autoptr(Expr) target = parse_expression(&scanner, error);
     if (target == NULL)
         return FALSE;
+    if (target->kind == EXPR_NAME && scanner_at(&scanner, "="))
+        remember_origin(workspace, target->name, scanner);
     g_autoptr(Expr) value = scanner_accept(&scanner, "=") ? parse_expression(&scanner, error)
                                                           : read_compound(call, &scanner, error);
     return value != NULL && parse_end(&scanner, error) &&

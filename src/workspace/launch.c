@@ -131,6 +131,14 @@ MadeLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
     return made_launch_new(ready.module, ready.kernel, &ready.launch);
 }
 
+const KernelSignature *check_launch(Workspace *workspace, const LaunchSyntax *syntax,
+                                    GError **error)
+{
+    g_auto(Ready) ready = {0};
+    return prepare(workspace, syntax, &workspace->now.overrides, &ready, error) ? ready.kernel
+                                                                                : NULL;
+}
+
 /* Finds every mistake in the statement before anything runs, and gives the first launch. */
 static gboolean prepare_all(Workspace *workspace, const GPtrArray *launches,
                             const Overrides *overrides, Ready *first, GError **error)

@@ -27,6 +27,11 @@ static gboolean has_function(const Unit *unit, const char *name)
     return g_strv_contains(host_library_functions(unit->library), name);
 }
 
+const Unit *find_reference_unit(Workspace *workspace, const char *function, GError **error)
+{
+    return find_fresh_unit(workspace, TRUE, has_function, function, error);
+}
+
 static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument *argument,
                               GError **error)
 {
@@ -55,7 +60,7 @@ static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument
 static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *call, GError **error)
 {
     GError *broken = NULL;
-    const Unit *unit = find_fresh_unit(workspace, TRUE, has_function, expr->name, &broken);
+    const Unit *unit = find_reference_unit(workspace, expr->name, &broken);
     if (broken != NULL) {
         g_propagate_error(error, broken);
         return FALSE;

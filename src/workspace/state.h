@@ -34,6 +34,7 @@ typedef struct Stepper Stepper;
 /* What `reset` forgets. */
 typedef struct {
     Scope *scope;
+    GHashTable *origins; /* see origin_of */
     GPtrArray *units;    /* Unit, the newest last */
     GPtrArray *snippets; /* the pieces of TYPED_FILE */
     const char *current; /* the path of the unit that was last loaded or launched from */
@@ -92,6 +93,18 @@ char *resolve_path(const char *folder, const char *path);
 /* data.c */
 gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **error);
 gboolean run_assignment(Workspace *workspace, const Invocation *call, GError **error);
+
+/* origins.c */
+
+/* `rest` stands after the name in a declaration or an assignment. A module's variable goes by
+ * "symbol NAME". */
+void remember_origin(Workspace *workspace, const char *name, Scanner rest);
+
+/* A list of the list of its sides and, if it was given one, its value. NULL when there is none. */
+const Expr *origin_of(const Workspace *workspace, const char *name);
+
+/* export/command.c */
+HANDLER(export);
 
 /* initialise.c */
 
@@ -159,11 +172,17 @@ gboolean is_null(const Scope *scope, const Expr *expr);
 gboolean is_pointer(const Scope *scope, const Expr *expr);
 gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error);
 
+typedef struct {
+    const CType *type;
+    const Expr *expr;
+} Given;
+
 /* Where values of C++ types are stored: a launch's argument bytes, or a module's variable. */
 typedef struct {
     const Scope *scope;
     Array *bytes;
     GPtrArray *passed; /* gets each Array that a pointer is stored to, once; may be NULL */
+    GHashTable *given; /* gets the innermost Given for each offset; may be NULL */
 } Store;
 
 gboolean store_value(const Store *store, const CField *field, const Expr *expr, GError **error);
@@ -187,6 +206,9 @@ const char *variable_pointing_to(DeviceModule *module, const Array *array);
 
 /* The array `name`, or else a copy of the module's variable. The caller drops the reference. */
 Array *find_values(Workspace *workspace, const char *name, Place place, GError **error);
+
+/* The variable as an array of numbers, with no data; FALSE when it holds anything else. */
+gboolean variable_form(const ModuleVariable *variable, Array *form);
 HANDLER(symbol);
 
 /* reference.c */
@@ -203,6 +225,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostResult, host_result_clear)
 
 /* The one of `copies` (which may be NULL) that is a copy of `array`, or NULL. */
 Array *find_copy(const GPtrArray *copies, const Array *array);
+
+/* The loaded .c file that defines `function`; see find_fresh_unit. */
+const Unit *find_reference_unit(Workspace *workspace, const char *function, GError **error);
 HANDLER(reference);
 HANDLER(expect);
 HANDLER(ignore);
@@ -213,6 +238,10 @@ gboolean run_launches(Workspace *workspace, const Invocation *call, GError **err
 /* Looks up the launch's names, and runs nothing. */
 MadeLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
                            const Overrides *overrides, GError **error);
+
+/* The kernel that it would launch as `run` does; NULL if something is wrong with it. */
+const KernelSignature *check_launch(Workspace *workspace, const LaunchSyntax *syntax,
+                                    GError **error);
 
 /* Undoes the last launch and makes it again, with `options`. It emits nothing. */
 gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **error);

@@ -23,8 +23,7 @@ static gboolean has_variable(const Unit *unit, const char *name)
     return variable_named(unit, name) != NULL;
 }
 
-/* The variable as an array of numbers, with no data; FALSE when it holds anything else. */
-static gboolean form_of(const ModuleVariable *variable, Array *form)
+gboolean variable_form(const ModuleVariable *variable, Array *form)
 {
     const CType *element = innermost_type(variable->type);
     *form = (Array){.name = (char *)variable->name,
@@ -63,7 +62,7 @@ Array *find_values(Workspace *workspace, const char *name, Place place, GError *
         Array form;
         if (variable == NULL)
             continue;
-        if (!form_of(variable, &form)) {
+        if (!variable_form(variable, &form)) {
             fail_at(error, ERROR_INPUT, place, "%s is a %s, and only numbers can be shown or saved",
                     name, variable->type->name);
             return NULL;
@@ -89,7 +88,7 @@ static gboolean fill_variable(Workspace *workspace, const ModuleVariable *variab
     if (source != NULL && !type_holds_pointer(variable->type))
         return store_copy(&store, &field, source, value, error);
     Array form;
-    if (!form_of(variable, &form) || form.rank == 0)
+    if (!variable_form(variable, &form) || form.rank == 0)
         return store_value(&store, &field, value, error);
     g_autoptr(Array) filled = array_from_initialiser(workspace, &form, value, folder, error);
     if (filled != NULL)
@@ -117,6 +116,7 @@ HANDLER(symbol)
     Workspace *workspace = data;
     Scanner scanner = scan_arguments(call);
     g_autofree char *name = parse_name(&scanner, "a variable, as in symbol weights = w", error);
+    Scanner rest = scanner;
     if (name == NULL || !parse_sign(&scanner, "=", error))
         return FALSE;
     g_autoptr(Expr) value = parse_whole_expression(scanner.token.text, scanner.token.place, error);
@@ -130,6 +130,8 @@ HANDLER(symbol)
         return FALSE;
     array_assign(storage, draft);
     keep_edit(workspace, storage, 0, storage->count);
+    g_autofree char *key = g_strconcat("symbol ", variable->name, NULL);
+    remember_origin(workspace, key, rest);
     g_hash_table_add(unit->assigned, (gpointer)g_intern_string(variable->name));
     return TRUE;
 }

@@ -10,14 +10,16 @@
 
 static Session session_start(void)
 {
-    return (Session){.scope = scope_new(),
-                     .stepper = stepper_new(),
-                     .made = g_ptr_array_new_with_free_func((GDestroyNotify)made_launch_free),
-                     .units = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_unit_free),
-                     .snippets = g_ptr_array_new_with_free_func(snippet_free),
-                     .expectations = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free),
-                     .ignored = g_hash_table_new(g_str_hash, g_str_equal),
-                     .options.checks = TRUE};
+    return (Session){
+        .scope = scope_new(),
+        .stepper = stepper_new(),
+        .origins = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)expr_free),
+        .made = g_ptr_array_new_with_free_func((GDestroyNotify)made_launch_free),
+        .units = g_ptr_array_new_with_free_func((GDestroyNotify)loaded_unit_free),
+        .snippets = g_ptr_array_new_with_free_func(snippet_free),
+        .expectations = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free),
+        .ignored = g_hash_table_new(g_str_hash, g_str_equal),
+        .options.checks = TRUE};
 }
 
 static void session_clear(Session *session)
@@ -34,6 +36,7 @@ static void session_clear(Session *session)
     g_ptr_array_unref(session->expectations);
     g_ptr_array_unref(session->snippets);
     g_ptr_array_unref(session->units);
+    g_hash_table_unref(session->origins);
     scope_free(session->scope);
 }
 

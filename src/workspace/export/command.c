@@ -1,0 +1,289 @@
+/* The `export` statement: what is exported, and where to. */
+#include <string.h>
+
+#include "lang/constants.h"
+#include "workspace/export/export.h"
+#include "workspace/export/source.h"
+#include "workspace/export/types.h"
+
+/* The first line of each file. It tells an untouched export from the learner's work. */
+#define MARK "// Exported by cudalearn, which overwrites it only while it is unchanged: "
+
+enum { DIGEST_DIGITS = 12, LARGEST_EXPORT = 1 << 28 };
+
+/* A launch with its kernel found. */
+typedef struct {
+    const LaunchSyntax *syntax;
+    const Unit *unit;
+    const KernelSignature *kernel;
+    gboolean overloaded;
+} Step;
+
+static Export export_start(Workspace *workspace, gboolean is_library)
+{
+    return (Export){.workspace = workspace,
+                    .scope = *workspace->now.scope,
+                    .is_library = is_library,
+                    .strings = g_string_chunk_new(1 << 12),
+                    .words = g_hash_table_new(NULL, NULL),
+                    .reserved = g_hash_table_new(NULL, NULL),
+                    .numbers = g_hash_table_new(NULL, NULL),
+                    .declaring = g_hash_table_new(NULL, NULL),
+                    .buffers = g_ptr_array_new_with_free_func(g_free),
+                    .parameters = g_ptr_array_new(),
+                    .kernels = g_string_new(NULL),
+                    .reference = g_string_new(NULL),
+                    .data = g_string_new(NULL),
+                    .expected = g_string_new(NULL),
+                    .upload = g_string_new(NULL),
+                    .launches = g_string_new(NULL),
+                    .download = g_string_new(NULL),
+                    .report = g_string_new(NULL)};
+}
+
+static void export_clear(Export *export)
+{
+    GString *sections[] = {export->kernels, export->reference, export->data,     export->expected,
+                           export->upload,  export->launches,  export->download, export->report};
+    for (gsize i = 0; i < G_N_ELEMENTS(sections); i++)
+        g_string_free(sections[i], TRUE);
+    g_ptr_array_unref(export->parameters);
+    g_ptr_array_unref(export->buffers);
+    g_hash_table_unref(export->declaring);
+    g_hash_table_unref(export->numbers);
+    g_hash_table_unref(export->reserved);
+    g_hash_table_unref(export->words);
+    g_string_chunk_free(export->strings);
+    g_clear_error(&export->error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Export, export_clear)
+
+static void swap_with_before(const Workspace *workspace)
+{
+    if (workspace->now.last != NULL)
+        launch_result_exchange(workspace->now.last->result);
+}
+
+static gboolean find_steps(Workspace *workspace, GArray *steps, GError **error)
+{
+    const GPtrArray *launches = workspace->now.launches;
+    for (guint i = 0; i < launches->len; i++) {
+        Step step = {launches->pdata[i]};
+        Unit *unit;
+        g_autoptr(GPtrArray) overloads = find_kernel(workspace, step.syntax, &unit, error);
+        step.kernel = overloads != NULL ? check_launch(workspace, step.syntax, error) : NULL;
+        if (step.kernel == NULL)
+            return FALSE;
+        step.unit = unit;
+        step.overloaded = overloads->len > 1;
+        g_array_append_val(steps, step);
+    }
+    return TRUE;
+}
+
+/* A local variable must not hide what the function itself names: a kernel, a type or a variable of
+ * the device's, or a namespace of theirs. */
+static void reserve_names(Export *export, const Step *step)
+{
+    list_words(step->kernel->name, export->reserved, NULL);
+    for (guint i = 0; i < step->kernel->n_parameters; i++)
+        list_words(step->kernel->parameters[i].type->name, export->reserved, NULL);
+    const GPtrArray *variables = device_module_variables(step->unit->module);
+    for (guint i = 0; i < variables->len; i++) {
+        list_words(((const ModuleVariable *)variables->pdata[i])->name, export->reserved, NULL);
+        list_words(((const ModuleVariable *)variables->pdata[i])->type->name, export->reserved,
+                   NULL);
+    }
+}
+
+/* Adds each unit once to `units`, its text to the kernels, and its other flags to `flags`. */
+static gboolean gather_sources(Export *export, const GArray *steps, GPtrArray *units,
+                               GString *flags, GError **error)
+{
+    g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        const Unit *unit = step->unit;
+        reserve_names(export, step);
+        if (g_ptr_array_find(units, unit, NULL))
+            continue;
+        g_ptr_array_add(units, (gpointer)unit);
+        g_autofree char *typed = unit->is_typed ? source_text(unit->path) : NULL;
+        if (!paste_kernels(export->kernels, unit->path, typed, unit->flags, pasted, error))
+            return FALSE;
+        for (char **flag = unit->flags; flag != NULL && *flag != NULL; flag++)
+            if (strchr("DUI", (*flag)[1]) == NULL)
+                g_string_append_printf(flags, " %s", *flag);
+    }
+    list_words(export->kernels->str, export->words, export->reserved);
+    const GPtrArray *variables = export->scope.variables;
+    for (guint i = 0; i < variables->len; i++)
+        g_hash_table_add(export->words, (gpointer)((const Variable *)variables->pdata[i])->name);
+    return TRUE;
+}
+
+/* Fills the sections. `flags` gets those that nvcc needs, and *note what the learner should know.
+ */
+static gboolean translate(Export *export, GString *flags, const char **note, GError **error)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    if (!find_steps(export->workspace, steps, error) ||
+        !gather_sources(export, steps, units, flags, error))
+        return FALSE;
+    g_autoptr(Scope) constants = constants_of_source(export->kernels->str, NULL);
+    g_autoptr(GHashTable) types = find_source_types(export->kernels->str);
+    export->scope.outer = constants;
+    export->types = types;
+    for (guint i = 0; i < constants->variables->len; i++)
+        export_reserve(export, ((const Variable *)constants->variables->pdata[i])->name);
+    static const char *const counters[] = {"i", "row", "col", "plane"};
+    for (gsize i = 0; i < G_N_ELEMENTS(counters); i++)
+        export_reserve(export, counters[i]);
+
+    for (guint i = 0; i < units->len; i++)
+        export_symbols(export, units->pdata[i]);
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        export_launch(export, step->syntax, step->kernel, step->overloaded);
+    }
+    export_checked(export, export->launches, "cudaDeviceSynchronize()");
+    if (export->is_library)
+        export_line(export->report, "return 0;");
+    else
+        *note = export_comparison(export);
+    export_download(export);
+    export->scope.outer = NULL;
+    export->types = NULL;
+    if (export->error == NULL)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&export->error));
+    return FALSE;
+}
+
+/* `text` under its first line. The caller frees it. */
+static char *marked(const char *text)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strdup_printf(MARK "%.*s\n%s", DIGEST_DIGITS, digest, text);
+}
+
+static gboolean is_untouched_export(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    gsize length = file != NULL ? g_mapped_file_get_length(file) : 0;
+    if (length == 0 || length > LARGEST_EXPORT)
+        return FALSE;
+    g_autofree char *text = g_strndup(g_mapped_file_get_contents(file), length);
+    const char *rest = strchr(text, '\n');
+    g_autofree char *again = marked(rest != NULL ? rest + 1 : "");
+    return strlen(text) == length && g_str_equal(text, again);
+}
+
+static gboolean check_free(const Workspace *workspace, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        return TRUE;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    for (guint i = 0; i < workspace->now.units->len; i++) {
+        const Unit *unit = workspace->now.units->pdata[i];
+        g_autofree char *loaded = g_canonicalize_filename(unit->path, NULL);
+        if (!unit->is_typed && g_str_equal(loaded, absolute))
+            return fail(error, ERROR_INPUT, "%s is a file that you loaded; export to another name",
+                        path);
+    }
+    return is_untouched_export(path) ||
+           fail(error, ERROR_INPUT,
+                "%s exists, and may hold work of yours; export to another name, or delete it first",
+                path);
+}
+
+/* Takes `text`. */
+static gboolean write_marked(const char *path, char *text, GError **error)
+{
+    g_autofree char *whole = marked(text);
+    g_free(text);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return fail(error, ERROR_INPUT, "cannot write %s: there is no folder %s", path, folder);
+    return g_file_set_contents(path, whole, -1, error);
+}
+
+static gboolean write_program(Export *export, const char *path, const char *flags, GError **error)
+{
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *escaped = g_strescape(base, NULL);
+    g_autofree char *name =
+        g_regex_match_simple("^[\\w.-]+$", base, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)
+            ? g_strdup(base)
+            : g_shell_quote(escaped);
+    if (!write_marked(path, export_program_text(export, name, flags), error))
+        return FALSE;
+    sink_note(export->workspace->sink,
+              "Wrote %s. `exec` runs it here, and nvcc builds it anywhere.", path);
+    return TRUE;
+}
+
+static gboolean write_library(Export *export, const char *stem, const char *flags, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(stem);
+    if (!write_marked(export_text(export, "%s.h", stem), export_header_text(export, name), error) ||
+        !write_marked(export_text(export, "%s.cu", stem), export_library_text(export, name, flags),
+                      error))
+        return FALSE;
+    sink_note(export->workspace->sink,
+              "Wrote %s.cu, which says how to build it, and %s.h, which declares %s_run.", stem,
+              stem, name);
+    return TRUE;
+}
+
+static gboolean check_target(Export *export, const char *path, GError **error)
+{
+    if (!export->is_library)
+        return g_str_has_suffix(path, ".cu")
+                   ? check_free(export->workspace, path, error)
+                   : fail(error, ERROR_INPUT,
+                          "nvcc needs a name that ends in .cu, as in export \"main.cu\"");
+    g_autofree char *name = g_path_get_basename(path);
+    if (g_str_has_suffix(path, "/") ||
+        !g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return fail(error, ERROR_INPUT,
+                    "a library's name starts the names of its functions, so it has only letters, "
+                    "digits and _, as in export library blur");
+    return check_free(export->workspace, export_text(export, "%s.cu", path), error) &&
+           check_free(export->workspace, export_text(export, "%s.h", path), error);
+}
+
+HANDLER(export)
+{
+    Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call), second = scanner;
+    scanner_advance(&second);
+    gboolean is_library = !scanner_at(&second, ".") && scanner_accept(&scanner, "library");
+    g_autofree char *word = parse_word(&scanner,
+                                       is_library ? "a name, as in export library blur"
+                                                  : "a file, as in export \"main.cu\"",
+                                       error);
+    if (word == NULL || !parse_end(&scanner, error))
+        return FALSE;
+    g_autofree char *path = resolve_path(call->folder, word);
+    g_auto(Export) export = export_start(workspace, is_library);
+    if (!check_target(&export, path, error) || !adopt_launch_line(workspace, error))
+        return FALSE;
+    if (workspace->now.launches == NULL)
+        return fail(error, ERROR_INPUT,
+                    "there is no launch to export yet; make one as in add<<<4, 256>>>(a, n)");
+
+    g_autoptr(GString) flags = g_string_new(NULL);
+    const char *note = NULL;
+    swap_with_before(workspace);
+    gboolean translated = translate(&export, flags, &note, error);
+    swap_with_before(workspace);
+    if (!translated ||
+        !(is_library ? write_library : write_program)(&export, path, flags->str, error))
+        return FALSE;
+    if (note != NULL)
+        sink_note(workspace->sink, "%s", note);
+    return TRUE;
+}

@@ -1,0 +1,220 @@
+/* What an exported program does with its results: compares them with the reference, or shows them.
+ */
+#include <string.h>
+
+#include "base/child.h"
+#include "compile/quota.h"
+#include "compile/scratch.h"
+#include "workspace/export/export.h"
+#include "workspace/export/source.h"
+
+void export_download(Export *export)
+{
+    for (guint i = 0; i < export->buffers->len; i++) {
+        const Buffer *buffer = export->buffers->pdata[i];
+        if (buffer->writable)
+            export_checked(export, export->download,
+                           "cudaMemcpy(%s, %s, %s, cudaMemcpyDeviceToHost)", buffer->pointer,
+                           buffer->device, buffer->bytes);
+    }
+    for (guint i = 0; i < export->buffers->len && !export->is_library; i++) {
+        const Buffer *buffer = export->buffers->pdata[i];
+        if (buffer->device != NULL)
+            export_checked(export, export->download, "cudaFree(%s)", buffer->device);
+    }
+}
+
+static const char *name_expected(Export *export, Buffer *buffer)
+{
+    return buffer->expected = export_local(export, "expected_", buffer->array->name);
+}
+
+static void copy_for_reference(Export *export, Buffer *buffer)
+{
+    if (buffer->expected == NULL)
+        export_line(export->expected, "std::vector<%s> %s = %s;",
+                    export_type(export, buffer->array->type), name_expected(export, buffer),
+                    buffer->host);
+}
+
+static gboolean is_cpp(const char *text)
+{
+    g_autoptr(Scratch) folder = scratch_new(NULL);
+    g_autofree char *path = g_build_filename(folder != NULL ? folder : "", "reference.cc", NULL);
+    if (folder == NULL || !g_file_set_contents(path, text, -1, NULL))
+        return FALSE;
+    g_autoptr(Child) compiler =
+        child_start((const char *[]){"cc", "-fsyntax-only", "-w", path, NULL}, NULL, NULL, NULL);
+    if (compiler == NULL)
+        return FALSE;
+    g_autoptr(GString) log = g_string_new(NULL);
+    channel_allow(&compiler->channel, quota_compile_seconds());
+    return child_wait(compiler, log, NULL) && compiler->status == 0;
+}
+
+/* The reference's file as C++. With `any_pointer`, that type takes the place of C's void *. */
+static char *adapt_file(Export *export, const Unit *unit, const char *space,
+                        const char *any_pointer)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!paste_in_namespace(text, unit->path, unit->flags, space, NULL))
+        return NULL;
+    const char *opening = export_text(export, "namespace %s {\n", space);
+    g_autoptr(GString) defines = g_string_new(opening), undefines = g_string_new(NULL);
+    static const char *const words[] = {"restrict", "malloc", "calloc", "realloc"};
+    for (gsize i = 0; i < (any_pointer != NULL ? G_N_ELEMENTS(words) : 1); i++) {
+        if (!g_regex_match_simple(export_text(export, "\\b%s\\b", words[i]), text->str, G_REGEX_RAW,
+                                  0))
+            continue;
+        if (i == 0)
+            g_string_append(defines, "#define restrict __restrict__\n");
+        else
+            g_string_append_printf(defines, "#define %s(...) (%s{%s(__VA_ARGS__)})\n", words[i],
+                                   any_pointer, words[i]);
+        g_string_append_printf(undefines, "#undef %s\n", words[i]);
+    }
+    g_string_replace(text, opening, defines->str, 1);
+    return g_strconcat(text->str, undefines->str, NULL);
+}
+
+static const Array *array_in(const Export *export, const Expr *argument)
+{
+    Pointer pointer = {0};
+    if (is_pointer(&export->scope, argument))
+        evaluate_pointer(&export->scope, argument, &pointer, NULL);
+    return pointer.array;
+}
+
+/* C is not quite C++, and only a compiler can tell whether this file and this call are both. */
+static gboolean works_as_cpp(Export *export, const Unit *unit, const Expr *call, gboolean loosely)
+{
+    g_autofree char *file = adapt_file(export, unit, "reference", loosely ? "AnyPointer" : NULL);
+    if (file == NULL)
+        return FALSE;
+    g_autoptr(GString) text = g_string_new(
+        "#include <stdlib.h>\n"
+        "struct AnyPointer { void *p; template <typename T> operator T *() const; };\n");
+    g_string_append_printf(text, "%svoid call() { reference::%s(", file, call->name);
+    for (guint i = 0; i < call->parts->len; i++) {
+        const Array *array = array_in(export, expr_part(call, i));
+        g_string_append(text, i > 0 ? ", " : "");
+        if (array == NULL)
+            g_string_append(text, "{}");
+        else if (loosely)
+            g_string_append(text, "AnyPointer{}");
+        else
+            g_string_append_printf(text, "(%s *)0", element_name(array->type));
+    }
+    g_string_append(text, "); }\n");
+    return is_cpp(text->str);
+}
+
+static const char *spell_argument(Export *export, const Expr *argument, const HostResult *host,
+                                  const char *any_pointer)
+{
+    Context context = {"", ELEMENT_INT};
+    const Array *array = array_in(export, argument);
+    if (array == NULL)
+        return is_pointer(&export->scope, argument)
+                   ? "nullptr"
+                   : export_expression(export, &context, argument, BINDS_LOOSELY);
+    Buffer *buffer = export_array(export, array);
+    if (buffer->writable || find_copy(host->arrays, array) != NULL)
+        copy_for_reference(export, buffer);
+    const char *pointer = export_text(export, "%s.data()%s",
+                                      buffer->expected != NULL ? buffer->expected : buffer->host,
+                                      export_offset(export, &context, argument));
+    return any_pointer != NULL ? export_text(export, "%s{%s}", any_pointer, pointer) : pointer;
+}
+
+/* FALSE, with nothing added, if the reference cannot be part of a C++ file. */
+static gboolean call_reference(Export *export, const Expr *call, const HostResult *host)
+{
+    const Unit *unit = find_reference_unit(export->workspace, call->name, NULL);
+    gboolean loosely = !works_as_cpp(export, unit, call, FALSE);
+    if (loosely && !works_as_cpp(export, unit, call, TRUE))
+        return FALSE;
+    const char *any_pointer = loosely ? export_helper(export, HELPER_ANY_POINTER) : NULL;
+    const char *space = export_global(export, "reference");
+    g_autofree char *file = adapt_file(export, unit, space, any_pointer);
+    g_string_append_printf(export->reference, "%s\n", file != NULL ? file : "");
+    g_autoptr(GString) arguments = g_string_new(NULL);
+    for (guint i = 0; i < call->parts->len; i++)
+        g_string_append_printf(arguments, "%s%s", i > 0 ? ", " : "",
+                               spell_argument(export, expr_part(call, i), host, any_pointer));
+    export_line(export->expected, "%s::%s(%s);", space, call->name, arguments->str);
+    return TRUE;
+}
+
+/* Each array that the host changed, by its `expect` formula or else by its values. */
+static void state_results(Export *export, const HostResult *host)
+{
+    const GPtrArray *expectations = export->workspace->now.expectations;
+    for (guint i = 0; i < host->arrays->len; i++) {
+        const Array *values = host->arrays->pdata[i];
+        Buffer *buffer = export_array(export, workspace_array(export->workspace, values->name));
+        export_vector(export, export->expected, name_expected(export, buffer), buffer, values,
+                      i < expectations->len ? expr_part(expectations->pdata[i], 0) : NULL);
+    }
+}
+
+static gboolean is_ignored(const Export *export, const Buffer *buffer)
+{
+    return g_hash_table_contains(export->workspace->now.ignored, buffer->array->name);
+}
+
+static void compare_results(Export *export)
+{
+    const char *wrong = export_local(export, "", "mismatches");
+    export_line(export->report, "size_t %s = 0;", wrong);
+    for (guint i = 0; i < export->buffers->len; i++) {
+        Buffer *buffer = export->buffers->pdata[i];
+        if ((!buffer->writable && buffer->expected == NULL) || is_ignored(export, buffer))
+            continue;
+        copy_for_reference(export, buffer);
+        const Array *array = buffer->array;
+        Tolerance tolerance = tolerance_for(export->workspace, array->type);
+        const char *bounds =
+            export_text(export, ", %s, %s",
+                        export_literal(export, scalar_from(ELEMENT_DOUBLE, &tolerance.relative)),
+                        export_literal(export, scalar_from(ELEMENT_DOUBLE, &tolerance.absolute)));
+        export_line(export->report, "%s += %s(\"%s\", %s, %s%s);", wrong,
+                    export_helper(export, HELPER_COMPARE), array->name, buffer->host,
+                    buffer->expected, element_is_floating(array->type) ? bounds : "");
+    }
+    export_line(export->report, "puts(%s == 0 ? \"PASS\" : \"FAIL\");", wrong);
+    export_line(export->report, "return %s == 0 ? 0 : 1;", wrong);
+}
+
+static void show_results(Export *export)
+{
+    for (guint i = 0; i < export->buffers->len; i++) {
+        const Buffer *buffer = export->buffers->pdata[i];
+        if (buffer->writable && !is_ignored(export, buffer))
+            export_line(export->report, "%s(\"%s\", %s);", export_helper(export, HELPER_SHOW),
+                        buffer->array->name, buffer->host);
+    }
+    export_line(export->report, "return 0;");
+}
+
+const char *export_comparison(Export *export)
+{
+    g_auto(HostResult) host = {0};
+    if (export->error != NULL || !run_reference(export->workspace, &host, &export->error))
+        return NULL;
+    if (host.arrays == NULL) {
+        show_results(export);
+        return NULL;
+    }
+    const Expr *call = export->workspace->now.reference;
+    gboolean called = call != NULL && call_reference(export, call, &host);
+    if (!called)
+        state_results(export, &host);
+    compare_results(export);
+    if (call == NULL || called)
+        return NULL;
+    return export_text(export,
+                       "The file of %s is C that a C++ compiler refuses, so the program holds its "
+                       "results instead of its code.",
+                       call->name);
+}

@@ -1,0 +1,323 @@
+/* Expr -> C++ that has the same value. Each expression here has been evaluated already, so it is
+ * well formed. */
+#include <math.h>
+#include <string.h>
+
+#include "lang/loops.h"
+#include "workspace/export/export.h"
+
+/* A half is never the type of one: it is read as a float. */
+typedef struct {
+    const char *text;
+    ElementType type;
+    int binding;
+} Spelling;
+
+static Spelling spell(Export *export, Context *context, const Expr *expr);
+
+const char *export_type(Export *export, ElementType type)
+{
+    export->uses_half |= type == ELEMENT_HALF;
+    return element_name(type);
+}
+
+const char *export_literal(Export *export, Scalar value)
+{
+    double real = scalar_to_double(value);
+    if (value.type == ELEMENT_HALF)
+        value = scalar_convert(value, ELEMENT_FLOAT);
+    g_autofree char *digits = scalar_format(value, 0);
+    if (!isfinite(real))
+        return isnan(real) ? "NAN" : real > 0 ? "INFINITY" : "-INFINITY";
+    if (element_is_floating(value.type))
+        return export_text(export, "%s%s%s", digits, strpbrk(digits, ".e") == NULL ? ".0" : "",
+                           value.type == ELEMENT_FLOAT ? "f" : "");
+    if (value.type == ELEMENT_LLONG && scalar_to_integer(value) == G_MININT64)
+        return "LLONG_MIN";
+    return export_text(export, "%s%s", digits,
+                       value.type == ELEMENT_UINT     ? "u"
+                       : value.type == ELEMENT_LLONG  ? "ll"
+                       : value.type == ELEMENT_ULLONG ? "ull"
+                                                      : "");
+}
+
+static const char *bracketed(Export *export, Spelling spelling, int binding)
+{
+    return spelling.binding >= binding ? spelling.text : export_text(export, "(%s)", spelling.text);
+}
+
+static Spelling cast(Export *export, Spelling value, ElementType type)
+{
+    if (value.type == type)
+        return value;
+    return (Spelling){export_text(export, "(%s%s)%s", type == ELEMENT_HALF ? "float)(" : "",
+                                  export_type(export, type),
+                                  bracketed(export, value, BINDS_TIGHTLY)),
+                      type == ELEMENT_HALF ? ELEMENT_FLOAT : type, BINDS_TIGHTLY};
+}
+
+static Spelling atom(Export *export, const char *text, ElementType type)
+{
+    Spelling spelling = {text, type, BINDS_TIGHTLY};
+    return type == ELEMENT_HALF ? cast(export, spelling, ELEMENT_FLOAT) : spelling;
+}
+
+static ElementType common_type(Spelling one, Spelling other)
+{
+    return MAX(ELEMENT_INT, MAX(one.type, other.type));
+}
+
+/* As the learner wrote it, such as 0xff, 'a' or sizeof(float), if that text is still known. */
+static Spelling spell_number(Export *export, const Expr *expr)
+{
+    g_autofree char *line = source_line(expr->place);
+    gsize start = (gsize)MAX(expr->place.column, 1) - 1;
+    const char *from = line != NULL && start < strlen(line) ? line + start : "";
+    gsize length = g_str_has_prefix(from, "sizeof")
+                       ? strcspn(from, ")") + 1
+                       : scanner_start(from, expr->place, FALSE).token.length;
+    g_autofree char *written = g_strndup(from, length);
+    g_autoptr(Expr) again = parse_whole_expression(written, expr->place, NULL);
+    gboolean same = again != NULL && again->kind == EXPR_NUMBER &&
+                    again->value.type == expr->value.type &&
+                    again->value.bytes == expr->value.bytes && strstr(written, "half") == NULL;
+    return atom(export,
+                same ? export_text(export, "%s", written) : export_literal(export, expr->value),
+                expr->value.type);
+}
+
+static Spelling spell_stored(Export *export, const Context *context, const Array *array,
+                             const char *index)
+{
+    Buffer *buffer = export_array(export, array);
+    const char *text = context->on_device
+                           ? export_text(export, "%s(&%s[%s])", export_helper(export, HELPER_FETCH),
+                                         export_on_device(export, buffer), index)
+                           : export_text(export, "%s[%s]", buffer->host, index);
+    return atom(export, text, array->type);
+}
+
+static Spelling spell_name(Export *export, Context *context, const Expr *expr)
+{
+    static const char *const subscripts[] = {"col", "row", "plane"};
+    const Array *target = context->target;
+    if (target != NULL && g_str_equal(expr->name, "i"))
+        return atom(export, "i", ELEMENT_INT);
+    for (int k = 0; target != NULL && target->rank > 1 && k < MIN(target->rank, 3); k++) {
+        if (g_str_equal(expr->name, subscripts[k])) {
+            context->used_subscript[k] = TRUE;
+            return atom(export, subscripts[k], ELEMENT_INT);
+        }
+    }
+    const Variable *variable = scope_find(&export->scope, expr->name);
+    if (variable != NULL && variable->array != NULL)
+        return spell_stored(export, context, variable->array, "i");
+    if (variable != NULL)
+        return atom(export, export_number(export, variable), variable->number.type);
+    Scalar value = {0};
+    if (named_constant(expr->name, &value))
+        return atom(export, expr->name, value.type);
+    evaluate(&export->scope, expr, &value, NULL);
+    return atom(export, export_literal(export, value), value.type);
+}
+
+/* The flat index for the subscripts of `expr`, which may be fewer than the array's axes. */
+static Spelling flat_index(Export *export, Context *context, const Expr *expr, const Array *array,
+                           int axes)
+{
+    Spelling index = spell(export, context, expr_part(expr, 0));
+    for (int axis = 1; axis < axes; axis++) {
+        const char *scaled =
+            export_text(export, "%s * %s", bracketed(export, index, BINDS_AS_PRODUCT),
+                        export_array(export, array)->sides[axis]);
+        index = (Spelling){scaled, index.type, BINDS_AS_PRODUCT};
+        if (axis < (int)expr->parts->len)
+            index = (Spelling){
+                export_text(export, "%s + %s", scaled,
+                            export_expression(export, context, expr_part(expr, (guint)axis),
+                                              BINDS_AS_PRODUCT)),
+                index.type, BINDS_AS_SUM};
+    }
+    return index;
+}
+
+/* The parser makes -x into -1 * x, with the number at the place of the sign. */
+static const char *prefix_of(const Expr *expr)
+{
+    const Expr *first = expr_part(expr, 0);
+    if (first->kind != EXPR_NUMBER || first->place.line != expr->place.line ||
+        first->place.column != expr->place.column)
+        return NULL;
+    return expr->op == OPERATOR_EQUAL              ? "!"
+           : expr->op == OPERATOR_BIT_XOR          ? "~"
+           : scalar_to_integer(first->value) == -1 ? "-"
+                                                   : "+";
+}
+
+static Spelling spell_binary(Export *export, Context *context, const Expr *expr)
+{
+    const char *prefix = prefix_of(expr);
+    Spelling left = prefix != NULL ? (Spelling){"", ELEMENT_INT, BINDS_TIGHTLY}
+                                   : spell(export, context, expr_part(expr, 0));
+    Spelling right = spell(export, context, expr_part(expr, 1));
+    Operator op = expr->op;
+    gboolean tests = (op >= OPERATOR_LESS && op <= OPERATOR_UNEQUAL) || op >= OPERATOR_BOTH;
+    gboolean shifts = op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT;
+    ElementType type = tests ? ELEMENT_INT : common_type(left, shifts ? left : right);
+    if (prefix != NULL)
+        return (Spelling){
+            export_text(export, "%s%s", prefix,
+                        bracketed(export, right, BINDS_TIGHTLY + (*right.text == *prefix))),
+            type, BINDS_TIGHTLY};
+    int binding = operator_binding(op);
+    return (Spelling){export_text(export, "%s %s %s", bracketed(export, left, binding),
+                                  operator_sign(op), bracketed(export, right, binding + 1)),
+                      type, binding};
+}
+
+static Spelling spell_choice(Export *export, Context *context, const Expr *expr)
+{
+    const char *test = export_expression(export, context, expr_part(expr, 0), 1);
+    Spelling yes = spell(export, context, expr_part(expr, 1));
+    Spelling no = spell(export, context, expr_part(expr, 2));
+    return (Spelling){export_text(export, "%s ? %s : %s", test, yes.text, no.text),
+                      common_type(yes, no), BINDS_LOOSELY};
+}
+
+static Spelling spell_random(Export *export, Context *context, const Expr *expr)
+{
+    gboolean bare = expr->parts->len == 0;
+    Spelling low =
+        bare ? atom(export, "0", ELEMENT_INT) : spell(export, context, expr_part(expr, 0));
+    Spelling high =
+        bare ? atom(export, "1u << 31", ELEMENT_UINT) : spell(export, context, expr_part(expr, 1));
+    gboolean receives_real = element_is_floating(context->type);
+    gboolean real = !bare && (receives_real || element_is_floating(common_type(low, high)));
+    const char *function =
+        real ? export_text(export, "%s<%s>", export_helper(export, HELPER_RANDOM_REAL),
+                           export_type(export, receives_real ? context->type : ELEMENT_DOUBLE))
+             : export_helper(export, HELPER_RANDOM_INTEGER);
+    guint64 stream = random_stream(export->scope.seed, context->name, context->random_uses++);
+    Spelling drawn = {export_text(export, "%s(%s, %s, 0x%" G_GINT64_MODIFIER "x, %s)", function,
+                                  low.text, high.text, stream, context->target != NULL ? "i" : "0"),
+                      real ? ELEMENT_DOUBLE : ELEMENT_LLONG, BINDS_TIGHTLY};
+    return bare ? cast(export, drawn, ELEMENT_INT) : drawn;
+}
+
+static Spelling spell_sizeof(Export *export, Context *context, const Expr *operand)
+{
+    const Array *array =
+        operand->kind == EXPR_NAME ? scope_find_array(&export->scope, operand->name) : NULL;
+    const char *text =
+        array != NULL ? export_array(export, array)->bytes
+                      : export_text(export, "sizeof(%s)", spell(export, context, operand).text);
+    return (Spelling){text, ELEMENT_ULLONG, BINDS_AS_PRODUCT};
+}
+
+/* C++ would choose among overloads by the arguments' types, so those are made the function's. */
+static Spelling spell_call(Export *export, Context *context, const Expr *expr)
+{
+    if (expr_calls(expr, "rand"))
+        return spell_random(export, context, expr);
+    if (expr_calls(expr, "sizeof"))
+        return spell_sizeof(export, context, expr_part(expr, 0));
+    Spelling parts[2];
+    parts[0] = spell(export, context, expr_part(expr, 0));
+    parts[1] = expr->parts->len > 1 ? spell(export, context, expr_part(expr, 1)) : parts[0];
+    gboolean single = FALSE, is_maths = maths_function(expr->name, &single) != NULL;
+    ElementType type = !is_maths ? common_type(parts[0], parts[1])
+                       : single  ? ELEMENT_FLOAT
+                                 : ELEMENT_DOUBLE;
+    if (expr_calls(expr, "abs") && !element_is_floating(type) && !element_is_signed(type))
+        return parts[0];
+    for (int k = 0; k < 2; k++)
+        if (!is_maths || (!single && parts[k].type == ELEMENT_FLOAT))
+            parts[k] = cast(export, parts[k], type);
+    const char *text =
+        expr->parts->len > 1
+            ? export_text(export, "%s(%s, %s)", expr->name, parts[0].text, parts[1].text)
+            : export_text(export, "%s(%s)", expr->name, parts[0].text);
+    return atom(export, text, type);
+}
+
+static Spelling spell(Export *export, Context *context, const Expr *expr)
+{
+    const Array *array;
+    switch (expr->kind) {
+    case EXPR_NUMBER:
+        return spell_number(export, expr);
+    case EXPR_BINARY:
+        return spell_binary(export, context, expr);
+    case EXPR_CHOICE:
+        return spell_choice(export, context, expr);
+    case EXPR_CAST:
+        return cast(export, spell(export, context, expr_part(expr, 0)), expr->value.type);
+    case EXPR_CALL:
+        return spell_call(export, context, expr);
+    case EXPR_INDEX:
+        array = scope_find_array(&export->scope, expr->name);
+        return spell_stored(export, context, array,
+                            flat_index(export, context, expr, array, (int)expr->parts->len).text);
+    case EXPR_MEMBER:
+        return atom(export,
+                    export_text(export, "%s.%s", spell(export, context, expr_part(expr, 0)).text,
+                                expr->name),
+                    ELEMENT_UINT);
+    default:
+        return spell_name(export, context, expr);
+    }
+}
+
+const char *export_expression(Export *export, Context *context, const Expr *expr, int binding)
+{
+    return bracketed(export, spell(export, context, expr), binding);
+}
+
+const char *export_value(Export *export, Context *context, const Expr *expr)
+{
+    const char *text = spell(export, context, expr).text;
+    return context->type == ELEMENT_HALF ? export_text(export, "__double2half(%s)", text) : text;
+}
+
+const char *export_integer(Export *export, Context *context, const Expr *expr, int binding)
+{
+    Spelling value = spell(export, context, expr);
+    return bracketed(export,
+                     element_is_floating(value.type) ? cast(export, value, ELEMENT_INT) : value,
+                     binding);
+}
+
+const char *export_dim3(Export *export, Context *context, const Expr *expr)
+{
+    if (expr->kind != EXPR_LIST && !expr_calls(expr, "dim3"))
+        return export_integer(export, context, expr, BINDS_LOOSELY);
+    if (expr->parts->len == 1)
+        return export_dim3(export, context, expr_part(expr, 0));
+    g_autoptr(GString) sides = g_string_new(NULL);
+    for (guint i = 0; i < expr->parts->len; i++)
+        g_string_append_printf(sides, "%s%s", i > 0 ? ", " : "",
+                               export_integer(export, context, expr_part(expr, i), BINDS_LOOSELY));
+    return export_text(export, "dim3(%s)", sides->str);
+}
+
+const char *export_offset(Export *export, Context *context, const Expr *expr)
+{
+    if (expr->kind == EXPR_RECAST || expr->kind == EXPR_ADDRESS)
+        return export_offset(export, context, expr_part(expr, 0));
+    if (expr->kind == EXPR_INDEX) {
+        const Array *array = scope_find_array(&export->scope, expr->name);
+        Spelling index = flat_index(export, context, expr, array, array->rank);
+        if (element_is_floating(index.type))
+            index = cast(export, index, ELEMENT_INT);
+        if (g_str_equal(index.text, "0"))
+            return "";
+        return export_text(export, " + %s", bracketed(export, index, BINDS_AS_SUM));
+    }
+    if (expr->kind != EXPR_BINARY)
+        return "";
+    guint base = is_pointer(&export->scope, expr_part(expr, 0)) ? 0 : 1;
+    const char *before = export_offset(export, context, expr_part(expr, base));
+    return export_text(
+        export, "%s %s %s", before, operator_sign(expr->op),
+        export_integer(export, context, expr_part(expr, 1 - base), BINDS_AS_PRODUCT));
+}

@@ -1,0 +1,124 @@
+/* The functions and macros that exported code may need. In a text, @ stands for its own name, and $
+ * for that of the helper that it builds on. */
+#include "workspace/export/export.h"
+
+static const struct {
+    const char *name;
+    Helper builds_on; /* itself, if it needs no other */
+    const char *text;
+} helpers[HELPER_COUNT] = {
+    {"CUDA_CHECK", HELPER_CHECK,
+     "// Ends the program if a call of CUDA's fails.\n"
+     "#define @(call) @_AT(call, __LINE__)\n"
+     "static void @_AT(cudaError_t status, int line)\n"
+     "{\n"
+     "    if (status != cudaSuccess) {\n"
+     "        fprintf(stderr, \"line %d: %s\\n\", line, cudaGetErrorString(status));\n"
+     "        exit(2);\n"
+     "    }\n"
+     "}\n"},
+    {"RETURN_IF_FAILED", HELPER_RETURN_IF_FAILED,
+     "// Hands a failure to the caller. CUDA's note of it is cleared, or the next launch would\n"
+     "// be blamed.\n"
+     "#define @(call) \\\n"
+     "    if (cudaError_t failure_ = (call)) \\\n"
+     "        return cudaGetLastError(), failure_\n"},
+    {"FreeAtReturn", HELPER_FREE_AT_RETURN,
+     "// Frees device memory, however the function ends.\n"
+     "struct @ {\n"
+     "    void *memory;\n"
+     "    ~@() { cudaFree(memory); }\n"
+     "};\n"},
+    {"bytes_of", HELPER_BYTES,
+     "template <typename T> static size_t @(const std::vector<T> &values)\n"
+     "{\n"
+     "    return values.size() * sizeof(T);\n"
+     "}\n"},
+    {"from_device", HELPER_FETCH,
+     "// One element. If the copy fails, the next check of cudaGetLastError() says so.\n"
+     "template <typename T> static T @(const T *element)\n"
+     "{\n"
+     "    T value = T();\n"
+     "    cudaMemcpy(&value, element, sizeof value, cudaMemcpyDeviceToHost);\n"
+     "    return value;\n"
+     "}\n"},
+    {"random_bits", HELPER_RANDOM_BITS,
+     "// SplitMix64. The same seed and index give the same number as rand() did at the prompt.\n"
+     "static uint64_t @(uint64_t seed, uint64_t index)\n"
+     "{\n"
+     "    uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15u;\n"
+     "    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;\n"
+     "    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;\n"
+     "    return bits ^ bits >> 31;\n"
+     "}\n"},
+    {"random_integer", HELPER_RANDOM_BITS,
+     "// At least low, and less than high.\n"
+     "static long long @(long long low, long long high, uint64_t seed, uint64_t index)\n"
+     "{\n"
+     "    uint64_t span = (uint64_t)high - low;\n"
+     "    return low + (uint64_t)((unsigned __int128)$(seed, index) * span >> 64);\n"
+     "}\n"},
+    {"random_real", HELPER_RANDOM_BITS,
+     "// At least low, and less than high even once it is rounded to a T.\n"
+     "template <typename T>\n"
+     "static double @(double low, double high, uint64_t seed, uint64_t index)\n"
+     "{\n"
+     "    double value = (T)(low + ldexp($(seed, index) >> 11, -53) * (high - low));\n"
+     "    return value < high ? value : low;\n"
+     "}\n"},
+    {"AnyPointer", HELPER_ANY_POINTER,
+     "// Turns into a pointer of any type, as void * does in C.\n"
+     "struct @ {\n"
+     "    void *address;\n"
+     "    template <typename T> operator T *() const { return (T *)address; }\n"
+     "};\n"},
+    {"compare", HELPER_COMPARE,
+     "// Gives the number of mismatches, and shows the first few. Floats match within\n"
+     "// absolute + relative * |host|.\n"
+     "template <typename T>\n"
+     "static size_t @(const char *name, const std::vector<T> &device,\n"
+     "                      const std::vector<T> &host, double relative = 0, double absolute = 0)\n"
+     "{\n"
+     "    size_t wrong = 0;\n"
+     "    for (size_t i = 0; i < host.size(); i++) {\n"
+     "        double ours = device[i], theirs = host[i];\n"
+     "        bool close = T(0.5) != T(0) && isfinite(theirs) &&\n"
+     "                     fabs(ours - theirs) <= absolute + relative * fabs(theirs);\n"
+     "        if (close || device[i] == host[i] || (isnan(ours) && isnan(theirs)))\n"
+     "            continue;\n"
+     "        if (wrong++ < 5)\n"
+     "            printf(\"%s[%zu] is %.17g, but should be %.17g\\n\", name, i, ours, theirs);\n"
+     "    }\n"
+     "    printf(\"%s: %zu of %zu match\\n\", name, host.size() - wrong, host.size());\n"
+     "    return wrong;\n"
+     "}\n"},
+    {"show", HELPER_SHOW,
+     "template <typename T> static void @(const char *name, const std::vector<T> &values)\n"
+     "{\n"
+     "    printf(\"%s:\", name);\n"
+     "    for (size_t i = 0; i < values.size() && i < 16; i++)\n"
+     "        printf(\" %.10g\", (double)values[i]);\n"
+     "    puts(values.size() > 16 ? \" ...\" : \"\");\n"
+     "}\n"},
+};
+
+const char *export_helper(Export *export, Helper helper)
+{
+    if (export->helpers[helper] == NULL) {
+        export->helpers[helper] = export_global(export, helpers[helper].name);
+        export_helper(export, helpers[helper].builds_on);
+    }
+    return export->helpers[helper];
+}
+
+void export_define_helpers(Export *export, GString *out)
+{
+    for (Helper helper = 0; helper < HELPER_COUNT; helper++) {
+        if (export->helpers[helper] == NULL)
+            continue;
+        g_autoptr(GString) text = g_string_new(helpers[helper].text);
+        g_string_replace(text, "@", export->helpers[helper], 0);
+        g_string_replace(text, "$", export->helpers[helpers[helper].builds_on], 0);
+        g_string_append_printf(out, "%s\n", text->str);
+    }
+}
