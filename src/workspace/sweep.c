@@ -111,7 +111,7 @@ static gboolean measure_step(Sweep *sweep, guint index, SweepRow *row, GError **
         return fail(error, ERROR_INPUT, "too many threads for a kernel with %u registers in each",
                     occupancy.resources.registers);
     if (index == 0) {
-        row->step = step_of(made);
+        row->step = trial_step_of(made);
         row->occupancy = occupancy;
     }
     LaunchOptions options = workspace->now.options;

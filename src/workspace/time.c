@@ -65,7 +65,7 @@ static gboolean time_step(Trial *trial, guint index, Measures *measures, GError 
                     "%s does not finish (%s), so it has no time; launch it to see more",
                     made->kernel->name, finding);
     }
-    LaunchStep step = step_of(made);
+    LaunchStep step = trial_step_of(made);
     step.seconds = result->timing.median;
     g_array_append_val(measures->steps, step);
     timing_add(&measures->timing, &result->timing);

@@ -51,7 +51,7 @@ MadeLaunch *trial_prepare(const Trial *trial, guint index, GError **error)
                           error);
 }
 
-LaunchStep step_of(const MadeLaunch *made)
+LaunchStep trial_step_of(const MadeLaunch *made)
 {
     return (LaunchStep){g_intern_string(made->kernel->name), made->launch.grid, made->launch.block,
                         made->launch.shared_bytes};
