@@ -8,6 +8,9 @@ guint64 dim3_volume(Dim3 size)
 
 Dim3 dim3_position(Dim3 size, guint64 index)
 {
+    /* Each simulated block asks, and a division costs as much as a short warp. */
+    if (index < size.x)
+        return (Dim3){(guint32)index, 0, 0};
     guint64 row = index / size.x;
     return (Dim3){(guint32)(index % size.x), (guint32)(row % size.y), (guint32)(row / size.y)};
 }

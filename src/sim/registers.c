@@ -171,6 +171,7 @@ static void set_block_values(Block *block)
                            : coordinate(position, value->bits - SPECIAL_CTAID_X);
         for (guint w = 0; w < run->n_warps; w++) {
             guint32 *lanes = (guint32 *)(block->warps[w].registers + value->offset);
+#pragma GCC unroll 8
             FOR_LANES (lane)
                 lanes[lane] = bits;
         }
