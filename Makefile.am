@@ -49,7 +49,7 @@ DISTCLEANFILES = source-folder
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(filter-out %/__pycache__,$(wildcard $(srcdir)/bench/*)))
 .PHONY: bench
 bench: all
-	for each in simulator latency gpu; do \
+	for each in simulator inside latency gpu; do \
 		echo "== $$each" && $(srcdir)/bench/$$each ./cudalearn || exit; \
 	done
 

@@ -11,11 +11,15 @@ typedef struct {
     guint64 bits[WARP_SIZE];
 } Holding;
 
+enum { KEPT_CALLS = 16 };
+
 typedef struct {
     const Instruction *first, *last; /* on its current line; NULL until it has reached one */
     guint32 lanes;                   /* those that ran `last` */
     guint32 seen;                    /* those that have been on this line */
     guint depth;                     /* of real calls */
+    int calling_lines[KEPT_CALLS];   /* of the innermost calls, by their level */
+    gboolean is_resumed;             /* it has come back to this line from a call */
     gboolean is_at_barrier;
     GPtrArray *holdings; /* Holding, or NULL, for each variable at each depth */
 } WarpNotes;

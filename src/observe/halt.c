@@ -8,6 +8,15 @@ static const WarpNotes *warp_notes(const Halt *halt)
     return &halt->notes->warps[halt->warp->index];
 }
 
+static guint32 lanes_at_barrier(const Warp *warp, const Instruction *barrier)
+{
+    guint32 lanes = 0;
+    for (guint i = 0; i < warp->at_barrier.count; i++)
+        if (warp->at_barrier.paths[i].op->instruction == barrier)
+            lanes |= warp->at_barrier.paths[i].lanes;
+    return lanes != 0 ? lanes : warp->live;
+}
+
 void halt_describe(const Halt *halt, StopEvent *event)
 {
     const Warp *warp = halt->warp;
@@ -20,7 +29,7 @@ void halt_describe(const Halt *halt, StopEvent *event)
                    : notes->is_at_barrier ? WARP_AT_BARRIER
                                           : WARP_PAUSED;
     event->active = event->state == WARP_UNSTARTED    ? event->lanes
-                    : event->state == WARP_AT_BARRIER ? warp->live
+                    : event->state == WARP_AT_BARRIER ? lanes_at_barrier(warp, notes->last)
                                                       : notes->lanes & warp->live;
     if (notes->last == NULL)
         return;

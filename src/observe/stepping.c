@@ -61,10 +61,26 @@ static Halt halt_at(Guide *guide, Warp *warp, const Warp *running)
                   guide->types};
 }
 
+/* The lanes of a split warp may wait at a barrier while others go on. */
+static gboolean turn_to_barrier_of(WarpNotes *notes, const Warp *warp, int lane)
+{
+    for (guint i = 0; lane >= 0 && i < warp->at_barrier.count; i++) {
+        const Path *path = &warp->at_barrier.paths[i];
+        if (path->lanes >> lane & 1 && instruction_marks_line(path->op->instruction)) {
+            notes->last = path->op->instruction;
+            notes->is_at_barrier = TRUE;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static void stop(Guide *guide, Warp *warp, const Warp *running, int lane, StopReason reason,
                  const Finding *finding)
 {
     Journey *journey = guide->journey;
+    if (turn_to_barrier_of(&notes_of(guide, warp->block)->warps[warp->index], warp, lane))
+        running = NULL;
     Halt halt = halt_at(guide, warp, running);
     journey->to = (Cursor){journey->probe.step,
                            warp->block->index,
@@ -118,23 +134,33 @@ static void hold(WarpNotes *notes, const Warp *warp, const Op *op)
         holding->bits[lane] = source_get(warp, op, 0, lane);
 }
 
+static void follow_calls(WarpNotes *notes, const Warp *warp, const Instruction *next)
+{
+    guint from = notes->depth + notes->last->note->activation->depth;
+    guint to = warp->depth + next->note->activation->depth;
+    if (to > from)
+        notes->calling_lines[from % KEPT_CALLS] = notes->last->place.line;
+    notes->is_resumed = to < from && notes->calling_lines[to % KEPT_CALLS] == next->place.line;
+}
+
 /* Gives the lanes for which this instruction starts a line. */
 static guint32 advance(WarpNotes *notes, const Warp *warp, const Instruction *instruction)
 {
     if (notes->last == NULL || notes->depth != warp->depth ||
         starts_line(notes->first, notes->last, instruction)) {
+        if (notes->last != NULL)
+            follow_calls(notes, warp, instruction);
         notes->first = instruction;
         notes->seen = 0;
     }
     guint32 arriving = warp->mask & ~notes->seen;
     Opcode opcode = instruction->form.opcode;
-    *notes = (WarpNotes){MIN(notes->first, instruction),
-                         instruction,
-                         warp->mask,
-                         notes->seen | warp->mask,
-                         warp->depth,
-                         opcode == OP_BAR_SYNC || opcode == OP_BAR_RED,
-                         notes->holdings};
+    notes->first = MIN(notes->first, instruction);
+    notes->last = instruction;
+    notes->lanes = warp->mask;
+    notes->seen |= warp->mask;
+    notes->depth = warp->depth;
+    notes->is_at_barrier = opcode == OP_BAR_SYNC || opcode == OP_BAR_RED;
     return arriving;
 }
 
@@ -153,13 +179,15 @@ static void reach_line(Guide *guide, Warp *warp, const WarpNotes *notes, guint32
     guide->focus_has_ended |=
         is_own_block && (warp->block->warps[from->warp].live & lanes_in_focus(from)) == 0;
     if (errand->goal == GOAL_STEP || errand->goal == GOAL_NEXT) {
-        if (guide->focus_has_ended ||
-            (is_in_focus && (errand->goal == GOAL_STEP || call_depth(notes) <= guide->depth))) {
+        gboolean is_beyond = call_depth(notes) < guide->depth ||
+                             (call_depth(notes) == guide->depth && !notes->is_resumed);
+        if (guide->focus_has_ended || (is_in_focus && (errand->goal == GOAL_STEP || is_beyond))) {
             stop(guide, warp, warp, is_in_focus ? from->lane : -1, STOP_STEP, NULL);
             return;
         }
     }
-    if (errand->breaks == NULL || (errand->goal != GOAL_CONTINUE && !is_in_focus))
+    if (errand->breaks == NULL || notes->is_resumed ||
+        (errand->goal != GOAL_CONTINUE && !is_in_focus))
         return;
     const Subject *subject = guide->journey->subject;
     Halt halt = halt_at(guide, warp, warp);
