@@ -1,0 +1,21 @@
+// The sum is divided by the number of threads, and not of elements.
+// Subtracts from each element the mean of its row, rounded down.
+// Launched with one block of 64 threads for each row.
+__global__ void centre(const int *in, int *out, int rows, int cols)
+{
+    __shared__ int part[64];
+    int t = threadIdx.x, start = blockIdx.x * cols;
+    int sum = 0;
+    for (int col = t; col < cols; col += 64)
+        sum += in[start + col];
+    part[t] = sum;
+    __syncthreads();
+    for (int s = 32; s > 0; s /= 2) {
+        if (t < s)
+            part[t] += part[t + s];
+        __syncthreads();
+    }
+    int mean = part[0] / blockDim.x;
+    for (int col = t; col < cols; col += 64)
+        out[start + col] = in[start + col] - mean;
+}

@@ -1,0 +1,22 @@
+// The rounds that the point (cx, cy) takes to escape, up to 100. Leave it as it
+// is: fmaf(a, b, c) is a * b + c, rounded alike on every machine.
+__device__ int escape(float cx, float cy)
+{
+    float x = 0, y = 0;
+    int rounds = 0;
+    for (; rounds < 100 && fmaf(x, x, y * y) <= 4; rounds++) {
+        float next_x = fmaf(x, x, fmaf(-y, y, cx));
+        y = fmaf(2 * x, y, cy);
+        x = next_x;
+    }
+    return rounds;
+}
+
+// launch: draw<<<(h * w + 127) / 128, 128>>>(m, h, w, d)
+__global__ void draw(int *m, int h, int w, float d)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = i / w, col = i % w;
+    if (row < h)
+        m[row * w + col] = escape((col - w * 3 / 4) * d, (row - h / 2) * d);
+}
