@@ -25,6 +25,10 @@ static const Subcommand subcommands[] = {
      "Judges each FILE as an answer to the lesson's exercise. Any fault of a file,\n"
      "such as a compile error, is a failed answer.",
      2, ANY, subcommand_check},
+    {"watch", "watch [LESSON [FILE]]", "judge your answer at every save",
+     "Judges your answer, or FILE, each time that it is saved, until Ctrl-C. With no\n"
+     "LESSON it follows the lesson that you have open at a prompt.",
+     0, 2, subcommand_watch},
     {"explain", "explain [KIND]", "explain a kind of finding",
      "Explains a kind of finding, with a wrong and a right example. With no KIND, it\n"
      "lists the kinds.",

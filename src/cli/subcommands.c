@@ -37,6 +37,17 @@ Status subcommand_lessons(const Options *options, Sink *view)
     return run_statement(&without_gpu, view, "lessons");
 }
 
+Status subcommand_watch(const Options *options, Sink *view)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_open(options, view, &error);
+    const char *lesson = options->arguments[0],
+               *file = lesson != NULL ? options->arguments[1] : NULL;
+    if (session == NULL || !tutor_watch(session->tutor, lesson, file, &error))
+        return report(view, error);
+    return STATUS_OK;
+}
+
 Status subcommand_explain(const Options *options, Sink *view)
 {
     g_autoptr(GError) error = NULL;

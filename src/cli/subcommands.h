@@ -8,6 +8,7 @@ Status subcommand_run(const Options *options, Sink *view);
 Status subcommand_lessons(const Options *options, Sink *view);
 Status subcommand_verify(const Options *options, Sink *view);
 Status subcommand_check(const Options *options, Sink *view);
+Status subcommand_watch(const Options *options, Sink *view);
 Status subcommand_explain(const Options *options, Sink *view);
 Status subcommand_exec(const Options *options, Sink *view);
 Status subcommand_devices(const Options *options, Sink *view);

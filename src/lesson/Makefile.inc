@@ -8,6 +8,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/judge.c src/lesson/judge.h \
 	src/lesson/judge-program.c src/lesson/judge-program.h \
 	src/lesson/lesson.c src/lesson/lesson.h \
+	src/lesson/listing.c src/lesson/listing.h \
 	src/lesson/player.c src/lesson/player.h \
 	src/lesson/progress.c src/lesson/progress.h \
 	src/lesson/reason.c src/lesson/reason.h \
@@ -16,6 +17,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/tutor.c src/lesson/tutor.h \
 	src/lesson/tutor-exercise.c \
 	src/lesson/tutor-private.h \
+	src/lesson/tutor-watch.c \
 	src/lesson/verdict.c src/lesson/verdict.h \
 	src/lesson/verify.c src/lesson/verify.h \
 	src/lesson/verify-answers.c \

@@ -68,6 +68,37 @@ char *home_answer(const Course *course, const Lesson *lesson, GError **error)
     return work_file(course, lesson, name, starter, error);
 }
 
+/* work/add.1.cu for work/add.cu, or the first such name that is free. */
+static char *name_for_copy(const char *answer)
+{
+    for (guint number = 1;; number++) {
+        g_autofree char *path =
+            g_strdup_printf("%.*s.%u.cu", (int)(strlen(answer) - strlen(".cu")), answer, number);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+            return g_steal_pointer(&path);
+    }
+}
+
+gboolean home_restart_answer(const Course *course, const Lesson *lesson, char **kept,
+                             GError **error)
+{
+    g_autofree char *answer = home_answer(course, lesson, error);
+    g_autofree char *starter = lesson_file(lesson, "starter.cu");
+    g_autofree char *work = NULL, *fresh = NULL;
+    gsize work_length, fresh_length;
+    if (answer == NULL || !g_file_get_contents(answer, &work, &work_length, error) ||
+        !g_file_get_contents(starter, &fresh, &fresh_length, error))
+        return FALSE;
+    if (work_length == fresh_length && memcmp(work, fresh, work_length) == 0)
+        return TRUE;
+    /* The copy is on the disk before the answer changes. */
+    *kept = name_for_copy(answer);
+    return g_file_set_contents_full(*kept, work, (gssize)work_length,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0666, error) &&
+           write_file(answer, fresh, (gssize)fresh_length, error);
+}
+
 static char *examples_folder(void)
 {
     g_autofree char *folder =

@@ -12,6 +12,11 @@ char *home_of_course(const Course *course);
 /* The learner's answer to the lesson, which starts as a copy of the starter. */
 char *home_answer(const Course *course, const Lesson *lesson, GError **error);
 
+/* Makes the answer the starter again. *kept is the new path of what it held, or NULL if that was
+ * the starter. A failure leaves the answer as it was. */
+gboolean home_restart_answer(const Course *course, const Lesson *lesson, char **kept,
+                             GError **error);
+
 /* A file that holds an example of a lesson exactly as the lesson gives it. */
 char *home_example(const Part *example, GError **error);
 

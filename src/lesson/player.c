@@ -1,6 +1,7 @@
 #include "lesson/player.h"
 
 #include "lesson/home.h"
+#include "lesson/listing.h"
 #include "lesson/reason.h"
 #include "workspace/exec.h"
 
@@ -79,36 +80,36 @@ gboolean player_restore(Workspace *workspace, const Lesson *lesson, guint index,
     return restored;
 }
 
-static void show_markdown(Sink *view, const Lesson *lesson, const char *before, const char *text,
-                          const char *after)
+static void show_markdown(Sink *view, const Lesson *lesson, const char *lead, const char *text)
 {
-    g_autofree char *markdown = g_strconcat(before, text, after, NULL);
+    g_autofree char *markdown = g_strconcat(lead, text, NULL);
     emit_page(view, &(PageEvent){lesson->id, markdown});
 }
 
-static void show_code(Sink *view, const Lesson *lesson, const char *code)
+static void show_code(Sink *view, const Lesson *lesson, const char *language, const char *code)
 {
-    show_markdown(view, lesson, "~~~~~~\n", code, "~~~~~~\n");
+    g_autofree char *markdown = listing_of_code(language, code);
+    emit_page(view, &(PageEvent){lesson->id, markdown});
 }
 
 static void show_text(Sink *view, const Lesson *lesson, const Part *part)
 {
     if (part->kind == PART_TEXT)
-        show_markdown(view, lesson, "", part->body.text, "");
+        show_markdown(view, lesson, "", part->body.text);
     else if (part->kind == PART_QUESTION)
-        show_markdown(view, lesson, "**Predict:** ", part->body.text, "");
+        show_markdown(view, lesson, "**Predict:** ", part->body.text);
     else if (part->manner == MANNER_TRY || part->kind == PART_EXCERPT ||
              (part->kind == PART_EXAMPLE && part->manner == MANNER_SHOWN))
-        show_code(view, lesson, part->body.text);
+        show_code(view, lesson, "cuda", part->body.text);
 }
 
 static void describe_hang(Sink *view, const Lesson *lesson, const Part *part)
 {
-    show_code(view, lesson, part->body.text);
+    show_code(view, lesson, "cuda", part->body.text);
     sink_note(view, "This never ends, so it is not sent to your GPU. To run it, open the lesson "
                     "with --backend sim.");
     if (part->output.text != NULL)
-        show_code(view, lesson, part->output.text);
+        show_code(view, lesson, "", part->output.text);
 }
 
 static gboolean show_run(Workspace *workspace, Sink *view, const Lesson *lesson, const Part *part,

@@ -1,8 +1,12 @@
 /* The commands about a lesson's exercise. */
 #include "base/paths.h"
+#include "base/textfile.h"
 #include "lesson/home.h"
 #include "lesson/judge.h"
+#include "lesson/listing.h"
 #include "lesson/tutor-private.h"
+
+enum { LARGEST_COMPARED = 1 << 16 };
 
 static gboolean need_exercise(const Tutor *tutor, GError **error)
 {
@@ -98,14 +102,41 @@ static gboolean run_hint(gpointer data, const Invocation *call G_GNUC_UNUSED, GE
 static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED, GError **error)
 {
     Tutor *tutor = data;
-    if (!need_exercise(tutor, error))
+    g_autofree char *ours =
+        need_exercise(tutor, error) ? listing_read(tutor->lesson, "solution.cu", error) : NULL;
+    if (ours == NULL)
         return FALSE;
-    g_autofree char *path = lesson_file(tutor->lesson, "solution.cu");
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return fail(error, ERROR_INPUT, "this lesson comes without its solution");
-    emit_source(tutor->options.view, &(SourceEvent){"solution.cu", text});
+    g_autofree char *path = answer_path(tutor, NULL);
+    g_autofree char *theirs = path != NULL ? textfile_read(path, LARGEST_COMPARED, NULL) : NULL;
+    g_autofree char *changes = theirs != NULL ? listing_of_changes(theirs, ours) : NULL;
+    g_autofree char *whole = listing_of_code("cuda", ours);
+    const char *lead =
+        changes != NULL  ? "Lines with `-` are only in your file, and those with `+` only in ours."
+        : theirs != NULL ? "Your file is the same as ours."
+                         : "Your file cannot be compared, so this is ours alone.";
+    g_autofree char *page = g_strconcat(lead, "\n", changes != NULL ? changes : whole, NULL);
+    emit_page(tutor->options.view, &(PageEvent){tutor->lesson->id, page});
     return TRUE;
+}
+
+/* Only the learner can put their answer aside: a lesson's or a script's `reset` touches no file. */
+static gboolean run_reset(gpointer data, const Invocation *call, GError **error)
+{
+    Tutor *tutor = data;
+    if (!tutor_at_exercise(tutor) || g_strcmp0(call->place.file, PROMPT_FILE) != 0) {
+        workspace_reset(tutor->options.workspace);
+        return TRUE;
+    }
+    g_autofree char *kept = NULL;
+    if (!home_restart_answer(tutor->course, tutor->lesson, &kept, error))
+        return FALSE;
+    g_autofree char *shown = kept != NULL ? paths_abbreviate(kept) : NULL;
+    if (kept != NULL)
+        sink_note(tutor->options.view, "You have the starter again. Your work is kept in %s",
+                  shown);
+    else
+        sink_note(tutor->options.view, "Your file is still the starter.");
+    return tutor_start_exercise(tutor, error);
 }
 
 static const Command commands[] = {
@@ -121,9 +152,16 @@ static const Command commands[] = {
     {.help = {"hint", "hint", "get a hint", "Each says more than the last.", "hint"},
      .run = run_hint,
      .bare = TRUE},
-    {.help = {"solution", "solution", "show an answer", "Your own file is left as it is.",
+    {.help = {"solution", "solution", "compare with our answer",
+              "It marks the lines in which your file and ours differ. Yours is left as it is.",
               "solution"},
      .run = run_solution,
+     .bare = TRUE},
+    {.help = {"reset", "reset", "start afresh",
+              "It forgets the kernels, arrays, reference and settings. Typed at an exercise, it "
+              "gives you the starter again, and keeps your file under a new name.",
+              "reset"},
+     .run = run_reset,
      .bare = TRUE},
 };
 

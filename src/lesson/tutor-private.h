@@ -1,4 +1,4 @@
-/* What tutor.c, which moves through lessons, shares with tutor-exercise.c. */
+/* What tutor.c, which moves through lessons, shares with the other files of the tutor. */
 #pragma once
 
 #include "lesson/progress.h"
@@ -16,9 +16,14 @@ struct Tutor {
 };
 
 gboolean tutor_need_lesson(const Tutor *tutor, GError **error);
-gboolean tutor_at_exercise(const Tutor *tutor);
 gboolean tutor_show_step(Tutor *tutor, guint step, GError **error);
 void tutor_mark_done(Tutor *tutor);
+
+/* Takes `lesson` as the open one, and shows its heading. */
+void tutor_adopt(Tutor *tutor, Lesson *lesson);
+
+/* The first one from the current lesson on, and then from the start. NULL when all are done. */
+const CourseEntry *tutor_next_unfinished(const Tutor *tutor);
 
 /* Says where the learner's answer is, and loads it with the data of a case. */
 gboolean tutor_start_exercise(Tutor *tutor, GError **error);

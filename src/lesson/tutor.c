@@ -80,7 +80,7 @@ static void show_heading(const Tutor *tutor)
     emit_heading(tutor->options.view, &heading);
 }
 
-static void adopt(Tutor *tutor, Lesson *lesson)
+void tutor_adopt(Tutor *tutor, Lesson *lesson)
 {
     g_clear_pointer(&tutor->lesson, lesson_free);
     tutor->lesson = lesson;
@@ -95,7 +95,7 @@ static gboolean open_at(Tutor *tutor, const char *path, guint step, GError **err
     Lesson *lesson = lesson_load(path, error);
     if (lesson == NULL)
         return FALSE;
-    adopt(tutor, lesson);
+    tutor_adopt(tutor, lesson);
     return tutor_show_step(tutor, CLAMP(step, 1, lesson->steps->len) - 1, error);
 }
 
@@ -111,8 +111,7 @@ gboolean tutor_open(Tutor *tutor, const char *name, GError **error)
     return path != NULL && open_at(tutor, path, 1, error);
 }
 
-/* The first one from the current lesson on, and then from the start. NULL when all are done. */
-static const CourseEntry *next_unfinished(const Tutor *tutor)
+const CourseEntry *tutor_next_unfinished(const Tutor *tutor)
 {
     const GPtrArray *entries = tutor->course->entries;
     const char *id = progress_current(tutor->progress);
@@ -130,7 +129,7 @@ gboolean tutor_resume(Tutor *tutor, GError **error)
 {
     if (tutor_course(tutor, error) == NULL)
         return FALSE;
-    const CourseEntry *entry = next_unfinished(tutor);
+    const CourseEntry *entry = tutor_next_unfinished(tutor);
     if (entry != NULL)
         return open_at(tutor, entry->path, progress_step(tutor->progress, entry->id), error);
     sink_note(tutor->options.view,
@@ -145,7 +144,7 @@ gboolean tutor_list(Tutor *tutor, GError **error)
     if (course == NULL)
         return FALSE;
     progress_refresh(tutor->progress);
-    const CourseEntry *current = tutor->entry != NULL ? tutor->entry : next_unfinished(tutor);
+    const CourseEntry *current = tutor->entry != NULL ? tutor->entry : tutor_next_unfinished(tutor);
     const char *part = NULL;
     for (guint i = 0; i < course->entries->len; i++) {
         const CourseEntry *entry = course->entries->pdata[i];

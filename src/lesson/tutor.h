@@ -27,6 +27,10 @@ gboolean tutor_open(Tutor *tutor, const char *name, GError **error);
 /* Opens the next unfinished lesson, at the step where the learner left it. */
 gboolean tutor_resume(Tutor *tutor, GError **error);
 
+/* Judges `file` at each save, until an interrupt. A NULL `file` is the learner's answer. With a
+ * NULL `name` it starts at the next unfinished lesson, and turns to each that a prompt opens. */
+gboolean tutor_watch(Tutor *tutor, const char *name, const char *file, GError **error);
+
 /* What `lessons` does. */
 gboolean tutor_list(Tutor *tutor, GError **error);
 
@@ -34,6 +38,7 @@ gboolean tutor_list(Tutor *tutor, GError **error);
 char *tutor_file_to_edit(Tutor *tutor, GError **error);
 
 gboolean tutor_has_lesson(const Tutor *tutor);
+gboolean tutor_at_exercise(const Tutor *tutor);
 
 /* Whether a `check` has failed. */
 gboolean tutor_has_failed(const Tutor *tutor);

@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
+libcudalearn_a_SOURCES += src/view/highlight.c src/view/highlight.h
 
 libcudalearn_a_SOURCES += \
 	src/view/access.c \

@@ -3,6 +3,7 @@
 #include <cmark-gfm-core-extensions.h>
 #include <string.h>
 
+#include "view/highlight.h"
 #include "view/render.h"
 
 enum {
@@ -151,18 +152,6 @@ static void print_inlines(Terminal *terminal, cmark_node *block, Style base, int
     break_line(&flow);
 }
 
-static void print_code(Terminal *terminal, const char *code, int indent)
-{
-    while (*code != '\0') {
-        gsize length = strcspn(code, "\n");
-        if (length > 0)
-            terminal_move_to(terminal, indent + CODE_INDENT);
-        terminal_write(terminal, STYLE_CODE, code, length);
-        terminal_print(terminal, STYLE_PLAIN, "\n");
-        code += length + (code[length] == '\n');
-    }
-}
-
 /* Where each column starts. The caller frees it. */
 static int *place_columns(cmark_node *table, int indent)
 {
@@ -220,7 +209,8 @@ static void print_block(Terminal *terminal, cmark_node *node, int indent)
 {
     cmark_node_type type = cmark_node_get_type(node);
     if (type == CMARK_NODE_CODE_BLOCK)
-        print_code(terminal, cmark_node_get_literal(node), indent);
+        highlight_print(terminal, cmark_node_get_fence_info(node), cmark_node_get_literal(node),
+                        indent + CODE_INDENT);
     else if (type == CMARK_NODE_HEADING)
         print_inlines(terminal, node, STYLE_BOLD, indent);
     else if (type == CMARK_NODE_PARAGRAPH || indent > DEEPEST_NESTING * CODE_INDENT)
