@@ -102,6 +102,11 @@ for name in sys.argv[1:]: print(tree.parse(name).findtext("{*}title").split(":")
         'Writes to m by block|The grid by warp|Writes to m[0..15][0..15] by thread|Reads of a by count|float m[500][300]|a|m[0], m[1]|Warp 0 of block 0 reads a at line 24|Warp 0 of block 0 reads s at line 26'
 }
 
+@test "a sweep's chart is saved as SVG" {
+    play "${SCENE[@]}" 'sweep grid 1, 2' 'save sweep "sweep.svg"'
+    output=$(<sweep.svg) assert_contains '>occupancy (%)<'
+}
+
 @test "the learner's source stays text in SVG" {
     printf '%s\n' '__global__ void k(int *a) {' $'a[0] = 1; // </text><b>&amp;\x01' '}' >k.cu
     play 'load "k.cu"; int a[1]' 'k<<<1, 1>>>(a)' 'save map sectors "k.svg"'

@@ -44,9 +44,10 @@ typedef struct {
 } HiddenChanges;
 
 typedef struct {
-    gboolean on_gpu;      /* where the values and the time came from */
-    gboolean checked;     /* the checkers ran: an array with no Change had no writer */
-    gboolean cut_short;   /* a fault or a hang ended it, so the values mean little */
+    gboolean on_gpu;           /* where the values and the time came from */
+    gboolean checked;          /* the checkers ran: an array with no Change had no writer */
+    gboolean cut_short;        /* a fault or a hang ended it, so the values mean little */
+    gboolean may_hide_vectors; /* its code moves in pieces what may be, say, one float4 */
     char *note;           /* for the learner, such as why the checkers did not run; may be NULL */
     double seconds;       /* the kernel and its checks */
     GString *output;      /* what the kernel printed; any bytes */

@@ -108,14 +108,34 @@ static void add_note(LaunchResult *result, const char *note)
     result->note = g_strjoin("; ", note, earlier, NULL);
 }
 
+/* A -G build may move a float4 as four floats, so that only the code which a GPU runs is
+ * misaligned. The arrays must be as before the launch. */
+static void check_vectors(const Job *job, LaunchResult *checked, guint64 limit)
+{
+    g_autoptr(LaunchResult) optimised = rehearse(job, (SimulationOptions){.limit = limit}, NULL);
+    if (optimised != NULL)
+        SWAP(checked->findings, optimised->findings);
+}
+
+static LaunchResult *simulate_with_checks(const Job *job, GError **error)
+{
+    LaunchResult *result = simulate(job, (SimulationOptions){.checks = TRUE}, error);
+    if (result != NULL && result->may_hide_vectors && result->findings->len == 0) {
+        launch_result_exchange(result);
+        check_vectors(job, result, 0);
+        launch_result_exchange(result);
+    }
+    return result;
+}
+
 static LaunchResult *run_on_simulator(const Job *job, GError **error)
 {
     const LaunchOptions *options = job->options;
     job->device->ran_unchecked = options->profile || !options->checks;
-    if (!options->checks || !options->profile)
-        return simulate(job,
-                        (SimulationOptions){.checks = options->checks, .profile = options->profile},
-                        error);
+    if (!options->checks)
+        return simulate(job, (SimulationOptions){.profile = options->profile}, error);
+    if (!options->profile)
+        return simulate_with_checks(job, error);
     module_anticipate(job->module, BUILD_OPTIMISED, job->launch);
     g_autoptr(LaunchResult) checked = rehearse(job, (SimulationOptions){.checks = TRUE}, error);
     if (checked == NULL)
@@ -178,15 +198,6 @@ static LaunchResult *launch_on_gpu(const Job *job, GError **error)
     return result;
 }
 
-/* A -G build moves a float4 as four floats, so only the code that the GPU ran is misaligned. */
-static void replay_optimised(const Job *job, LaunchResult *checked)
-{
-    g_autoptr(LaunchResult) optimised =
-        rehearse(job, (SimulationOptions){.limit = replay.limit}, NULL);
-    if (optimised != NULL)
-        SWAP(checked->findings, optimised->findings);
-}
-
 static void explain_gpu_run(const Job *job, LaunchResult *result, const LaunchResult *checked,
                             const char *why_not)
 {
@@ -229,7 +240,7 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
          !try_checks(job, has_hung(result) ? hang_check : replay, &checked, &why_not, error)))
         return NULL;
     if (result->cut_short && !has_hung(result) && checked != NULL && checked->findings->len == 0)
-        replay_optimised(job, checked);
+        check_vectors(job, checked, replay.limit);
     explain_gpu_run(job, result, checked, why_not);
     if (counted != NULL)
         SWAP(result->profile, counted->profile);

@@ -155,6 +155,7 @@ static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
 {
     LaunchResult *result = campaign->result;
     result->checked = campaign->options->checks;
+    result->may_hide_vectors = program_moves_pieces(campaign->program);
     result->cut_short = run->trapped || run->outcome != RUN_FINISHED;
     g_string_append_len(result->output, run->output->str, (gssize)run->output->len);
     if (run->output_was_cut)

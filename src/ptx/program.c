@@ -248,3 +248,33 @@ void program_free(Program *program)
     arena_clear(&program->arena);
     g_free(program);
 }
+
+static gboolean is_in_frame(const Program *program, const Instruction *access)
+{
+    const Value *base = program_value(program, access->sources[SOURCE_BASE]);
+    return base->kind == VALUE_CONSTANT &&
+           (base->bits + (guint64)access->offset) >> 56 == ADDRESS_LOCAL;
+}
+
+static gboolean are_neighbours(const Instruction *a, const Instruction *b)
+{
+    return a->form.opcode == b->form.opcode && a->place.line == b->place.line &&
+           a->sources[SOURCE_BASE] == b->sources[SOURCE_BASE] &&
+           a->sources[SOURCE_INDEX] == b->sources[SOURCE_INDEX] &&
+           ABS(a->offset - b->offset) * 8 == type_bits(a->form.types[0]);
+}
+
+gboolean program_moves_pieces(const Program *program)
+{
+    const Instruction *last = NULL;
+    for (guint i = 0; i < program->instructions->len; i++) {
+        const Instruction *access = program_instruction(program, i);
+        if ((access->form.opcode != OP_LD && access->form.opcode != OP_ST) ||
+            is_in_frame(program, access))
+            continue;
+        if (last != NULL && are_neighbours(last, access))
+            return TRUE;
+        last = access;
+    }
+    return FALSE;
+}

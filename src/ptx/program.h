@@ -139,6 +139,9 @@ Program *program_link(PtxModule *module, const char *kernel, LinkStyle style, GE
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
+/* Whether one statement loads or stores two neighbouring places, outside local memory. */
+gboolean program_moves_pieces(const Program *program);
+
 static inline Value *program_value(const Program *program, ValueId id)
 {
     return &g_array_index(program->values, Value, id);

@@ -35,6 +35,7 @@ static const Command commands[] = {
               "gives a finding or other results is marked `!`. Your arrays do not change.",
               "sweep block 32..1024\nsweep block 64..256 step 64\nsweep grid 4, 8, 132"},
      .run = command_sweep,
+     .draws = TRUE,
      .completes = LAUNCHES,
      .words = "block grid | step"},
     {.help = {"ptx", "ptx [KERNEL] [all | LINE[..LINE]]", "read the compiled code",

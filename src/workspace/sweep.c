@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "device/inspect.h"
+#include "workspace/pictures.h"
 #include "workspace/speed.h"
 
 enum { MOST_VALUES = 64 };
@@ -267,5 +268,6 @@ HANDLER(sweep)
             return FALSE;
     }
     report(workspace, subject, sweep.on_gpu, rows);
+    remember_picture(workspace, "sweep", call);
     return TRUE;
 }

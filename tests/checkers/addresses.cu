@@ -133,6 +133,32 @@ __global__ void odd_address(int *out)
     atomicAdd((int *)((char *)out + 2), 1); // finds misaligned global
 }
 
+// Under -G these two stores are made a number at a time.
+//> odd_vector<<<1, 1>>>(out)
+__global__ void odd_vector(int *out)
+{
+    *(int4 *)(out + 1) = make_int4(1, 2, 3, 4); // finds misaligned global
+}
+
+//> odd_shared_pairs<<<1, 4>>>(out)
+__global__ void odd_shared_pairs(int *out)
+{
+    __shared__ __align__(8) int s[10];
+    int2 pair = {1, 2};
+    ((int2 *)(s + 1))[threadIdx.x] = pair; // finds misaligned shared
+    __syncthreads();
+    out[threadIdx.x] = s[threadIdx.x + 1];
+}
+
+//> loose_pairs<<<1, 4>>>(out)
+__global__ void loose_pairs(int *out)
+{
+    struct Pair {
+        int a, b;
+    } pair = {1, 2};
+    ((Pair *)(out + 1))[threadIdx.x] = pair;
+}
+
 //> heap_overrun<<<1, 2>>>(out)
 __global__ void heap_overrun(int *out)
 {
