@@ -1,6 +1,8 @@
 // Doubles a vector, and multiplies a matrix by 5, through arrays.h.
-// With the argument "stale", it uses a view of memory that is gone.
+// The argument is the block's height, or "stale" to use a view of memory that
+// is gone.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "arrays.h"
@@ -33,7 +35,7 @@ void use_stale_view()
     cudaDeviceSynchronize();
 }
 
-void scale_both()
+void scale_both(int height)
 {
     Array1D<double> vector(Device::vector);
     Array2D<double> matrix(Device::matrix);
@@ -47,7 +49,7 @@ void scale_both()
 
     vector.to_device();
     matrix.to_device();
-    scale<<<1, dim3(10, 10)>>>();
+    scale<<<1, dim3(10, height)>>>();
     vector.to_host();
     matrix.to_host();
 
@@ -67,6 +69,6 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "stale") == 0)
         use_stale_view();
     else
-        scale_both();
+        scale_both(argc > 1 ? atoi(argv[1]) : 10);
     return 0;
 }

@@ -1,6 +1,7 @@
 // Prints what the runtime answers to three mistakes. The argument chooses one:
-// memory, block or pointer.
+// memory, block or pointer. A number after `block` is its size.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 __global__ void fill(int *a)
@@ -19,11 +20,11 @@ void too_much_memory()
     SHOW(cudaFree(p));
 }
 
-void too_large_a_block()
+void launch_a_block(int threads)
 {
     int *d_a;
-    cudaMalloc(&d_a, 2048 * sizeof(int));
-    fill<<<1, 2048>>>(d_a);
+    cudaMalloc(&d_a, threads * sizeof(int));
+    fill<<<1, threads>>>(d_a);
     SHOW(cudaDeviceSynchronize());
     SHOW(cudaGetLastError());
     SHOW(cudaGetLastError());
@@ -45,7 +46,7 @@ int main(int argc, char **argv)
     if (strcmp(mistake, "memory") == 0)
         too_much_memory();
     else if (strcmp(mistake, "block") == 0)
-        too_large_a_block();
+        launch_a_block(argc > 2 ? atoi(argv[2]) : 2048);
     else if (strcmp(mistake, "pointer") == 0)
         bad_pointer();
     else

@@ -1,4 +1,5 @@
-// Squares the numbers 1 to n on the device. The argument is n.
+// Squares the numbers 1 to n on the device.
+// The arguments are n, and the number of threads in a block.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ __global__ void square(const int *in, int *out, int n)
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 5;
+    int block = argc > 2 ? atoi(argv[2]) : 256;
     size_t bytes = n * sizeof(int);
     int *in = (int *)malloc(bytes);
     int *out = (int *)malloc(bytes);
@@ -23,7 +25,7 @@ int main(int argc, char **argv)
     cudaMalloc(&d_out, bytes);
 
     cudaMemcpy(d_in, in, bytes, cudaMemcpyHostToDevice);
-    square<<<(n + 255) / 256, 256>>>(d_in, d_out, n);
+    square<<<(n + block - 1) / block, block>>>(d_in, d_out, n);
     cudaMemcpy(out, d_out, bytes, cudaMemcpyDeviceToHost);
 
     cudaFree(d_in);

@@ -1,6 +1,8 @@
 // Doubles an array in two halves, each in a stream of its own.
-// With the argument "rush", it waits only for the first stream.
+// The argument is the number of threads in a block, or "rush" to wait only for
+// the first stream.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 __global__ void twice(int *a, int n)
@@ -14,6 +16,8 @@ int main(int argc, char **argv)
 {
     bool rush = argc > 1 && strcmp(argv[1], "rush") == 0;
     int n = 1024, half = n / 2;
+    int block = argc > 1 && !rush ? atoi(argv[1]) : 256;
+    int grid = (half + block - 1) / block;
     size_t bytes = half * sizeof(int);
 
     int *a, *d_a;
@@ -29,7 +33,7 @@ int main(int argc, char **argv)
     for (int s = 0; s < 2; s++) {
         int *part = a + s * half, *d_part = d_a + s * half;
         cudaMemcpyAsync(d_part, part, bytes, cudaMemcpyDefault, streams[s]);
-        twice<<<half / 256, 256, 0, streams[s]>>>(d_part, half);
+        twice<<<grid, block, 0, streams[s]>>>(d_part, half);
         cudaMemcpyAsync(part, d_part, bytes, cudaMemcpyDefault, streams[s]);
     }
 

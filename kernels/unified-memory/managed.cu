@@ -1,6 +1,7 @@
 // Doubles five numbers in managed memory.
-// With the argument "rush", it does not wait for the kernel.
+// The argument is the number of threads, or "rush" to not wait for the kernel.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 __global__ void twice(int *a, int n)
@@ -13,6 +14,7 @@ __global__ void twice(int *a, int n)
 int main(int argc, char **argv)
 {
     bool rush = argc > 1 && strcmp(argv[1], "rush") == 0;
+    int threads = argc > 1 && !rush ? atoi(argv[1]) : 32;
     int n = 5;
 
     int *a;
@@ -20,7 +22,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < n; i++)
         a[i] = i + 1;
 
-    twice<<<1, 32>>>(a, n);
+    twice<<<1, threads>>>(a, n);
     if (!rush)
         cudaDeviceSynchronize();
 
