@@ -5,6 +5,6 @@ __global__ void blur(const int *in, int *out, int rows, int cols)
     int row = blockIdx.y * blockDim.y + threadIdx.y;
     if (row >= rows || col >= cols)
         return;
-    // Take the mean of this pixel and those of its 8 neighbours that exist.
+    // Take the mean of this pixel and the neighbours that exist.
     out[row * cols + col] = in[row * cols + col];
 }

@@ -1,5 +1,5 @@
-// The rounds that the point (cx, cy) takes to escape, up to 100. Leave it as it
-// is: fmaf(a, b, c) is a * b + c, rounded alike on every machine.
+// The rounds that the point (cx, cy) takes to escape, up to 100. Leave
+// it as it is: fmaf(a, b, c) is a * b + c, rounded alike everywhere.
 __device__ int escape(float cx, float cy)
 {
     float x = 0, y = 0;
@@ -18,5 +18,6 @@ __global__ void draw(int *m, int h, int w, float d)
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     int row = i / w, col = i % w;
     if (row < h)
-        m[row * w + col] = escape((col - w * 3 / 4) * d, (row - h / 2) * d);
+        m[row * w + col] = escape((col - w * 3 / 4) * d,
+                                  (row - h / 2) * d);
 }

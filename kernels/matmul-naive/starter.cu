@@ -1,5 +1,5 @@
 // a is m x k, b is k x n, and c is m x n.
-// launch: matmul<<<dim3((n+15)/16, (n+15)/16), dim3(16,16)>>>(a,b,c,m,n,k)
+// launch: matmul<<<dim3((n+15)/16,(n+15)/16),dim3(16,16)>>>(a,b,c,m,n,k)
 __global__ void matmul(const float *a, const float *b, float *c,
                        int m, int n, int k)
 {

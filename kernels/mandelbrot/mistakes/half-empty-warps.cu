@@ -1,6 +1,6 @@
 // A block of 16 threads still takes a warp of 32.
-// The rounds that the point (cx, cy) takes to escape, up to 100. Leave it as it
-// is: fmaf(a, b, c) is a * b + c, rounded alike on every machine.
+// The rounds that the point (cx, cy) takes to escape, up to 100. Leave
+// it as it is: fmaf(a, b, c) is a * b + c, rounded alike everywhere.
 __device__ int escape(float cx, float cy)
 {
     float x = 0, y = 0;
@@ -19,5 +19,6 @@ __global__ void draw(int *m, int h, int w, float d)
     int col = blockIdx.x * blockDim.x + threadIdx.x;
     int row = blockIdx.y * blockDim.y + threadIdx.y;
     if (row < h && col < w)
-        m[row * w + col] = escape((col - w * 3 / 4) * d, (row - h / 2) * d);
+        m[row * w + col] = escape((col - w * 3 / 4) * d,
+                                  (row - h / 2) * d);
 }

@@ -1,6 +1,6 @@
 // The launch has two dimensions, and the index only one.
-// The rounds that the point (cx, cy) takes to escape, up to 100. Leave it as it
-// is: fmaf(a, b, c) is a * b + c, rounded alike on every machine.
+// The rounds that the point (cx, cy) takes to escape, up to 100. Leave
+// it as it is: fmaf(a, b, c) is a * b + c, rounded alike everywhere.
 __device__ int escape(float cx, float cy)
 {
     float x = 0, y = 0;
@@ -13,11 +13,12 @@ __device__ int escape(float cx, float cy)
     return rounds;
 }
 
-// launch: draw<<<dim3((w + 7) / 8, (h + 15) / 16), dim3(8, 16)>>>(m, h, w, d)
+// launch: draw<<<dim3((w+7)/8, (h+15)/16), dim3(8, 16)>>>(m, h, w, d)
 __global__ void draw(int *m, int h, int w, float d)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     int row = i / w, col = i % w;
     if (row < h && col < w)
-        m[row * w + col] = escape((col - w * 3 / 4) * d, (row - h / 2) * d);
+        m[row * w + col] = escape((col - w * 3 / 4) * d,
+                                  (row - h / 2) * d);
 }

@@ -1,4 +1,5 @@
 // The start value is an int, so the sum is kept in an int.
+// The lesson's examples are here too, since Thrust is slow to build.
 // A shop's bill. Reads n, then n prices, then n amounts.
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,8 +35,41 @@ struct Cost {
     }
 };
 
-int main()
+struct Square {
+    __device__ float operator()(float x) const { return x * x; }
+};
+
+void tour()
 {
+    thrust::device_vector<float> v(3), squares(3), sums(3);
+    v[0] = 3; v[1] = 1; v[2] = 2;
+    show("v", v);
+    thrust::transform(v.begin(), v.end(), squares.begin(), Square());
+    show("squares", squares);
+    thrust::inclusive_scan(v.begin(), v.end(), sums.begin());
+    show("so far", sums);
+    thrust::sort(v.begin(), v.end());
+    show("sorted", v);
+    printf("total    %g\n", thrust::reduce(v.begin(), v.end(), 0.0f));
+}
+
+void count_ones(int n)
+{
+    thrust::device_vector<float> ones(n, 1.0f);
+    printf("%.0f\n", thrust::reduce(ones.begin(), ones.end(), 0.0f));
+}
+
+// The examples run when the argument is tour, or a number of ones to add up.
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        if (atoi(argv[1]) > 0)
+            count_ones(atoi(argv[1]));
+        else
+            tour();
+        return 0;
+    }
+
     int n;
     if (scanf("%d", &n) != 1)
         return 2;
