@@ -64,6 +64,9 @@ assert_fits_screen() {
 @test "help fits a screen, as a list and for each command" {
     play help
     assert_fits_screen
+    play 'help checking'
+    assert_says 'reference compare with a C function expect compare with a formula'
+    refute_contains grid
     record help
     for name in $(jq -r '.topics[].name' <<<"$output"); do
         play "help $name"

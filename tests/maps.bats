@@ -101,7 +101,7 @@ assert_maps() {
 @test "a map that cannot be drawn says why" {
     refuses "$DATA; float m[2][3] = 0" \
         'map c' 'no launch to look at' \
-        'add<<<4, 32>>>(a, b, c, n); map d' 'no array' \
+        'add<<<4, 32>>>(a, b, c, n); map d' '`d` is not declared' \
         'map c + 1' 'expected an array' \
         'map c[5..100]' 'from 5 to 99' \
         'map c[0][0]' 'at most 1 range' \

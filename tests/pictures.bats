@@ -99,7 +99,7 @@ SCENE=("$LOAD; float m[500][300]; float a[5000] = i * 1e30; float c[32]" 'expect
     run python3 -c 'import sys, xml.etree.ElementTree as tree
 for name in sys.argv[1:]: print(tree.parse(name).findtext("{*}title").split(":")[0])' [0-9].svg
     assert_equal "$(paste -sd '|' <<<"$output")" \
-        'Writes to m by block|The grid by warp|Writes to m[0..15][0..15] by thread|Reads of a by count|float m[500][300]|a|m[0], m[1]|Warp 0 of block 0 reads a at line 24|Warp 0 of block 0 reads s at line 26'
+        'Writes to m by block|The grid by block|Writes to m[0..15][0..15] by thread|Reads of a by count|float m[500][300]|a|m[0], m[1]|Warp 0 of block 0 reads a at line 24|Warp 0 of block 0 reads s at line 26'
 }
 
 @test "a sweep's chart is saved as SVG" {

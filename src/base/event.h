@@ -106,10 +106,11 @@ typedef struct {
     const char *name, *usage, *summary;
     const char *details; /* may be NULL; paragraphs are separated by an empty line */
     const char *example; /* one or more lines */
+    const char *group;   /* set by the table of commands */
 } HelpTopic;
 
 typedef struct {
-    const HelpTopic *topics; /* one in full, or several in brief */
+    const HelpTopic *topics; /* one in full, a group in brief, or all by name */
     guint n_topics;
 } HelpEvent;
 

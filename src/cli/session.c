@@ -35,8 +35,8 @@ Session *session_open(const Options *options, Sink *view, GError **error)
     session->workspace = workspace_new(device, &session->recorder.sink);
     session->tutor = tutor_new(
         &(TutorOptions){device, session->workspace, view, options->course, options->threads});
-    command_table_add(workspace_commands(session->workspace), commands, G_N_ELEMENTS(commands),
-                      session);
+    command_table_add(workspace_commands(session->workspace), "general", commands,
+                      G_N_ELEMENTS(commands), session);
     return session;
 }
 

@@ -27,7 +27,8 @@ static Command *find_row(const CommandTable *table, const char *name)
     return NULL;
 }
 
-void command_table_add(CommandTable *table, const Command *rows, gsize n_rows, gpointer data)
+void command_table_add(CommandTable *table, const char *group, const Command *rows, gsize n_rows,
+                       gpointer data)
 {
     for (gsize i = 0; i < n_rows; i++) {
         Command *row = find_row(table, rows[i].help.name);
@@ -36,6 +37,7 @@ void command_table_add(CommandTable *table, const Command *rows, gsize n_rows, g
             g_ptr_array_add(table->rows, row);
         }
         *row = rows[i];
+        row->help.group = group;
         row->data = data;
     }
 }

@@ -43,8 +43,10 @@ typedef struct CommandTable CommandTable;
 CommandTable *command_table_new(void);
 void command_table_free(CommandTable *table);
 
-/* Copies the rows, but not their strings. A row replaces an earlier one of the same name. */
-void command_table_add(CommandTable *table, const Command *rows, gsize n_rows, gpointer data);
+/* Copies the rows, but not their strings. A row replaces an earlier one of the same name.
+ * `group` is the word under which `help` lists them, and is no command's name. */
+void command_table_add(CommandTable *table, const char *group, const Command *rows, gsize n_rows,
+                       gpointer data);
 
 /* NULL when there is none. */
 const Command *command_table_find(const CommandTable *table, const char *name);

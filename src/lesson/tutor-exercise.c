@@ -167,6 +167,6 @@ static const Command commands[] = {
 
 void tutor_add_exercise_commands(Tutor *tutor)
 {
-    command_table_add(workspace_commands(tutor->options.workspace), commands,
+    command_table_add(workspace_commands(tutor->options.workspace), "course", commands,
                       G_N_ELEMENTS(commands), tutor);
 }

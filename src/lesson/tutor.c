@@ -245,8 +245,8 @@ Tutor *tutor_new(const TutorOptions *options)
 {
     Tutor *tutor = g_new0(Tutor, 1);
     tutor->options = *options;
-    command_table_add(workspace_commands(options->workspace), commands, G_N_ELEMENTS(commands),
-                      tutor);
+    command_table_add(workspace_commands(options->workspace), "course", commands,
+                      G_N_ELEMENTS(commands), tutor);
     tutor_add_exercise_commands(tutor);
     return tutor;
 }

@@ -98,28 +98,48 @@ static void text_topic(Terminal *terminal, const HelpTopic *topic)
     }
 }
 
-/* Two columns, so that all of it fits one screen; a summary that is too long gets a whole line. */
+enum { TOPIC_COLUMN = 11 };
+
+static void text_entry(Terminal *terminal, Style style, const char *name, const char *words)
+{
+    terminal_print(terminal, style, "%s", name);
+    terminal_move_to(terminal, TOPIC_COLUMN);
+    terminal_flow(terminal, STYLE_PLAIN, TOPIC_COLUMN, words);
+    terminal_end_line(terminal);
+}
+
+/* NULL unless `first` is the first topic of its group. */
+static char *names_in_group(const HelpEvent *event, const HelpTopic *first)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const HelpTopic *topic = event->topics; topic < event->topics + event->n_topics; topic++) {
+        if (!g_str_equal(topic->group, first->group))
+            continue;
+        if (topic < first)
+            return NULL;
+        g_string_append_printf(names, "%s%s", topic > first ? ", " : "", topic->name);
+    }
+    return g_strdup(names->str);
+}
+
 static void text_topics(Terminal *terminal, const HelpEvent *event)
 {
-    int widest = 0, half = terminal->width / 2;
-    for (guint i = 0; i < event->n_topics; i++)
-        widest = MAX(widest, text_width(event->topics[i].name) + 1);
-    guint rows = terminal->width >= 80 ? (event->n_topics + 1) / 2 : event->n_topics;
-    for (guint row = 0; row < rows; row++) {
-        for (guint i = row; i < event->n_topics; i += rows) {
-            int start = i == row ? 0 : half;
-            if (terminal->column >= start)
-                terminal_end_line(terminal);
-            terminal_move_to(terminal, start);
-            terminal_print(terminal, STYLE_CODE, "%s", event->topics[i].name);
-            terminal_move_to(terminal, start + widest);
-            terminal_flow(terminal, STYLE_PLAIN, start + widest, event->topics[i].summary);
-        }
-        terminal_end_line(terminal);
+    const HelpTopic *end = event->topics + event->n_topics;
+    gboolean is_one_group = TRUE;
+    for (const HelpTopic *topic = event->topics; topic < end; topic++)
+        is_one_group &= g_str_equal(topic->group, event->topics->group);
+    for (const HelpTopic *topic = event->topics; topic < end; topic++) {
+        g_autofree char *names = names_in_group(event, topic);
+        if (is_one_group)
+            text_entry(terminal, STYLE_CODE, topic->name, topic->summary);
+        else if (names != NULL)
+            text_entry(terminal, STYLE_BOLD, topic->group, names);
     }
     terminal_print(terminal, STYLE_PLAIN, "\n");
     terminal_paragraph(terminal, STYLE_DIM, 0,
-                       "`help NAME` tells more, with an example. Tab completes names.");
+                       is_one_group ? "`help NAME` tells more, with an example."
+                                    : "`help launching` sums up a group, and `help grid` tells of "
+                                      "one command, with an example. Tab completes names.");
 }
 
 void text_help(Terminal *terminal, const HelpEvent *event)
@@ -136,6 +156,7 @@ void encode_help(json_t *object, const HelpEvent *event)
     for (const HelpTopic *topic = event->topics; topic < event->topics + event->n_topics; topic++) {
         json_t *entry = append_object(topics);
         set_text(entry, "name", topic->name);
+        set_text(entry, "group", topic->group);
         set_text(entry, "usage", topic->usage);
         set_text(entry, "summary", topic->summary);
         set_text(entry, "details", topic->details);

@@ -9,7 +9,7 @@ static HANDLER(reset)
 
 #define VALUES (COMPLETE_ARRAYS | COMPLETE_NUMBERS)
 
-static const Command commands[] = {
+static const Command launching[] = {
     {.help = {"load", "load \"FILE\" [FLAG...]", "compile a .cu or .c file",
               "A .cu file gives kernels, and a .c file gives host functions for `reference`. The "
               "flags are the compiler's, such as -DTILE=16 and -Idir. A file that has changed is "
@@ -17,22 +17,11 @@ static const Command commands[] = {
               "load \"add.cu\" -DTILE=16\nload \"add.c\""},
      .run = command_load,
      .completes = COMPLETE_PATHS},
-    {.help = {"declare", "TYPE NAME[SIZE]... [= VALUES]", "make numbers and arrays",
-              "The types are char, short, int and long long, each also unsigned, and half, float "
-              "and double. An array has up to three axes. In its formula, `i` is the flat index, "
-              "and `row` and `col` are the subscripts of a matrix. With no values it is unset. "
-              "Declaring a name again replaces it, and `=` assigns as in C.",
-              "int n = 1000\nfloat a[n] = i * 0.5f\nfloat m[20][50] = row * 50 + col\n"
-              "int b[5] = {10, 20, 30, 40, 50}\nfloat r[n] = rand(1, 101)\n"
-              "float d[n] = file(\"d.npy\")\nfloat c[n]\ndim3 tile(16, 16)\nb[0] = 7"}},
-    {.help =
-         {"values", "EXPRESSION", "calculate, as in C",
-          "Expressions have C's operators, literals, casts and conversions. The functions are "
-          "min, max, abs and sizeof; sqrt, rsqrt, cbrt, exp, exp2, expm1, log, log2, log10, "
-          "log1p, pow, hypot, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf, "
-          "fabs, floor, ceil, round, rint, trunc, fmod, fmin, fmax and copysign, each also with "
-          "an f for floats; and rand(low, high), which is at least low and less than high.",
-          "(n + 255) / 256\nsqrtf(a[8])"}},
+    {.help = {"code", "__global__ void NAME(...) { ... }", "type or paste a kernel",
+              "So can a __device__ function, a __constant__ variable, a struct, a template, an "
+              "#include or a #define. Typing one again replaces it. Together they make the file "
+              "typed.cu, which `source` shows.",
+              "__global__ void twice(float *a) { a[threadIdx.x] *= 2; }\ntwice<<<1, 8>>>(a)"}},
     {.help = {"launch", "KERNEL<<<GRID, BLOCK[, SHARED_BYTES]>>>(ARGUMENTS)", "start a kernel",
               "An array is passed as a pointer; `a + 1` points into it, and 0 is the null pointer. "
               "A cast such as (int *)a lets it pass for another type. A struct is given in braces, "
@@ -42,11 +31,6 @@ static const Command commands[] = {
               "add<<<(n + 255) / 256, 256>>>(a, r, c, n)\n"
               "scale<float><<<dim3(4, 2), dim3(16, 16)>>>(m, 2.5, 20, 50)\n"
               "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }"}},
-    {.help = {"code", "__global__ void NAME(...) { ... }", "type or paste a kernel",
-              "So can a __device__ function, a __constant__ variable, a struct, a template, an "
-              "#include or a #define. Typing one again replaces it. Together they make the file "
-              "typed.cu, which `source` shows.",
-              "__global__ void twice(float *a) { a[threadIdx.x] *= 2; }\ntwice<<<1, 8>>>(a)"}},
     {.help = {"grid", "grid X[, Y[, Z]]", "set the blocks for `run`",
               "It holds until you type another launch.", "grid (n + 127) / 128\ngrid 4, 2"},
      .run = command_grid,
@@ -64,6 +48,58 @@ static const Command commands[] = {
               "block 128\nrun"},
      .run = command_run,
      .bare = TRUE},
+    {.help = {"source", "source [KERNEL | FUNCTION | \"FILE\"]", "print the kernel's file",
+              "Alone, it prints the file that was last loaded or launched from.",
+              "source\nsource add_host"},
+     .run = command_source,
+     .completes = COMPLETE_KERNELS | COMPLETE_FUNCTIONS},
+    {.help = {"kernels", "kernels", "list the loaded kernels", NULL, "kernels"},
+     .run = command_kernels,
+     .bare = TRUE},
+};
+
+static const Command data[] = {
+    {.help = {"declare", "TYPE NAME[SIZE]... [= VALUES]", "make numbers and arrays",
+              "The types are char, short, int and long long, each also unsigned, and half, float "
+              "and double. An array has up to three axes. In its formula, `i` is the flat index, "
+              "and `row` and `col` are the subscripts of a matrix. With no values it is unset. "
+              "Declaring a name again replaces it, and `=` assigns as in C.",
+              "int n = 1000\nfloat a[n] = i * 0.5f\nfloat m[20][50] = row * 50 + col\n"
+              "int b[5] = {10, 20, 30, 40, 50}\nfloat r[n] = rand(1, 101)\n"
+              "float d[n] = file(\"d.npy\")\nfloat c[n]\ndim3 tile(16, 16)\nb[0] = 7"}},
+    {.help =
+         {"values", "EXPRESSION", "calculate, as in C",
+          "Expressions have C's operators, literals, casts and conversions. The functions are "
+          "min, max, abs and sizeof; sqrt, rsqrt, cbrt, exp, exp2, expm1, log, log2, log10, "
+          "log1p, pow, hypot, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf, "
+          "fabs, floor, ceil, round, rint, trunc, fmod, fmin, fmax and copysign, each also with "
+          "an f for floats; and rand(low, high), which is at least low and less than high.",
+          "(n + 255) / 256\nsqrtf(a[8])"}},
+    {.help = {"show", "show EXPRESSION, ...", "print an array or a value",
+              "A long array is folded. A range FIRST..LAST includes both ends. A __constant__ or "
+              "__device__ variable can be shown too.",
+              "show c\nshow c[90..99], m[0..3][10..15]\nshow n / 32"},
+     .run = command_show,
+     .completes = VALUES | COMPLETE_SYMBOLS},
+    {.help = {"save", "save ARRAY | PICTURE \"FILE\"", "keep an array or picture",
+              "For an array, the name's ending chooses the format: .npy, .csv, .txt or .png. A "
+              "command that draws is saved as .svg; with no arguments, it has those that it last "
+              "had.",
+              "save c \"c.npy\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave plot a, c \"a.svg\""},
+     .run = command_save,
+     .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
+    {.help = {"symbol", "symbol VARIABLE = VALUES", "fill a device variable",
+              "The variable is __constant__ or __device__. It takes an array, a number, a formula, "
+              "or a struct's fields in braces, and keeps them when its file is compiled again.",
+              "symbol weights = d\nsymbol Device::view = {m, 20, 50}"},
+     .run = command_symbol,
+     .completes = COMPLETE_SYMBOLS | VALUES},
+    {.help = {"arrays", "arrays", "list arrays and numbers", NULL, "arrays"},
+     .run = command_arrays,
+     .bare = TRUE},
+};
+
+static const Command checking[] = {
     {.help = {"reference", "reference FUNCTION(ARGUMENTS) | off", "compare with a C function",
               "The function comes from a loaded .c file. At each launch it runs on copies of the "
               "arrays, and every array that either side changed is compared.",
@@ -84,31 +120,21 @@ static const Command commands[] = {
               "ignore d"},
      .run = command_ignore,
      .completes = COMPLETE_ARRAYS},
-    {.help = {"symbol", "symbol VARIABLE = VALUES", "fill a device variable",
-              "The variable is __constant__ or __device__. It takes an array, a number, a formula, "
-              "or a struct's fields in braces, and keeps them when its file is compiled again.",
-              "symbol weights = d\nsymbol Device::view = {m, 20, 50}"},
-     .run = command_symbol,
-     .completes = COMPLETE_SYMBOLS | VALUES},
-    {.help = {"show", "show EXPRESSION, ...", "print an array or a value",
-              "A long array is folded. A range FIRST..LAST includes both ends. A __constant__ or "
-              "__device__ variable can be shown too.",
-              "show c\nshow c[90..99], m[0..3][10..15]\nshow n / 32"},
-     .run = command_show,
-     .completes = VALUES | COMPLETE_SYMBOLS},
-    {.help = {"save", "save ARRAY | PICTURE \"FILE\"", "keep an array or picture",
-              "For an array, the name's ending chooses the format: .npy, .csv, .txt or .png. A "
-              "command that draws is saved as .svg; with no arguments, it has those that it last "
-              "had.",
-              "save c \"c.npy\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave plot a, c \"a.svg\""},
-     .run = command_save,
-     .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
+    {.help = {"explain", "explain [KIND]", "learn about a finding",
+              "The page has a wrong and a right example. Alone, it explains the last launch's "
+              "first finding, or else lists the kinds.",
+              "explain race"},
+     .run = command_explain,
+     .completes = COMPLETE_FINDINGS},
     {.help = {"compare", "compare backends", "GPU beside simulator",
               "It repeats the last launch on both, and shows their values and the host's in one "
               "table. It needs a GPU.",
               "compare backends"},
      .run = command_compare,
      .words = "backends"},
+};
+
+static const Command programs[] = {
     {.help = {"exec", "exec [\"FILE\"...] [FLAG...] [-- ARGUMENT...] [< INPUT, ...]",
               "run a whole program",
               "It is built with nvcc and that compiler's flags, and runs in a temporary folder. "
@@ -129,6 +155,9 @@ static const Command commands[] = {
      .run = command_export,
      .completes = COMPLETE_PATHS,
      .words = "library"},
+};
+
+static const Command general[] = {
     {.help = {"set", "set [SETTING VALUE]", "change or list the settings",
               "Each also takes `default`.\n\n"
               "`checks on` or `off`: look for races, unset reads and the like.\n\n"
@@ -142,23 +171,6 @@ static const Command commands[] = {
               "set checks off\nset tolerance 1e-4, 1e-6\nset schedule 3"},
      .run = command_set,
      .words = "checks tolerance schedule budget timeout seed large_shared | on off default"},
-    {.help = {"explain", "explain [KIND]", "learn about a finding",
-              "The page has a wrong and a right example. Alone, it explains the last launch's "
-              "first finding, or else lists the kinds.",
-              "explain race"},
-     .run = command_explain,
-     .completes = COMPLETE_FINDINGS},
-    {.help = {"source", "source [KERNEL | FUNCTION | \"FILE\"]", "print the kernel's file",
-              "Alone, it prints the file that was last loaded or launched from.",
-              "source\nsource add_host"},
-     .run = command_source,
-     .completes = COMPLETE_KERNELS | COMPLETE_FUNCTIONS},
-    {.help = {"kernels", "kernels", "list the loaded kernels", NULL, "kernels"},
-     .run = command_kernels,
-     .bare = TRUE},
-    {.help = {"arrays", "arrays", "list arrays and numbers", NULL, "arrays"},
-     .run = command_arrays,
-     .bare = TRUE},
     {.help = {"devices", "devices", "list devices and limits", NULL, "devices"},
      .run = command_devices,
      .bare = TRUE},
@@ -167,13 +179,18 @@ static const Command commands[] = {
               "reset"},
      .run = command_reset,
      .bare = TRUE},
-    {.help = {"help", "help [NAME]", "list or explain commands", NULL, "help grid"},
+    {.help = {"help", "help [NAME | GROUP]", "list or explain commands", NULL, "help grid"},
      .run = command_help,
      .completes = COMPLETE_TOPICS},
 };
 
 void workspace_add_own_commands(Workspace *workspace)
 {
-    command_table_add(workspace->commands, commands, G_N_ELEMENTS(commands), workspace);
+    command_table_add(workspace->commands, "launching", launching, G_N_ELEMENTS(launching),
+                      workspace);
+    command_table_add(workspace->commands, "data", data, G_N_ELEMENTS(data), workspace);
+    command_table_add(workspace->commands, "checking", checking, G_N_ELEMENTS(checking), workspace);
+    command_table_add(workspace->commands, "programs", programs, G_N_ELEMENTS(programs), workspace);
+    command_table_add(workspace->commands, "general", general, G_N_ELEMENTS(general), workspace);
     workspace_add_speed_commands(workspace);
 }

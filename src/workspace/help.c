@@ -16,7 +16,8 @@ HANDLER(help)
     g_autoptr(GArray) topics = g_array_new(FALSE, FALSE, sizeof(HelpTopic));
     for (guint i = 0; i < rows->len; i++) {
         const Command *row = rows->pdata[i];
-        if (*call->text == '\0' || g_ascii_strcasecmp(call->text, row->help.name) == 0)
+        if (*call->text == '\0' || g_ascii_strcasecmp(call->text, row->help.name) == 0 ||
+            g_ascii_strcasecmp(call->text, row->help.group) == 0)
             g_array_append_val(topics, row->help);
     }
     if (topics->len > 0) {

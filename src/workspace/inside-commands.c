@@ -77,9 +77,9 @@ static const Command while_stepping[] = {
 
 void workspace_add_inside_commands(Workspace *workspace)
 {
-    command_table_add(workspace->commands, commands, G_N_ELEMENTS(commands), workspace);
-    command_table_add(workspace->stepping_commands, while_stepping, G_N_ELEMENTS(while_stepping),
-                      workspace);
+    command_table_add(workspace->commands, "inside", commands, G_N_ELEMENTS(commands), workspace);
+    command_table_add(workspace->stepping_commands, "inside", while_stepping,
+                      G_N_ELEMENTS(while_stepping), workspace);
 }
 
 const Command *workspace_find_command(const Workspace *workspace, const char *word)

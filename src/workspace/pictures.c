@@ -37,7 +37,7 @@ static const Command commands[] = {
 
 void workspace_add_picture_commands(Workspace *workspace)
 {
-    command_table_add(workspace->commands, commands, G_N_ELEMENTS(commands), workspace);
+    command_table_add(workspace->commands, "pictures", commands, G_N_ELEMENTS(commands), workspace);
 }
 
 void remember_picture(Workspace *workspace, const char *command, const Invocation *call)

@@ -50,5 +50,5 @@ static const Command commands[] = {
 
 void workspace_add_speed_commands(Workspace *workspace)
 {
-    command_table_add(workspace->commands, commands, G_N_ELEMENTS(commands), workspace);
+    command_table_add(workspace->commands, "speed", commands, G_N_ELEMENTS(commands), workspace);
 }
