@@ -103,7 +103,7 @@ assert_maps() {
         'map c' 'no launch to look at' \
         'add<<<4, 32>>>(a, b, c, n); map d' '`d` is not declared' \
         'map c + 1' 'expected an array' \
-        'map c[5..100]' 'from 5 to 99' \
+        'map c[5..100]' 'at most 99, not 100' \
         'map c[0][0]' 'at most 1 range' \
         'map c by lane' 'block, warp, thread or count' \
         'map grid reads' 'expected `by`, `over`' \

@@ -21,6 +21,7 @@ libcudart_so_SOURCES = \
 	src/runtime/properties.c src/runtime/properties.def \
 	src/runtime/queue.c src/runtime/queue.h \
 	src/runtime/registry.c src/runtime/registry.h \
+	src/runtime/scopes.c src/runtime/scopes.h \
 	src/runtime/signals.c src/runtime/signals.h \
 	src/runtime/site.c src/runtime/site.h \
 	src/runtime/span.h \

@@ -10,6 +10,7 @@
 #include <unwind.h>
 
 #include "runtime/call.h"
+#include "runtime/scopes.h"
 
 enum { DEEPEST_FRAME = 256 };
 
@@ -87,21 +88,9 @@ static void consider_line(Site *site, const char *file, int line)
         site->in_header = (Place){find_among(settings.headers, path), line, 0};
 }
 
-/* The scopes that hold `pc`, the innermost first. */
-static GArray *scopes_at(const Site *site, Dwarf_Addr pc)
-{
-    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-    Dwarf_Die unit = site->unit, *inner = NULL, *all = NULL;
-    int count = dwarf_getscopes(&unit, pc, &inner) > 0 ? dwarf_getscopes_die(inner, &all) : 0;
-    g_array_append_vals(scopes, all, (guint)MAX(count, 0));
-    free(inner);
-    free(all);
-    return scopes;
-}
-
 static void consider_inlined_calls(Site *site, Dwarf_Addr pc)
 {
-    g_autoptr(GArray) scopes = scopes_at(site, pc);
+    g_autoptr(GArray) scopes = scopes_at(site->unit, pc);
     Dwarf_Files *files;
     if (dwarf_getsrcfiles(&site->unit, &files, NULL) != 0)
         return;
@@ -248,16 +237,10 @@ static gboolean find_in_frame(const void *pc, guint64 frame, const Walk *walk)
     if (best_place(site).file == NULL)
         return FALSE;
     if (site->scopes == NULL) {
-        g_autoptr(GArray) scopes = scopes_at(site, (Dwarf_Addr)pc - site->bias);
+        g_autoptr(GArray) scopes = scopes_at(site->unit, (Dwarf_Addr)pc - site->bias);
         site->scopes = g_ptr_array_new();
-        gboolean has_left_function = FALSE;
-        for (guint i = 0; i < scopes->len; i++) {
-            /* The variables around a lambda are in another frame. */
-            Dwarf_Die *scope = &g_array_index(scopes, Dwarf_Die, i);
-            if (!has_left_function || dwarf_tag(scope) == DW_TAG_compile_unit)
-                g_ptr_array_add(site->scopes, variables_of(site, scope));
-            has_left_function |= dwarf_tag(scope) == DW_TAG_subprogram;
-        }
+        for (guint i = 0; i < scopes->len; i++)
+            g_ptr_array_add(site->scopes, variables_of(site, &g_array_index(scopes, Dwarf_Die, i)));
     }
     for (guint s = 0; s < site->scopes->len; s++) {
         const GArray *variables = site->scopes->pdata[s];
