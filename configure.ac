@@ -18,7 +18,7 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the p
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([install the package pkg-config])])
 CUDALEARN_REQUIRE([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev], [glib2-devel])
-CUDALEARN_REQUIRE([JANSSON], [jansson], [libjansson-dev], [jansson-devel])
+CUDALEARN_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev], [jansson-devel])
 CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
 AC_CHECK_HEADER([cmark-gfm-core-extensions.h], [],
   [missing_debian="$missing_debian libcmark-gfm-extensions-dev"], [/* It needs no other. */])

@@ -15,7 +15,9 @@ struct Progress {
     char *folder, *path;
     Sink *sink;
     json_t *root;       /* always an object with an object "lessons" */
-    gboolean in_memory; /* the file cannot be used, and the learner has been told */
+    json_t *unsaved;    /* the changes that the file lacks, in the same shape */
+    gboolean in_memory; /* the file must be left alone */
+    gboolean warned;    /* since the last save */
 };
 
 static void warn(Progress *progress, const char *message)
@@ -23,11 +25,18 @@ static void warn(Progress *progress, const char *message)
     emit_warning(progress->sink, &(ProblemEvent){.message = message});
 }
 
-static void give_up_file(Progress *progress, const char *cause)
+static void warn_unsaved(Progress *progress, const char *cause)
 {
     g_autofree char *message =
         g_strdup_printf("progress is not being saved in %s: %s", progress->path, cause);
-    warn(progress, message);
+    if (!progress->warned)
+        warn(progress, message);
+    progress->warned = TRUE;
+}
+
+static void give_up_file(Progress *progress, const char *cause)
+{
+    warn_unsaved(progress, cause);
     progress->in_memory = TRUE;
 }
 
@@ -42,6 +51,12 @@ static void set_aside(Progress *progress)
     g_autofree char *message = g_strdup_printf(
         "the progress file was damaged, so it was moved to %s. Your answers are untouched.", kept);
     warn(progress, message);
+}
+
+static void apply_unsaved(Progress *progress)
+{
+    g_autoptr(json_t) changes = json_deep_copy(progress->unsaved);
+    json_object_update_recursive(progress->root, changes);
 }
 
 /* The caller holds the lock. */
@@ -65,6 +80,7 @@ static void read_file(Progress *progress)
     } else {
         json_decref(progress->root);
         progress->root = g_steal_pointer(&root);
+        apply_unsaved(progress);
     }
 }
 
@@ -89,14 +105,23 @@ static void unlock(int lock)
         close(lock);
 }
 
-static void commit(Progress *progress, int lock)
+/* Takes `change`. What cannot be written, as on a full disk, is tried again with the next. */
+static void commit(Progress *progress, json_t *change)
 {
+    int lock = begin(progress);
+    json_object_update_recursive(progress->unsaved, change);
+    json_decref(change);
+    apply_unsaved(progress);
     g_autoptr(GError) error = NULL;
     char *json = json_dumps(progress->root, JSON_INDENT(2));
     g_autofree char *text = g_strconcat(json, "\n", NULL);
     free(json);
-    if (!progress->in_memory && !g_file_set_contents(progress->path, text, -1, &error))
-        give_up_file(progress, error->message);
+    if (!progress->in_memory && g_file_set_contents(progress->path, text, -1, &error)) {
+        json_object_clear(progress->unsaved);
+        progress->warned = FALSE;
+    } else if (error != NULL) {
+        warn_unsaved(progress, error->message);
+    }
     unlock(lock);
 }
 
@@ -113,6 +138,7 @@ Progress *progress_open(const char *folder, Sink *sink)
     progress->path = g_build_filename(folder, "progress.json", NULL);
     progress->sink = sink;
     progress->root = json_pack("{s:i, s:{}}", "version", PROGRESS_VERSION, "lessons");
+    progress->unsaved = json_object();
     progress_refresh(progress);
     return progress;
 }
@@ -120,6 +146,7 @@ Progress *progress_open(const char *folder, Sink *sink)
 void progress_free(Progress *progress)
 {
     json_decref(progress->root);
+    json_decref(progress->unsaved);
     g_free(progress->folder);
     g_free(progress->path);
     g_free(progress);
@@ -128,13 +155,6 @@ void progress_free(Progress *progress)
 static json_t *find_record(const Progress *progress, const char *lesson)
 {
     return json_object_get(json_object_get(progress->root, "lessons"), lesson);
-}
-
-static void set_field(Progress *progress, const char *lesson, const char *key, json_t *value)
-{
-    if (!json_is_object(find_record(progress, lesson)))
-        json_object_set_new(json_object_get(progress->root, "lessons"), lesson, json_object());
-    json_object_set_new(find_record(progress, lesson), key, value);
 }
 
 const char *progress_current(const Progress *progress)
@@ -155,15 +175,11 @@ guint progress_step(const Progress *progress, const char *lesson)
 
 void progress_set_step(Progress *progress, const char *lesson, guint step)
 {
-    int lock = begin(progress);
-    json_object_set_new(progress->root, "current", json_string(lesson));
-    set_field(progress, lesson, "step", json_integer(step));
-    commit(progress, lock);
+    commit(progress, json_pack("{s:{s:{s:i}}, s:s}", "lessons", lesson, "step", (int)step,
+                               "current", lesson));
 }
 
 void progress_set_done(Progress *progress, const char *lesson)
 {
-    int lock = begin(progress);
-    set_field(progress, lesson, "done", json_true());
-    commit(progress, lock);
+    commit(progress, json_pack("{s:{s:{s:b}}}", "lessons", lesson, "done", TRUE));
 }

@@ -1,5 +1,9 @@
 #include <jansson.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "lesson/progress.h"
 #include "lesson/transcript.h"
@@ -93,9 +97,64 @@ static void test_newer_file_is_left_alone(void)
     g_assert_false(some_file_holds("progress.json", "done"));
 }
 
+/* Gives the limit that there was. */
+static rlim_t limit_file_size(rlim_t bytes)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    g_assert_cmpint(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, limit.rlim_max}), ==, 0);
+    return limit.rlim_cur;
+}
+
+static void test_full_disk_is_made_up_for(void)
+{
+    g_autoptr(Progress) progress = progress_open(folder(), NULL);
+    g_autoptr(Progress) other = progress_open(folder(), NULL);
+    progress_set_done(progress, "before");
+    signal(SIGXFSZ, SIG_IGN);
+    rlim_t usual = limit_file_size(8);
+    progress_set_done(progress, "during");
+    limit_file_size(usual);
+    progress_set_done(other, "elsewhere");
+    g_assert_true(progress_is_done(other, "before"));
+    g_assert_false(progress_is_done(other, "during"));
+    progress_set_step(progress, "after", 1);
+    progress_refresh(other);
+    g_assert_true(progress_is_done(other, "during"));
+    g_assert_true(progress_is_done(other, "elsewhere"));
+}
+
+static void die(int number G_GNUC_UNUSED)
+{
+    raise(SIGKILL);
+}
+
+/* The writer dies as it passes the limit, with the lock held. */
+static void test_kill_in_mid_write(void)
+{
+    g_autoptr(Progress) progress = progress_open(folder(), NULL);
+    progress_set_done(progress, "before");
+    pid_t writer = fork();
+    if (writer == 0) {
+        signal(SIGXFSZ, die);
+        limit_file_size(8);
+        progress_set_done(progress, "during");
+        _exit(0);
+    }
+    int status;
+    g_assert_cmpint(waitpid(writer, &status, 0), ==, writer);
+    g_assert_true(WIFSIGNALED(status));
+    g_autoptr(Progress) later = progress_open(folder(), NULL);
+    g_assert_true(progress_is_done(later, "before"));
+    progress_set_done(later, "after");
+    g_assert_true(some_file_holds("progress.json", "after"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/progress/kill-in-mid-write", test_kill_in_mid_write);
+    g_test_add_func("/progress/full-disk-is-made-up-for", test_full_disk_is_made_up_for);
     g_test_add_func("/progress/writers-lose-nothing", test_writers_lose_nothing);
     g_test_add_func("/progress/unknown-fields-are-kept", test_unknown_fields_are_kept);
     g_test_add_func("/progress/damaged-file-is-kept", test_damaged_file_is_kept);
