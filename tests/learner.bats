@@ -49,6 +49,28 @@ await() {
     assert_contains 'the same as ours'
 }
 
+@test "solution leaves out what is far from a change in a long file" {
+    make_course
+    seq -f '// %g' 40 >>course/kernels/doubling/solution.cu
+    cp course/kernels/doubling/{solution,starter}.cu
+    sed -i 's|^// 20$|// twenty|' course/kernels/doubling/starter.cu
+    OPEN='--course course' run type_lines solution
+    [[ $output == *'...'*'// 17'*'- // twenty'*'+ // 20'*'// 23'*'...'* ]]
+    refute_contains '// 16'
+    refute_contains '// 24'
+}
+
+@test "lessons counts what is done in each part, and ends with where the learner is" {
+    cp "$kernels/solution.cu" "$answer"
+    type_lines check 'lesson 2 3'
+    run "$CUDALEARN" lessons
+    [ "${lines[0]}" = 'First kernels (1 of 10 done)' ]
+    [[ ${lines[2]} == '>'*hello-threads*'(at step 3)' ]]
+    [[ ${lines[11]} == *' (0 of '* ]]
+    [[ ${lines[-1]} == '1 of '*' done. You are at lesson 2: '* ]]
+    [ "$("$CUDALEARN" lessons --format json | jq -r .event | uniq)" = lesson ]
+}
+
 @test "reset at the exercise keeps each attempt; elsewhere it touches no file" {
     echo '// first' >"$answer"
     type_lines reset

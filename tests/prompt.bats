@@ -2,29 +2,12 @@
 # The prompt on a terminal, driven through tmux.
 
 load helpers
-
-term() {
-    tmux -S "$BATS_TEST_TMPDIR/tmux" -f /dev/null "$@"
-}
-
-# Waits until a line of the screen matches the pattern.
-see() {
-    for _ in $(seq 600); do
-        term capture-pane -p -S -100 | grep -q -- "$1" && return
-        sleep 0.05
-    done
-    echo "the screen lacks: $1" && term capture-pane -p && return 1
-}
+load terminal-helpers
 
 start() {
     term new-session -d -x 80 -y 24 \
         "sh -c 'echo \$\$ >pid; exec \"\$CUDALEARN\" --backend sim $*'; echo ended with \$?; read -r _"
     see '^cuda>'
-}
-
-enter() {
-    term send-keys -l -- "$1"
-    term send-keys Enter
 }
 
 setup() {

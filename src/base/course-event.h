@@ -14,6 +14,9 @@ typedef struct {
     gboolean first_of_part; /* the row above has another heading */
     guint number;           /* from 1 */
     gboolean done, current;
+    guint step;                 /* where it was left, from 1; 0 if it was never opened */
+    guint part_done, part_size; /* lessons under its heading */
+    const char *summary;        /* the line that follows the last row; NULL for the others */
 } LessonEvent;
 
 /* The line at the top of a lesson that has been opened. Its text follows in `page` events. */

@@ -4,10 +4,14 @@ cudalearn_SOURCES = \
 	src/cli/editor.c src/cli/editor.h \
 	src/cli/exec.c \
 	src/cli/grading.c \
+	src/cli/handout.c \
+	src/cli/journal.c src/cli/journal.h \
 	src/cli/line.c src/cli/line.h \
 	src/cli/main.c \
 	src/cli/options.c src/cli/options.h \
-	src/cli/prompt.c \
+	src/cli/present.c \
+	src/cli/prompt.c src/cli/prompt.h \
+	src/cli/screen.c src/cli/screen.h \
 	src/cli/session.c src/cli/session.h \
 	src/cli/signals.c src/cli/signals.h \
 	src/cli/subcommands.c src/cli/subcommands.h

@@ -63,11 +63,7 @@ static char *named_file(const Invocation *call)
     gsize length = strlen(call->text);
     gboolean quoted = length >= 2 && call->text[0] == '"' && call->text[length - 1] == '"';
     g_autofree char *name = quoted ? g_strndup(call->text + 1, length - 2) : g_strdup(call->text);
-    if (g_str_has_prefix(name, "~/"))
-        return g_build_filename(g_get_home_dir(), name + 2, NULL);
-    if (call->folder == NULL || g_path_is_absolute(name))
-        return g_steal_pointer(&name);
-    return g_build_filename(call->folder, name, NULL);
+    return resolve_path(call->folder, name);
 }
 
 gboolean editor_command(gpointer data, const Invocation *call, GError **error)
@@ -88,5 +84,7 @@ gboolean editor_command(gpointer data, const Invocation *call, GError **error)
     if (g_strcmp0(absolute, loaded) == 0 || !g_str_has_suffix(path, ".cu") ||
         !g_file_test(path, G_FILE_TEST_EXISTS))
         return TRUE;
-    return workspace_load(session->workspace, path, NULL, error);
+    gboolean compiled = workspace_load(session->workspace, path, NULL, error);
+    journal_add_load(session->journal, path, compiled);
+    return compiled;
 }

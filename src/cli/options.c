@@ -29,6 +29,20 @@ static const Subcommand subcommands[] = {
      "Judges your answer, or FILE, each time that it is saved, until Ctrl-C. With no\n"
      "LESSON it follows the lesson that you have open at a prompt.",
      0, 2, subcommand_watch},
+    {"present", "present LESSON", "show a lesson to a class, as slides",
+     "Shows a lesson one screen at a time, with each answer hidden until you go on.\n"
+     "Space goes on, b goes back, p opens the live prompt, and ? lists the keys.\n"
+     "\n"
+     "  --auto           play it through without keys; into a pipe, all at once\n"
+     "  --pause SECONDS  how long each screen then stays; 3 by default",
+     1, 1, subcommand_present},
+    {"handout", "handout LESSON", "write a lesson as one HTML page",
+     "Runs a lesson, and writes its text, outputs and pictures as one HTML page that\n"
+     "needs no other file.\n"
+     "\n"
+     "  -o, --output FILE  where to write it; by default the lesson's id with .html\n"
+     "  --solutions        add the exercise's hints and solution",
+     1, 1, subcommand_handout},
     {"explain", "explain [KIND]", "explain a kind of finding",
      "Explains a kind of finding, with a wrong and a right example. With no KIND, it\n"
      "lists the kinds.",
@@ -154,11 +168,24 @@ static gboolean parse_options(Options *options, GStrv *words, GError **error)
         {"no-checks", 0, 0, G_OPTION_ARG_NONE, &own->unchecked, NULL, NULL},
         {"budget", 0, 0, G_OPTION_ARG_INT64, &own->budget, NULL, NULL},
         {0}};
+    ClassOptions *room = &options->classroom;
+    const GOptionEntry of_present[] = {
+        {"auto", 0, 0, G_OPTION_ARG_NONE, &room->automatic, NULL, NULL},
+        {"pause", 0, 0, G_OPTION_ARG_STRING, &room->pause, NULL, NULL},
+        {0}};
+    const GOptionEntry of_handout[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &room->output, NULL, NULL},
+        {"solutions", 0, 0, G_OPTION_ARG_NONE, &room->solutions, NULL, NULL},
+        {0}};
+    const GOptionEntry *of_class = g_strcmp0((*words)[1], "present") == 0   ? of_present
+                                   : g_strcmp0((*words)[1], "handout") == 0 ? of_handout
+                                                                            : NULL;
     gboolean is_exec = g_strcmp0((*words)[1], "exec") == 0;
     if (is_exec)
         exec_take_words(own, *words);
     return parse_entries(options, format, FALSE, words, error) &&
            (!is_exec || parse_entries(options, of_exec, FALSE, words, error)) &&
+           (of_class == NULL || parse_entries(options, of_class, FALSE, words, error)) &&
            parse_entries(options, others, TRUE, words, error);
 }
 
@@ -197,6 +224,8 @@ void options_clear(Options *options)
 {
     g_strfreev(options->arguments);
     g_free(options->course);
+    g_free(options->classroom.pause);
+    g_free(options->classroom.output);
     g_strfreev(options->exec.flags);
     g_strfreev(options->exec.libraries);
     g_strfreev(options->exec.arguments);

@@ -21,6 +21,12 @@ typedef struct {
     gint64 budget;
 } ExecOptions;
 
+/* Those of `present` and `handout`. */
+typedef struct {
+    gboolean automatic, solutions;
+    char *pause, *output; /* may be NULL */
+} ClassOptions;
+
 struct Options {
     const Subcommand *subcommand;
     GStrv arguments;
@@ -30,6 +36,7 @@ struct Options {
     char *course;  /* NULL: the built-in one */
     gboolean help, version;
     ExecOptions exec;
+    ClassOptions classroom;
 };
 
 /* `options` starts zeroed. Its `json` is set even when something else is wrong. */

@@ -1,4 +1,6 @@
 /* The prompt reads statements and hands them to the workspace. An error never ends it. */
+#include "cli/prompt.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,8 +24,7 @@ static void execute(Session *session, GString *statements, FILE *terminal)
     g_string_truncate(statements, 0);
 }
 
-/* Ctrl-C stops what is running or being typed. Ctrl-D leaves. */
-static void converse(Session *session, FILE *out)
+void prompt_converse(Session *session, FILE *out)
 {
     g_autoptr(GString) statements = g_string_new(NULL);
     line_open(session, out);
@@ -68,9 +69,10 @@ static gboolean open_file(Session *session, const char *path, GError **error)
     emit_heading(session->view,
                  &(HeadingEvent){.title = name, .device = device_summary(session->device)});
     g_autoptr(GError) trouble = NULL;
-    if (!workspace_load(session->workspace, path, NULL, &trouble) ||
-        !workspace_run(session->workspace, "kernels", (Place){g_intern_string(path), 0, 0}, NULL,
-                       &trouble))
+    gboolean compiled = workspace_load(session->workspace, path, NULL, &trouble);
+    journal_add_load(session->journal, path, compiled);
+    if (!compiled || !workspace_run(session->workspace, "kernels",
+                                    (Place){g_intern_string(path), 0, 0}, NULL, &trouble))
         session_report(session, trouble);
     sink_note(session->view,
               "`help` lists the commands, `edit` opens the file, and Ctrl-D leaves.");
@@ -113,13 +115,17 @@ Status subcommand_prompt(const Options *options, Sink *view)
     /* A step that fails to run must not lock the learner out of the lesson. */
     if (!open_argument(session, options->arguments[0], &error)) {
         session_report(session, error);
-        if (!tutor_has_lesson(session->tutor))
+        if (tutor_lesson(session->tutor) == NULL)
             return session_status(session);
+    }
+    if (tutor_lesson(session->tutor) != NULL) {
+        g_autofree char *bookmark = tutor_bookmark(session->tutor);
+        journal_add(session->journal, bookmark);
     }
     if (!isatty(STDIN_FILENO)) {
         follow_input(session);
         return session_status(session);
     }
-    converse(session, options->json || !isatty(STDOUT_FILENO) ? stderr : stdout);
+    prompt_converse(session, options->json || !isatty(STDOUT_FILENO) ? stderr : stdout);
     return STATUS_OK;
 }

@@ -37,15 +37,23 @@ Session *session_open(const Options *options, Sink *view, GError **error)
         &(TutorOptions){device, session->workspace, view, options->course, options->threads});
     command_table_add(workspace_commands(session->workspace), "general", commands,
                       G_N_ELEMENTS(commands), session);
+    session->journal = journal_new(session->workspace, session->tutor, view);
     return session;
 }
 
 void session_free(Session *session)
 {
+    journal_free(session->journal);
     tutor_free(session->tutor);
     workspace_free(session->workspace);
     device_free(session->device);
     g_free(session);
+}
+
+Performance session_performance(const Session *session)
+{
+    return (Performance){session->workspace, tutor_lesson(session->tutor),
+                         !device_properties(session->device)->simulated};
 }
 
 void session_report(Session *session, const GError *error)

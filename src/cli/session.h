@@ -1,7 +1,9 @@
 /* A device, a workspace and a tutor: all that statements need, at the prompt or in a script. */
 #pragma once
 
+#include "cli/journal.h"
 #include "cli/options.h"
+#include "lesson/player.h"
 #include "lesson/recorder.h"
 #include "lesson/tutor.h"
 
@@ -11,6 +13,7 @@ typedef struct {
     Device *device;
     Workspace *workspace;
     Tutor *tutor;
+    Journal *journal;
     Status worst_error;
     gboolean quitting;
 } Session;
@@ -19,6 +22,9 @@ typedef struct {
 Session *session_open(const Options *options, Sink *view, GError **error);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+/* For showing steps of the open lesson. */
+Performance session_performance(const Session *session);
 
 /* Shows an error, and counts it toward the status. */
 void session_report(Session *session, const GError *error);

@@ -9,6 +9,8 @@ Status subcommand_lessons(const Options *options, Sink *view);
 Status subcommand_verify(const Options *options, Sink *view);
 Status subcommand_check(const Options *options, Sink *view);
 Status subcommand_watch(const Options *options, Sink *view);
+Status subcommand_present(const Options *options, Sink *view);
+Status subcommand_handout(const Options *options, Sink *view);
 Status subcommand_explain(const Options *options, Sink *view);
 Status subcommand_exec(const Options *options, Sink *view);
 Status subcommand_devices(const Options *options, Sink *view);

@@ -4,6 +4,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/course.c src/lesson/course.h \
 	src/lesson/document.c src/lesson/document.h \
 	src/lesson/exercise.c src/lesson/exercise.h \
+	src/lesson/handout.c src/lesson/handout.h \
 	src/lesson/home.c src/lesson/home.h \
 	src/lesson/judge.c src/lesson/judge.h \
 	src/lesson/judge-program.c src/lesson/judge-program.h \
@@ -13,6 +14,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/progress.c src/lesson/progress.h \
 	src/lesson/reason.c src/lesson/reason.h \
 	src/lesson/recorder.c src/lesson/recorder.h \
+	src/lesson/slides.c src/lesson/slides.h \
 	src/lesson/transcript.c src/lesson/transcript.h \
 	src/lesson/tutor.c src/lesson/tutor.h \
 	src/lesson/tutor-exercise.c \

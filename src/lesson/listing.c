@@ -4,7 +4,7 @@
 
 #include "base/textfile.h"
 
-enum { LARGEST_LISTED = 1 << 20, MOST_PAIRS = 1 << 22 };
+enum { LARGEST_LISTED = 1 << 20, MOST_PAIRS = 1 << 22, LONGEST_UNFOLDED = 20, CONTEXT = 3 };
 
 char *listing_of_code(const char *language, const char *code)
 {
@@ -48,11 +48,38 @@ static guint *count_shared(GStrv old, gsize n_old, GStrv new, gsize n_new)
     return shared;
 }
 
-static void add_line(GString *text, char mark, const char *line)
+typedef struct {
+    char mark;
+    const char *text;
+} Line;
+
+static GArray *merge_lines(GStrv old, GStrv new)
 {
-    if (mark != ' ' || *line != '\0')
-        g_string_append_printf(text, *line != '\0' ? "%c %s" : "%c%s", mark, line);
-    g_string_append_c(text, '\n');
+    gsize n_old = g_strv_length(old), n_new = g_strv_length(new), row = n_new + 1;
+    g_autofree guint *shared = count_shared(old, n_old, new, n_new);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
+    for (gsize i = 0, j = 0; i < n_old || j < n_new;) {
+        Line line;
+        if (i < n_old && j < n_new && g_str_equal(old[i], new[j])) {
+            line = (Line){' ', old[i++]};
+            j++;
+        } else if (i < n_old && (j == n_new || shared == NULL ||
+                                 shared[(i + 1) * row + j] >= shared[i * row + j + 1])) {
+            line = (Line){'-', old[i++]};
+        } else {
+            line = (Line){'+', new[j++]};
+        }
+        g_array_append_val(lines, line);
+    }
+    return lines;
+}
+
+static gboolean is_shown(const GArray *lines, guint index)
+{
+    for (guint i = MAX(index, CONTEXT) - CONTEXT; i < lines->len && i <= index + CONTEXT; i++)
+        if (g_array_index(lines, Line, i).mark != ' ')
+            return TRUE;
+    return lines->len <= LONGEST_UNFOLDED;
 }
 
 char *listing_of_changes(const char *before, const char *after)
@@ -61,19 +88,15 @@ char *listing_of_changes(const char *before, const char *after)
     g_auto(GStrv) new = trimmed_lines(after);
     if (g_strv_equal((const char *const *)old, (const char *const *)new))
         return NULL;
-    gsize n_old = g_strv_length(old), n_new = g_strv_length(new), row = n_new + 1;
-    g_autofree guint *shared = count_shared(old, n_old, new, n_new);
+    g_autoptr(GArray) lines = merge_lines(old, new);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (gsize i = 0, j = 0; i < n_old || j < n_new;) {
-        if (i < n_old && j < n_new && g_str_equal(old[i], new[j])) {
-            add_line(text, ' ', old[i++]);
-            j++;
-        } else if (i < n_old && (j == n_new || shared == NULL ||
-                                 shared[(i + 1) * row + j] >= shared[i * row + j + 1])) {
-            add_line(text, '-', old[i++]);
-        } else {
-            add_line(text, '+', new[j++]);
-        }
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        g_autofree char *marked = g_strchomp(g_strdup_printf("%c %s", line->mark, line->text));
+        if (is_shown(lines, i))
+            g_string_append_printf(text, "%s\n", marked);
+        else if (i == 0 || is_shown(lines, i - 1))
+            g_string_append(text, "...\n");
     }
     return listing_of_code("diff", text->str);
 }

@@ -80,7 +80,7 @@ gboolean player_restore(Workspace *workspace, const Lesson *lesson, guint index,
     return restored;
 }
 
-static void show_markdown(Sink *view, const Lesson *lesson, const char *lead, const char *text)
+void player_show_markdown(Sink *view, const Lesson *lesson, const char *lead, const char *text)
 {
     g_autofree char *markdown = g_strconcat(lead, text, NULL);
     emit_page(view, &(PageEvent){lesson->id, markdown});
@@ -92,12 +92,12 @@ static void show_code(Sink *view, const Lesson *lesson, const char *language, co
     emit_page(view, &(PageEvent){lesson->id, markdown});
 }
 
-static void show_text(Sink *view, const Lesson *lesson, const Part *part)
+void player_show_text(Sink *view, const Lesson *lesson, const Part *part)
 {
     if (part->kind == PART_TEXT)
-        show_markdown(view, lesson, "", part->body.text);
+        player_show_markdown(view, lesson, "", part->body.text);
     else if (part->kind == PART_QUESTION)
-        show_markdown(view, lesson, "**Predict:** ", part->body.text);
+        player_show_markdown(view, lesson, "**Predict:** ", part->body.text);
     else if (part->manner == MANNER_TRY || part->kind == PART_EXCERPT ||
              (part->kind == PART_EXAMPLE && part->manner == MANNER_SHOWN))
         show_code(view, lesson, "cuda", part->body.text);
@@ -116,7 +116,7 @@ static gboolean show_run(Workspace *workspace, Sink *view, const Lesson *lesson,
                          GError **error)
 {
     g_autoptr(GError) refusal = NULL;
-    Sink *shown = part->manner == MANNER_SHOWN ? view : NULL;
+    Sink *shown = part->manner != MANNER_QUIET ? view : NULL;
     Sink *sink = workspace_set_sink(workspace, shown);
     player_run_part(workspace, lesson, part, shown, &refusal);
     workspace_set_sink(workspace, sink);
@@ -134,22 +134,37 @@ static gboolean show_run(Workspace *workspace, Sink *view, const Lesson *lesson,
     return TRUE;
 }
 
+gboolean player_show_part(Performance *performance, Sink *view, const Part *part, GError **error)
+{
+    const Lesson *lesson = performance->lesson;
+    gboolean is_tried = performance->types_tries && part->manner == MANNER_TRY;
+    if (!is_tried)
+        player_show_text(view, lesson, part);
+    if (!is_tried && !part_runs_at_prompt(part))
+        return TRUE;
+    if (performance->on_gpu && g_strcmp0(part->fails, finding_kind_name(FINDING_HANG)) == 0) {
+        describe_hang(view, lesson, part);
+        performance->halted = TRUE;
+    }
+    return performance->halted || show_run(performance->workspace, view, lesson, part, error);
+}
+
 gboolean player_show(Workspace *workspace, Sink *view, const Lesson *lesson, guint index,
                      gboolean on_gpu, GError **error)
 {
     if (!player_restore(workspace, lesson, index, error))
         return FALSE;
     const Step *step = lesson->steps->pdata[index];
-    gboolean runs = TRUE;
-    for (guint i = 0; i < step->parts->len; i++) {
-        const Part *part = step->parts->pdata[i];
-        show_text(view, lesson, part);
-        if (on_gpu && g_strcmp0(part->fails, finding_kind_name(FINDING_HANG)) == 0) {
-            describe_hang(view, lesson, part);
-            runs = FALSE;
-        }
-        if (runs && part_runs_at_prompt(part) && !show_run(workspace, view, lesson, part, error))
+    Performance performance = {workspace, lesson, on_gpu};
+    for (guint i = 0; i < step->parts->len; i++)
+        if (!player_show_part(&performance, view, step->parts->pdata[i], error))
             return FALSE;
-    }
     return TRUE;
+}
+
+void player_show_hint(Sink *view, const Lesson *lesson, guint index)
+{
+    const GPtrArray *hints = lesson->exercise->hints;
+    g_autofree char *lead = g_strdup_printf("**Hint %u of %u:** ", index + 1, hints->len);
+    player_show_markdown(view, lesson, lead, ((const Passage *)hints->pdata[index])->text);
 }

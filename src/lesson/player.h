@@ -19,6 +19,23 @@ gboolean player_run_part(Workspace *workspace, const Lesson *lesson, const Part 
  * fault is thus never run again behind the learner's back. */
 gboolean player_forgets(const Part *part);
 
+/* One step in the course of being shown. */
+typedef struct {
+    Workspace *workspace;
+    const Lesson *lesson;
+    gboolean on_gpu;
+    gboolean types_tries; /* a `try` block is run, as the learner would, and not just shown */
+    gboolean halted;      /* a block could not be run, so the rest are not */
+} Performance;
+
+/* Shows the next part of a step that has been restored, and runs it. `view` may be NULL. */
+gboolean player_show_part(Performance *performance, Sink *view, const Part *part, GError **error);
+
+/* These run nothing. */
+void player_show_text(Sink *view, const Lesson *lesson, const Part *part);
+void player_show_markdown(Sink *view, const Lesson *lesson, const char *lead, const char *text);
+void player_show_hint(Sink *view, const Lesson *lesson, guint index);
+
 /* Restores step `index`, and shows it on `view` as it runs. */
 gboolean player_show(Workspace *workspace, Sink *view, const Lesson *lesson, guint index,
                      gboolean on_gpu, GError **error);

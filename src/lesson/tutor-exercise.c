@@ -1,9 +1,9 @@
 /* The commands about a lesson's exercise. */
 #include "base/paths.h"
 #include "base/textfile.h"
-#include "lesson/home.h"
 #include "lesson/judge.h"
 #include "lesson/listing.h"
+#include "lesson/player.h"
 #include "lesson/tutor-private.h"
 
 enum { LARGEST_COMPARED = 1 << 16 };
@@ -17,7 +17,7 @@ static gboolean need_exercise(const Tutor *tutor, GError **error)
 
 static char *answer_path(const Tutor *tutor, GError **error)
 {
-    return need_exercise(tutor, error) ? home_answer(tutor->course, tutor->lesson, error) : NULL;
+    return need_exercise(tutor, error) ? home_answer(&tutor->desk, tutor->lesson, error) : NULL;
 }
 
 gboolean tutor_start_exercise(Tutor *tutor, GError **error)
@@ -44,7 +44,7 @@ char *tutor_file_to_edit(Tutor *tutor, GError **error)
         fail(error, ERROR_INPUT, "there is no file to edit; name one, as in `edit \"mine.cu\"`");
         return NULL;
     }
-    return tutor->lesson != NULL ? home_editable(tutor->course, tutor->lesson, path, error)
+    return tutor->lesson != NULL ? home_editable(&tutor->desk, tutor->lesson, path, error)
                                  : g_strdup(path);
 }
 
@@ -92,10 +92,7 @@ static gboolean run_hint(gpointer data, const Invocation *call G_GNUC_UNUSED, GE
         sink_note(tutor->options.view, "There are no more hints. `solution` shows an answer.");
         return TRUE;
     }
-    const Passage *hint = hints->pdata[tutor->hints_given++];
-    g_autofree char *page =
-        g_strdup_printf("**Hint %u of %u:** %s", tutor->hints_given, hints->len, hint->text);
-    emit_page(tutor->options.view, &(PageEvent){tutor->lesson->id, page});
+    player_show_hint(tutor->options.view, tutor->lesson, tutor->hints_given++);
     return TRUE;
 }
 
@@ -119,24 +116,26 @@ static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED
     return TRUE;
 }
 
-/* Only the learner can put their answer aside: a lesson's or a script's `reset` touches no file. */
-static gboolean run_reset(gpointer data, const Invocation *call, GError **error)
+gboolean tutor_restart_answer(Tutor *tutor, GError **error)
 {
-    Tutor *tutor = data;
-    if (!tutor_at_exercise(tutor) || g_strcmp0(call->place.file, PROMPT_FILE) != 0) {
-        workspace_reset(tutor->options.workspace);
-        return TRUE;
-    }
     g_autofree char *kept = NULL;
-    if (!home_restart_answer(tutor->course, tutor->lesson, &kept, error))
+    if (!home_restart_answer(&tutor->desk, tutor->lesson, &kept, error))
         return FALSE;
     g_autofree char *shown = kept != NULL ? paths_abbreviate(kept) : NULL;
     if (kept != NULL)
         sink_note(tutor->options.view, "You have the starter again. Your work is kept in %s",
                   shown);
-    else
-        sink_note(tutor->options.view, "Your file is still the starter.");
-    return tutor_start_exercise(tutor, error);
+    return TRUE;
+}
+
+/* Only the learner can put their answer aside: a lesson's or a script's `reset` touches no file. */
+static gboolean run_reset(gpointer data, const Invocation *call, GError **error)
+{
+    Tutor *tutor = data;
+    if (tutor_at_exercise(tutor) && g_strcmp0(call->place.file, PROMPT_FILE) == 0)
+        return tutor_restart_answer(tutor, error) && tutor_start_exercise(tutor, error);
+    workspace_reset(tutor->options.workspace);
+    return TRUE;
 }
 
 static const Command commands[] = {

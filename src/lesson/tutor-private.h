@@ -1,12 +1,14 @@
 /* What tutor.c, which moves through lessons, shares with the other files of the tutor. */
 #pragma once
 
+#include "lesson/home.h"
 #include "lesson/progress.h"
 #include "lesson/tutor.h"
 
 struct Tutor {
     TutorOptions options;
     Course *course;           /* NULL until needed */
+    Desk desk;                /* set with `course` */
     Progress *progress;       /* set with `course` */
     Lesson *lesson;           /* NULL when none is open */
     const CourseEntry *entry; /* of `lesson`; NULL for one outside the course */
@@ -19,13 +21,9 @@ gboolean tutor_need_lesson(const Tutor *tutor, GError **error);
 gboolean tutor_show_step(Tutor *tutor, guint step, GError **error);
 void tutor_mark_done(Tutor *tutor);
 
-/* Takes `lesson` as the open one, and shows its heading. */
-void tutor_adopt(Tutor *tutor, Lesson *lesson);
+void tutor_show_heading(const Tutor *tutor);
 
 /* The first one from the current lesson on, and then from the start. NULL when all are done. */
 const CourseEntry *tutor_next_unfinished(const Tutor *tutor);
-
-/* Says where the learner's answer is, and loads it with the data of a case. */
-gboolean tutor_start_exercise(Tutor *tutor, GError **error);
 
 void tutor_add_exercise_commands(Tutor *tutor);

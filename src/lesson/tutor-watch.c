@@ -5,7 +5,6 @@
 #include "base/interrupt.h"
 #include "base/paths.h"
 #include "base/textfile.h"
-#include "lesson/home.h"
 #include "lesson/judge.h"
 #include "lesson/tutor-private.h"
 
@@ -58,8 +57,10 @@ static void judge(Watch *watch)
         return;
     }
     verdict_emit(&verdict, view, tutor->lesson->id, watch->is_own ? NULL : watch->path);
-    if (verdict.reason == NULL && watch->is_own)
-        tutor_mark_done(tutor);
+    if (verdict.reason != NULL || !watch->is_own)
+        return;
+    tutor_mark_done(tutor);
+    sink_note(view, "At the prompt, `solution` compares yours with ours, and `next` goes on.");
 }
 
 /* A state must last for two looks, so that a file is not judged half written. */
@@ -83,17 +84,16 @@ static void look(Watch *watch)
 static gboolean turn_to(Watch *watch, const char *name, const char *file, GError **error)
 {
     Tutor *tutor = watch->tutor;
-    const char *source = course_resolve(tutor->course, name, error);
-    Lesson *lesson = source != NULL ? lesson_load(source, error) : NULL;
-    if (lesson == NULL)
+    if (!tutor_load(tutor, name, error))
         return FALSE;
-    tutor_adopt(tutor, lesson);
+    const Lesson *lesson = tutor->lesson;
+    tutor_show_heading(tutor);
     g_clear_pointer(&watch->path, g_free);
     g_clear_pointer(&watch->judged, g_free);
     if (lesson->exercise == NULL)
         return TRUE;
     watch->is_own = file == NULL;
-    watch->path = file != NULL ? g_strdup(file) : home_answer(tutor->course, lesson, error);
+    watch->path = file != NULL ? g_strdup(file) : home_answer(&tutor->desk, lesson, error);
     if (watch->path == NULL)
         return FALSE;
     g_autofree char *shown = paths_abbreviate(watch->path);

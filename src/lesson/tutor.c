@@ -1,6 +1,5 @@
 #include "lesson/tutor-private.h"
 
-#include "lesson/home.h"
 #include "lesson/player.h"
 
 const Course *tutor_course(Tutor *tutor, GError **error)
@@ -8,10 +7,16 @@ const Course *tutor_course(Tutor *tutor, GError **error)
     if (tutor->course == NULL)
         tutor->course = course_load(tutor->options.course_folder, error);
     if (tutor->course != NULL && tutor->progress == NULL) {
-        g_autofree char *folder = home_of_course(tutor->course);
+        tutor->desk.course = tutor->course;
+        g_autofree char *folder = home_of_course(&tutor->desk);
         tutor->progress = progress_open(folder, tutor->options.view);
     }
     return tutor->course;
+}
+
+void tutor_enter_classroom(Tutor *tutor)
+{
+    tutor->desk.in_class = TRUE;
 }
 
 gboolean tutor_need_lesson(const Tutor *tutor, GError **error)
@@ -69,7 +74,7 @@ gboolean tutor_show_step(Tutor *tutor, guint step, GError **error)
     return TRUE;
 }
 
-static void show_heading(const Tutor *tutor)
+HeadingEvent tutor_heading(const Tutor *tutor)
 {
     HeadingEvent heading = {tutor->lesson->id, tutor->lesson->title, 0, 0,
                             device_summary(tutor->options.device)};
@@ -77,38 +82,41 @@ static void show_heading(const Tutor *tutor)
         heading.number = tutor->entry->number;
         heading.total = tutor->course->entries->len;
     }
+    return heading;
+}
+
+void tutor_show_heading(const Tutor *tutor)
+{
+    HeadingEvent heading = tutor_heading(tutor);
     emit_heading(tutor->options.view, &heading);
 }
 
-void tutor_adopt(Tutor *tutor, Lesson *lesson)
+gboolean tutor_load(Tutor *tutor, const char *name, GError **error)
 {
+    const Course *course = tutor_course(tutor, error);
+    const char *path = course != NULL ? course_resolve(course, name, error) : NULL;
+    Lesson *lesson = path != NULL ? lesson_load(path, error) : NULL;
+    if (lesson == NULL)
+        return FALSE;
     g_clear_pointer(&tutor->lesson, lesson_free);
     tutor->lesson = lesson;
-    tutor->entry = course_entry_of(tutor->course, lesson->path);
-    tutor->hints_given = 0;
-    show_heading(tutor);
+    tutor->entry = course_entry_of(course, lesson->path);
+    tutor->step = tutor->hints_given = 0;
+    return TRUE;
 }
 
 /* `step` is from 1. One that the lesson lacks, as after an edit to it, is the nearest it has. */
-static gboolean open_at(Tutor *tutor, const char *path, guint step, GError **error)
+static gboolean open_at(Tutor *tutor, const char *name, guint step, GError **error)
 {
-    Lesson *lesson = lesson_load(path, error);
-    if (lesson == NULL)
+    if (!tutor_load(tutor, name, error))
         return FALSE;
-    tutor_adopt(tutor, lesson);
-    return tutor_show_step(tutor, CLAMP(step, 1, lesson->steps->len) - 1, error);
-}
-
-static const char *resolve(Tutor *tutor, const char *name, GError **error)
-{
-    const Course *course = tutor_course(tutor, error);
-    return course != NULL ? course_resolve(course, name, error) : NULL;
+    tutor_show_heading(tutor);
+    return tutor_show_step(tutor, CLAMP(step, 1, tutor->lesson->steps->len) - 1, error);
 }
 
 gboolean tutor_open(Tutor *tutor, const char *name, GError **error)
 {
-    const char *path = resolve(tutor, name, error);
-    return path != NULL && open_at(tutor, path, 1, error);
+    return open_at(tutor, name, 1, error);
 }
 
 const CourseEntry *tutor_next_unfinished(const Tutor *tutor)
@@ -138,6 +146,28 @@ gboolean tutor_resume(Tutor *tutor, GError **error)
     return TRUE;
 }
 
+/* Counts from `first`, a row that starts a part, to that part's end. */
+static void count_part(const Tutor *tutor, guint first, LessonEvent *row)
+{
+    const GPtrArray *entries = tutor->course->entries;
+    row->part_done = row->part_size = 0;
+    for (guint i = first; i < entries->len; i++, row->part_size++) {
+        const CourseEntry *entry = entries->pdata[i];
+        if (g_strcmp0(entry->part, row->part) != 0)
+            break;
+        row->part_done += progress_is_done(tutor->progress, entry->id);
+    }
+}
+
+/* The list is longer than a screen, so its last line says where the learner is. */
+static char *sum_up(guint done, guint total, const CourseEntry *current)
+{
+    if (current == NULL)
+        return g_strdup_printf("All %u lessons are done.", total);
+    return g_strdup_printf("%u of %u done. You are at lesson %u: %s", done, total, current->number,
+                           current->title);
+}
+
 gboolean tutor_list(Tutor *tutor, GError **error)
 {
     const Course *course = tutor_course(tutor, error);
@@ -145,18 +175,23 @@ gboolean tutor_list(Tutor *tutor, GError **error)
         return FALSE;
     progress_refresh(tutor->progress);
     const CourseEntry *current = tutor->entry != NULL ? tutor->entry : tutor_next_unfinished(tutor);
-    const char *part = NULL;
-    for (guint i = 0; i < course->entries->len; i++) {
+    LessonEvent row = {0};
+    for (guint i = 0, done = 0, total = course->entries->len; i < total; i++) {
         const CourseEntry *entry = course->entries->pdata[i];
-        emit_lesson(tutor->options.view,
-                    &(LessonEvent){.id = entry->id,
-                                   .title = entry->title,
-                                   .part = entry->part,
-                                   .first_of_part = g_strcmp0(part, entry->part) != 0,
-                                   .number = entry->number,
-                                   .done = progress_is_done(tutor->progress, entry->id),
-                                   .current = entry == current});
-        part = entry->part;
+        row.first_of_part = g_strcmp0(row.part, entry->part) != 0;
+        row.id = entry->id;
+        row.title = entry->title;
+        row.part = entry->part;
+        row.number = entry->number;
+        row.done = progress_is_done(tutor->progress, entry->id);
+        row.step = progress_step(tutor->progress, entry->id);
+        row.current = entry == current;
+        if (row.first_of_part)
+            count_part(tutor, i, &row);
+        done += row.done;
+        g_autofree char *summary = i + 1 == total ? sum_up(done, total, current) : NULL;
+        row.summary = summary;
+        emit_lesson(tutor->options.view, &row);
     }
     return TRUE;
 }
@@ -173,7 +208,7 @@ static gboolean run_lesson(gpointer data, const Invocation *call, GError **error
     if (*call->text == '\0' && tutor->lesson == NULL)
         return tutor_resume(tutor, error);
     if (*call->text == '\0') {
-        show_heading(tutor);
+        tutor_show_heading(tutor);
         return tutor_show_step(tutor, tutor->step, error);
     }
     g_auto(GStrv) words = NULL;
@@ -185,8 +220,7 @@ static gboolean run_lesson(gpointer data, const Invocation *call, GError **error
     g_autofree char *folder =
         g_canonicalize_filename(call->folder != NULL ? call->folder : ".", NULL);
     g_autofree char *file = g_canonicalize_filename(words[0], folder);
-    const char *path = resolve(tutor, g_str_has_suffix(file, ".md") ? file : words[0], error);
-    return path != NULL && open_at(tutor, path, (guint)step, error);
+    return open_at(tutor, g_str_has_suffix(file, ".md") ? file : words[0], (guint)step, error);
 }
 
 static gboolean run_next(gpointer data, const Invocation *call G_GNUC_UNUSED, GError **error)
@@ -210,7 +244,7 @@ static gboolean run_back(gpointer data, const Invocation *call G_GNUC_UNUSED, GE
     if (!tutor_need_lesson(tutor, error))
         return FALSE;
     if (tutor->step <= 1)
-        show_heading(tutor);
+        tutor_show_heading(tutor);
     return tutor_show_step(tutor, MAX(tutor->step, 1) - 1, error);
 }
 
@@ -259,9 +293,28 @@ void tutor_free(Tutor *tutor)
     g_free(tutor);
 }
 
-gboolean tutor_has_lesson(const Tutor *tutor)
+const Lesson *tutor_lesson(const Tutor *tutor)
 {
-    return tutor->lesson != NULL;
+    return tutor->lesson;
+}
+
+guint tutor_step(const Tutor *tutor)
+{
+    return tutor->step;
+}
+
+void tutor_set_step(Tutor *tutor, guint step)
+{
+    tutor->step = step;
+}
+
+char *tutor_bookmark(const Tutor *tutor)
+{
+    const Lesson *lesson = tutor->lesson;
+    if (tutor->entry != NULL && tutor->course->built_in)
+        return g_strdup_printf("lesson %s %u", lesson->id, tutor->step + 1);
+    g_autofree char *name = g_path_get_basename(lesson->path);
+    return g_strdup_printf("lesson \"%s/%s\" %u", lesson->folder, name, tutor->step + 1);
 }
 
 gboolean tutor_has_failed(const Tutor *tutor)

@@ -1,5 +1,6 @@
 libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
-libcudalearn_a_SOURCES += src/view/highlight.c src/view/highlight.h
+libcudalearn_a_SOURCES += src/view/highlight.c src/view/highlight.h src/view/scroll.c src/view/scroll.h
+libcudalearn_a_SOURCES += src/view/html.c src/view/html.h src/view/html-text.c src/view/html-text.h
 
 libcudalearn_a_SOURCES += \
 	src/view/access.c \

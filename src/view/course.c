@@ -10,14 +10,24 @@ static void new_line(Terminal *terminal)
 
 void text_lesson(Terminal *terminal, const LessonEvent *event)
 {
-    if (event->first_of_part && event->part != NULL)
-        terminal_paragraph(terminal, STYLE_BOLD, 0, event->part);
+    if (event->first_of_part && event->part != NULL) {
+        terminal_flow(terminal, STYLE_BOLD, 0, event->part);
+        terminal_print(terminal, STYLE_DIM, " (%u of %u done)", event->part_done, event->part_size);
+        new_line(terminal);
+    }
     terminal_print(terminal, STYLE_BOLD, "%s", event->current ? ">" : " ");
     terminal_print(terminal, STYLE_GOOD, " %-4s", event->done ? "done" : "");
     terminal_print(terminal, STYLE_PLAIN, " %3u  ", event->number);
     terminal_print(terminal, STYLE_CODE, "%s ", event->id);
     terminal_move_to(terminal, TITLE_COLUMN);
-    terminal_paragraph(terminal, STYLE_PLAIN, TITLE_COLUMN, event->title);
+    terminal_flow(terminal, STYLE_PLAIN, TITLE_COLUMN, event->title);
+    g_autofree char *place = g_strdup_printf(" (at step %u)", event->step);
+    terminal_paragraph(terminal, STYLE_DIM, TITLE_COLUMN,
+                       !event->done && event->step > 1 ? place : "");
+    if (event->summary != NULL) {
+        new_line(terminal);
+        terminal_paragraph(terminal, STYLE_PLAIN, 0, event->summary);
+    }
 }
 
 void encode_lesson(json_t *object, const LessonEvent *event)
@@ -28,6 +38,8 @@ void encode_lesson(json_t *object, const LessonEvent *event)
     set_integer(object, "number", event->number);
     set_boolean(object, "done", event->done);
     set_boolean(object, "current", event->current);
+    if (event->step > 0)
+        set_integer(object, "step", event->step);
 }
 
 void text_heading(Terminal *terminal, const HeadingEvent *event)

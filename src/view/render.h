@@ -14,6 +14,9 @@
 EVENTS(X)
 #undef X
 
+/* Calls the text renderer of `kind`. */
+void text_event(Terminal *terminal, EventKind kind, const void *event);
+
 /* A picture has a third. */
 #define X(name, Type) void draw_##name(Svg *svg, const Type *event);
 PICTURE_EVENTS(X)

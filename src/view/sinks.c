@@ -30,6 +30,18 @@ static int current_width(const TextOptions *options)
     return CLAMP(size.ws_col, NARROWEST, WIDEST);
 }
 
+void text_event(Terminal *terminal, EventKind kind, const void *event)
+{
+    switch (kind) {
+#define X(name, Type)                 \
+    case EVENT_##name:                \
+        text_##name(terminal, event); \
+        break;
+        EVENTS(X)
+#undef X
+    }
+}
+
 static void emit_as_text(Sink *sink, EventKind kind, const void *event)
 {
     const TextOptions *options = &((FileSink *)sink)->options;
@@ -39,14 +51,7 @@ static void emit_as_text(Sink *sink, EventKind kind, const void *event)
     Terminal terminal = {.text = text,
                          .width = current_width(options),
                          .colour = options->colour && (!apart || isatty(fileno(file)))};
-    switch (kind) {
-#define X(name, Type)                  \
-    case EVENT_##name:                 \
-        text_##name(&terminal, event); \
-        break;
-        EVENTS(X)
-#undef X
-    }
+    text_event(&terminal, kind, event);
     busy_wipe();
     fwrite(text->str, 1, text->len, file);
     fflush(file);

@@ -71,6 +71,8 @@ struct Workspace {
     CommandTable *stepping_commands; /* these come first while the stepper is open */
     GString *typed; /* what was typed at the prompt, so that places in it stay good */
     int typed_lines;
+    Listener *listener; /* may be NULL */
+    gpointer listener_data;
     Session now;
 };
 
@@ -86,9 +88,6 @@ Scanner scan_arguments(const Invocation *call);
 
 /* Whether a person is at the prompt, who would like to hear that a statement did something. */
 gboolean is_typed_in(Place place);
-
-/* `path` as seen from `folder`. The caller frees it. */
-char *resolve_path(const char *folder, const char *path);
 
 /* data.c */
 gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **error);

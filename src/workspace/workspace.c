@@ -77,6 +77,12 @@ Sink *workspace_set_sink(Workspace *workspace, Sink *sink)
     return before;
 }
 
+void workspace_listen(Workspace *workspace, Listener *listener, gpointer data)
+{
+    workspace->listener = listener;
+    workspace->listener_data = data;
+}
+
 CommandTable *workspace_commands(Workspace *workspace)
 {
     return workspace->commands;
@@ -256,7 +262,12 @@ gboolean workspace_run(Workspace *workspace, const char *text, Place origin, con
         g_autoptr(Statement) statement = statement_next(&scanner);
         if (statement == NULL)
             return TRUE;
-        if (!run_statement(workspace, statement, folder, error)) {
+        GError *failure = NULL;
+        gboolean ran = run_statement(workspace, statement, folder, &failure);
+        if (origin.file == NULL && workspace->listener != NULL)
+            workspace->listener(workspace->listener_data, statement, failure);
+        if (!ran) {
+            g_propagate_error(error, failure);
             error_locate(error, (Place){statement->place.file, statement->place.line, 0});
             return FALSE;
         }

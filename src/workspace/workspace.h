@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/device.h"
-#include "lang/command.h"
+#include "lang/statement.h"
 
 typedef struct Workspace Workspace;
 
@@ -25,7 +25,14 @@ CommandTable *workspace_commands(Workspace *workspace);
 gboolean workspace_run(Workspace *workspace, const char *text, Place origin, const char *folder,
                        GError **error);
 
-/* The same for a script, with paths relative to its folder. "-" is standard input. */
+/* It hears of each statement that was typed at the prompt, once that has run or failed. */
+typedef void Listener(gpointer data, const Statement *statement, const GError *failure);
+void workspace_listen(Workspace *workspace, Listener *listener, gpointer data);
+
+/* What a statement means by `path`, which may start with ~/. The caller frees it. */
+char *resolve_path(const char *folder, const char *path);
+
+/* workspace_run for a script, with paths relative to its folder. "-" is standard input. */
 gboolean workspace_run_file(Workspace *workspace, const char *path, GError **error);
 
 /* Whether `text` stops in the middle of a statement, so that the prompt should read on. */

@@ -1,0 +1,39 @@
+/* cudalearn handout. */
+#include "lesson/handout.h"
+
+#include <string.h>
+
+#include "base/datafile.h"
+#include "cli/session.h"
+#include "cli/subcommands.h"
+
+static gboolean write_handout(Session *session, const Options *options, GError **error)
+{
+    if (!tutor_load(session->tutor, options->arguments[0], error))
+        return FALSE;
+    const ClassOptions *own = &options->classroom;
+    const Lesson *lesson = tutor_lesson(session->tutor);
+    g_autofree char *path =
+        own->output != NULL ? g_strdup(own->output) : g_strconcat(lesson->id, ".html", NULL);
+    /* So that a slip cannot overwrite a lesson or a kernel. */
+    if (!g_regex_match_simple("\\.html?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return fail(error, ERROR_INPUT, "a handout's name ends in .html, which `%s` does not",
+                    path);
+    HeadingEvent heading = tutor_heading(session->tutor);
+    g_autofree char *page =
+        handout_make(session_performance(session), &heading, own->solutions, error);
+    if (page == NULL || !datafile_save_bytes(path, page, strlen(page), error))
+        return FALSE;
+    sink_note(session->view, "Wrote %s, %s the hints and the solution.", path,
+              own->solutions ? "with" : "without");
+    return TRUE;
+}
+
+Status subcommand_handout(const Options *options, Sink *view)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_open(options, view, &error);
+    if (session == NULL || !write_handout(session, options, &error))
+        return report(view, error);
+    return STATUS_OK;
+}

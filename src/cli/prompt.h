@@ -1,0 +1,7 @@
+#pragma once
+
+#include "cli/session.h"
+
+/* Reads and runs statements from the terminal, until Ctrl-D or `quit`. Ctrl-C stops what is running
+ * or being typed. The prompt itself goes to `out`. */
+void prompt_converse(Session *session, FILE *out);

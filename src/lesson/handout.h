@@ -1,0 +1,8 @@
+/* A lesson as one HTML page, with what its steps show when they are run. */
+#pragma once
+
+#include "lesson/player.h"
+
+/* The caller frees the result. A step that fails to run is an error. */
+char *handout_make(Performance performance, const HeadingEvent *heading, gboolean with_solution,
+                   GError **error);
