@@ -1,0 +1,8 @@
+// n counts particles, and each has three floats.
+__global__ void drift(float *position, const float *velocity, int n)
+{
+    int stride = gridDim.x * blockDim.x;
+    int start = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int i = start; i < n; i += stride)
+        position[i] += velocity[i];
+}

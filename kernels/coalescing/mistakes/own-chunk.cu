@@ -1,0 +1,9 @@
+// A thread's own elements are neighbours, so those of a warp's lanes are far apart.
+__global__ void drift(float *position, const float *velocity, int n)
+{
+    int threads = gridDim.x * blockDim.x;
+    int each = (3 * n + threads - 1) / threads;
+    int first = (blockIdx.x * blockDim.x + threadIdx.x) * each;
+    for (int i = first; i < first + each && i < 3 * n; i++)
+        position[i] += velocity[i];
+}

@@ -1,0 +1,9 @@
+// Right, but every thread queues for the one address.
+__global__ void dot(const float *a, const float *b, float *result, int n)
+{
+    int t = threadIdx.x, stride = gridDim.x * blockDim.x;
+    float sum = 0;
+    for (int i = blockIdx.x * blockDim.x + t; i < n; i += stride)
+        sum += a[i] * b[i];
+    atomicAdd(result, sum);
+}

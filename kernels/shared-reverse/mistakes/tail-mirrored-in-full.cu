@@ -1,0 +1,12 @@
+// The last piece does not fill its tile.
+__global__ void reverse_pieces(int *a, int n)
+{
+    __shared__ int tile[256];
+    int t = threadIdx.x, start = blockIdx.x * 256;
+    int count = min(256, n - start);
+    if (t < count)
+        tile[t] = a[start + t];
+    __syncthreads();
+    if (t < count)
+        a[start + t] = tile[255 - t];
+}
