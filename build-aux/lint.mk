@@ -14,7 +14,7 @@ lint-format:
 		$(call lint_files,headers,-name '*.cuh')
 
 lint-shell:
-	cd $(srcdir) && shellcheck --external-sources --source-path=SCRIPTDIR \
+	cd $(srcdir) && shellcheck --external-sources --source-path=SCRIPTDIR completion/cudalearn \
 		$(sort $(call lint_scripts,\b(ba)?sh\b) $(call lint_files,tests,-name '*.bats' -o -name '*.bash'))
 
 lint-python:

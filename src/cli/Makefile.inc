@@ -13,12 +13,24 @@ cudalearn_SOURCES = \
 	src/cli/prompt.c src/cli/prompt.h \
 	src/cli/screen.c src/cli/screen.h \
 	src/cli/session.c src/cli/session.h \
+	src/cli/shell-words.c src/cli/shell-words.h \
 	src/cli/signals.c src/cli/signals.h \
 	src/cli/subcommands.c src/cli/subcommands.h
 cudalearn_CPPFLAGS = $(AM_CPPFLAGS) $(READLINE_CFLAGS)
 cudalearn_LDADD = $(LDADD) $(READLINE_LIBS)
 
-EXTRA_DIST += build-aux/describe-commands
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_bashcompletion_DATA = completion/cudalearn
+dist_zshcompletion_DATA = completion/_cudalearn
+
+nodist_man1_MANS = cudalearn.1
+CLEANFILES += cudalearn.1
+cudalearn.1: docs/cudalearn.1.in build-aux/describe-options cudalearn$(EXEEXT)
+	$(AM_V_GEN)$(srcdir)/build-aux/describe-options ./cudalearn $(srcdir)/docs/cudalearn.1.in >$@.new
+	$(AM_V_at)mv $@.new $@
+
+EXTRA_DIST += build-aux/describe-commands build-aux/describe-options
 
 .PHONY: docs
 docs: cudalearn

@@ -4,6 +4,7 @@
 
 #include "base/busy.h"
 #include "cli/options.h"
+#include "cli/shell-words.h"
 #include "cli/signals.h"
 #include "view/view.h"
 
@@ -47,6 +48,10 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     /* Characters follow the user's locale. Numbers never do: they are C's. */
     setlocale(LC_CTYPE, "");
+    if (g_strcmp0(argv[1], COMPLETE_OPTION) == 0) {
+        shell_words_print(argv + 2);
+        return STATUS_OK;
+    }
     signals_install();
     busy_enable();
     Status status = run(argv);
