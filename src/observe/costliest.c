@@ -48,19 +48,12 @@ static Costliest *offer(GArray *found, const Costliest *candidate)
 /* What the same bytes would cost if they lay side by side. */
 static guint least_cost(const Traffic *request, guint together)
 {
-    guint n_distinct = 0, n_groups = 0;
+    guint n_groups = 0;
     for (guint first = 0; first < WARP_SIZE; first += together)
         n_groups += (request->lanes >> first & ALL_LANES >> (WARP_SIZE - together)) != 0;
     if (request->space == SPACE_SHARED)
         return n_groups;
-    FOR_LANES_IN (lane, request->lanes) {
-        gint other = (gint)lane - 1;
-        while (other >= 0 && (!(request->lanes >> other & 1) ||
-                              request->addresses[other] != request->addresses[lane]))
-            other--;
-        n_distinct += other < 0;
-    }
-    return (n_distinct * request->size + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    return (count_distinct(request, 0) * request->size + SECTOR_BYTES - 1) / SECTOR_BYTES;
 }
 
 static void on_access(Observer *observer, Warp *warp, const Access *access)

@@ -24,13 +24,24 @@ static gboolean add_distinct(guint64 *items, guint *count, guint64 item)
     return TRUE;
 }
 
+guint count_distinct(const Traffic *request, guint low_bits)
+{
+    guint64 seen[WARP_SIZE], greatest = 0;
+    guint count = 0;
+    FOR_LANES_IN (lane, request->lanes) {
+        guint64 item = request->addresses[lane] >> low_bits;
+        /* Addresses mostly rise from lane to lane, and then need no search. */
+        if (item > greatest)
+            seen[count++] = greatest = item;
+        else
+            add_distinct(seen, &count, item);
+    }
+    return count;
+}
+
 guint count_sectors(const Traffic *request)
 {
-    guint64 sectors[WARP_SIZE];
-    guint count = 0;
-    FOR_LANES_IN (lane, request->lanes)
-        add_distinct(sectors, &count, request->addresses[lane] / SECTOR_BYTES);
-    return count * MAX(request->size / SECTOR_BYTES, 1);
+    return count_distinct(request, (guint)__builtin_ctz(SECTOR_BYTES)) * MAX(request->size / SECTOR_BYTES, 1);
 }
 
 static gboolean is_paired(const Traffic *request, guint partner_bit)
