@@ -57,7 +57,9 @@ static char *advise_barrier(const Race *race)
     int first = MIN(race->earlier.place.line, race->later.place.line);
     int last = MAX(race->earlier.place.line, race->later.place.line);
     const char *reason =
-        race->earlier.thread / WARP_SIZE != race->later.thread / WARP_SIZE
+        race->access->region->space == SPACE_GLOBAL && race->run->n_blocks > 1
+            ? "If other blocks use it too, no barrier helps: write to another array."
+        : race->earlier.thread / WARP_SIZE != race->later.thread / WARP_SIZE
             ? "Without one, either thread may get there first."
             : "Even the lanes of one warp do not run in step; between them, __syncwarp() will do.";
     Looping looping = idiom_looping(program, race->access->op->instruction);

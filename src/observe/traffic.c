@@ -41,7 +41,8 @@ guint count_distinct(const Traffic *request, guint low_bits)
 
 guint count_sectors(const Traffic *request)
 {
-    return count_distinct(request, (guint)__builtin_ctz(SECTOR_BYTES)) * MAX(request->size / SECTOR_BYTES, 1);
+    return count_distinct(request, (guint)__builtin_ctz(SECTOR_BYTES)) *
+           MAX(request->size / SECTOR_BYTES, 1);
 }
 
 static gboolean is_paired(const Traffic *request, guint partner_bit)

@@ -15,10 +15,10 @@ typedef struct {
 
 void traffic_add(Traffic *request, const Access *access);
 
-/* For global memory. */
 /* How many different addresses the lanes have, if the low bits are left aside. */
 guint count_distinct(const Traffic *request, guint low_bits);
 
+/* For global memory. */
 guint count_sectors(const Traffic *request);
 
 /* For shared memory. Only lanes that are served together can conflict. */

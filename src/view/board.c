@@ -125,11 +125,11 @@ static void print_key(const Board *board, Terminal *terminal)
     for (guint i = 0; i < board->key_tiles->len; i++) {
         const Tile *tile = &g_array_index(board->key_tiles, Tile, i);
         const char *meaning = board->key_meanings->pdata[i];
-        if (terminal->column + text_width(tile->text) + text_width(meaning) + 4 >= terminal->width)
+        if (terminal->column + text_width(tile->text) + text_width(meaning) + 6 >= terminal->width)
             terminal_end_line(terminal);
         terminal_move_to(terminal, terminal->column > 0 ? terminal->column + 3 : 0);
         print_tile(terminal, tile, 0);
-        terminal_move_to(terminal, terminal->column + 1);
+        terminal_print(terminal, STYLE_DIM, " = ");
         terminal_flow(terminal, STYLE_DIM, 2, meaning);
     }
     terminal_end_line(terminal);

@@ -13,7 +13,7 @@ static void text_timeline(Terminal *terminal, const CallEvent *event)
     terminal_print(terminal, STYLE_BOLD, "%s ", event->function);
     if (event->summary[0] != '\0')
         terminal_move_to(terminal, SUMMARY_COLUMN);
-    terminal_print(terminal, STYLE_PLAIN, "%s", event->summary);
+    terminal_flow(terminal, STYLE_PLAIN, SUMMARY_COLUMN, event->summary);
     terminal_end_line(terminal);
 }
 
