@@ -44,12 +44,12 @@ EXTRA_DIST += $(data_folders) README.md LICENSE docs quickstart \
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy
 DISTCLEANFILES = source-folder
 
-# Each benchmark skips a peer that is not installed, and the last needs a GPU.
+# Each benchmark skips a peer that is not installed, and the last two need a GPU.
 # The folder is distributed file by file, as naming it would run this target.
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(filter-out %/__pycache__,$(wildcard $(srcdir)/bench/*)))
 .PHONY: bench
 bench: all
-	for each in simulator inside latency gpu; do \
+	for each in simulator inside latency gpu ladders; do \
 		echo "== $$each" && $(srcdir)/bench/$$each ./cudalearn || exit; \
 	done
 

@@ -1,0 +1,14 @@
+// launch: sum<<<(n + 255) / 256, 256>>>(in, total, n)
+__global__ void sum(const float *in, float *total, int n)
+{
+    __shared__ float part[256];
+    int t = threadIdx.x, i = blockIdx.x * 256 + t;
+    part[t] = i < n ? in[i] : 0;
+    for (int half = 128; half > 0; half /= 2) {
+        __syncthreads();
+        if (t < half)
+            part[t] += part[t + half];
+    }
+    if (t == 0)
+        atomicAdd(total, part[0]);
+}

@@ -1,0 +1,13 @@
+// Each thread writes what it read, so the tile changes nothing.
+// launch: transpose<<<dim3((cols+31)/32, (rows+31)/32), dim3(32, 32)>>>(in, out, rows, cols)
+__global__ void transpose(const float *in, float *out, int rows, int cols)
+{
+    __shared__ float tile[32][33];
+    int x = threadIdx.x, left = blockIdx.x * 32;
+    int y = threadIdx.y, top = blockIdx.y * 32;
+    if (top + y < rows && left + x < cols)
+        tile[y][x] = in[(top + y) * cols + left + x];
+    __syncthreads();
+    if (top + y < rows && left + x < cols)
+        out[(left + x) * rows + top + y] = tile[y][x];
+}

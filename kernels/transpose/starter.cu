@@ -1,0 +1,8 @@
+// launch: transpose<<<dim3((cols+31)/32, (rows+31)/32), dim3(32, 32)>>>(in, out, rows, cols)
+__global__ void transpose(const float *in, float *out, int rows, int cols)
+{
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row < rows && col < cols)
+        out[col * rows + row] = in[row * cols + col];
+}
