@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/build.c src/compile/build.h \
 	src/compile/cache.c src/compile/cache.h \
 	src/compile/compiler.c src/compile/compiler.h \
+	src/compile/confinement.c src/compile/confinement.h \
 	src/compile/cubin.c src/compile/cubin.h \
 	src/compile/cuda-compilers.c src/compile/cuda-compilers.h \
 	src/compile/device-text.c src/compile/device-text.h \
@@ -13,6 +14,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/prototype.c src/compile/prototype.h \
 	src/compile/quota.c src/compile/quota.h \
 	src/compile/reference.h \
+	src/compile/sandbox.c src/compile/sandbox.h \
 	src/compile/scratch.c src/compile/scratch.h \
 	src/compile/tokens.c src/compile/tokens.h \
 	src/compile/toolkit.c src/compile/toolkit.h \
@@ -20,9 +22,13 @@ libcudalearn_a_SOURCES += \
 
 data_folders += headers
 
-pkglibexec_PROGRAMS += cudalearn-nvrtc cudalearn-host
+pkglibexec_PROGRAMS += cudalearn-nvrtc cudalearn-host cudalearn-confine
 
-cudalearn_nvrtc_SOURCES = src/compile/nvrtc-worker.c
+cudalearn_confine_SOURCES = src/compile/confine-helper.c
+cudalearn_confine_LDADD =
+
+cudalearn_nvrtc_SOURCES = src/compile/nvrtc-worker.c src/compile/nvrtc-files.c \
+	src/compile/nvrtc-files.h
 cudalearn_nvrtc_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CFLAGS)
 cudalearn_nvrtc_LDADD = libcudalearn.a $(GLIB_LIBS) $(NVRTC_LIBS)
 

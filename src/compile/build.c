@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "compile/cache.h"
+#include "compile/confinement.h"
 #include "compile/cuda-compilers.h"
 #include "compile/toolkit.h"
 
@@ -42,6 +43,7 @@ static GChecksum *make_key(const Toolkit *toolkit, const Unit *unit, const Build
     g_autofree char *stand_in = cuda_stand_in_header();
     g_autofree char *recipe = g_strdup_printf(RECIPE " %d %d", target->kind, target->architecture);
     cache_key_add(key, recipe);
+    confinement_mark_key(key);
     cache_key_add(key, target->instance);
     cache_key_add_version(key, toolkit->nvrtc);
     cache_key_add_version(key, toolkit->nvcc);

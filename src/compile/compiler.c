@@ -1,6 +1,11 @@
 #include "compile/compiler.h"
 
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "base/error.h"
+#include "compile/confinement.h"
 #include "compile/quota.h"
 #include "compile/scratch.h"
 
@@ -24,16 +29,31 @@ void compiler_explain_failure(const Unit *unit, Child *compiler, const GError *c
     else if (cause->code == CHANNEL_TIMED_OUT)
         fail(error, ERROR_INPUT, "compiling %s took more than %g seconds; %s", name,
              quota_compile_seconds(), advice);
+    else if (WIFSIGNALED(compiler->status) && WTERMSIG(compiler->status) == SIGKILL &&
+             confinement_is_on())
+        fail(error, ERROR_UNSUPPORTED, "the compiler was killed; the machine may be out of memory");
     else
         fail(error, ERROR_INPUT, "the compiler crashed on %s, or needed more than %d GiB (%s); %s",
              name, (int)(COMPILER_MEMORY_BYTES >> 30), end, advice);
 }
 
-static Child *start(const Unit *unit, const char *const *options, const char *scratch,
-                    const char *input, const char *output, GError **error)
+/* The copy that is compiled is not beside the headers that its original includes. nvcc hands its
+ * arguments to a shell, so a folder whose name the shell would act on is given through a link. */
+static char *folder_of_headers(const Unit *unit, const char *scratch)
 {
-    /* The copy that is compiled is not beside the headers that its original includes. */
     g_autofree char *beside = g_path_get_dirname(unit_main(unit)->name);
+    if (strpbrk(beside, "$`\\\"\n,") == NULL)
+        return g_steal_pointer(&beside);
+    g_autofree char *absolute = g_path_get_dirname(unit_main(unit)->path);
+    g_autofree char *link = g_build_filename(scratch, "beside", NULL);
+    return g_strdup(symlink(absolute, link) == 0 ? link : scratch);
+}
+
+/* `confined` holds the unit, or is NULL. */
+static Child *start(const Unit *unit, const GPtrArray *confined, const char *const *options,
+                    const char *scratch, const char *input, const char *output, GError **error)
+{
+    g_autofree char *beside = folder_of_headers(unit, scratch);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     for (; *options != NULL; options++)
         g_strv_builder_add(command, *options);
@@ -48,7 +68,10 @@ static Child *start(const Unit *unit, const char *const *options, const char *sc
 
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
-    Child *child = child_start((const char *const *)argv, unit->folder, environment, error);
+    const char *const *words = (const char *const *)argv;
+    Child *child = confined != NULL ? confinement_start(words, unit->folder, environment, confined,
+                                                        scratch, error)
+                                    : child_start(words, unit->folder, environment, error);
     if (child != NULL) {
         process_limit_memory(child->pid, COMPILER_MEMORY_BYTES);
         channel_allow(&child->channel, quota_compile_seconds());
@@ -69,7 +92,11 @@ Compilation *compiler_run(const Unit *unit, const char *const *options, const ch
         fail(error, ERROR_UNSUPPORTED, "%s", cause->message);
         return NULL;
     }
-    g_autoptr(Child) child = start(unit, options, scratch, input, output, error);
+    /* Only cc gets a .c file, and a reference is always the lesson's own. */
+    g_autoptr(GPtrArray) confined = g_str_has_suffix(source, ".c") ? NULL : g_ptr_array_new();
+    if (confined != NULL)
+        g_ptr_array_add(confined, (gpointer)unit);
+    g_autoptr(Child) child = start(unit, confined, options, scratch, input, output, error);
     if (child == NULL)
         return NULL;
     g_autoptr(GString) log = g_string_new(NULL);
@@ -77,6 +104,8 @@ Compilation *compiler_run(const Unit *unit, const char *const *options, const ch
         compiler_explain_failure(unit, child, cause, error);
         return NULL;
     }
+    if (confined != NULL && !confinement_audit(child, confined, scratch, log, error))
+        return NULL;
     Compilation *compilation = g_new0(Compilation, 1);
     compilation->log = g_strdup(log->str);
     char *binary;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "compile/confinement.h"
 #include "compile/nvrtc-protocol.h"
 #include "compile/quota.h"
 #include "compile/scratch.h"
@@ -81,8 +82,12 @@ static Worker *worker_start(GError **error)
         return NULL;
     g_autofree char *program = paths_helper("cudalearn-nvrtc");
     g_auto(GStrv) environment = worker_environment(toolkit);
-    const char *argv[] = {program, worker->scratch, NULL};
-    worker->child = child_start(argv, NULL, environment, error);
+    /* The learner's own headers come with each request. */
+    g_autofree char *stand_ins = paths_data("headers");
+    g_autofree char *ours = realpath(stand_ins, NULL), *theirs = realpath(toolkit->include, NULL);
+    const char *argv[] = {program, worker->scratch, confinement_is_on() ? theirs : NULL, ours,
+                          NULL};
+    worker->child = confinement_start(argv, NULL, environment, NULL, worker->scratch, error);
     return worker->child != NULL && greet(worker, error) ? g_steal_pointer(&worker) : NULL;
 }
 
@@ -138,7 +143,8 @@ Compilation *nvrtc_pool_compile(const Unit *unit, const NvrtcJob *job, GError **
     g_autoptr(Worker) worker = worker_take(description, error);
     if (worker == NULL)
         return NULL;
-    gboolean precompile = job->precompiled != NULL;
+    /* Nothing of one person's compile is kept for the next. */
+    gboolean precompile = job->precompiled != NULL && !confinement_is_on();
     if (precompile)
         g_hash_table_add(worker->heavy_jobs, g_strdup(description));
     GVariant *request =

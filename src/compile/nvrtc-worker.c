@@ -1,9 +1,11 @@
 /* cudalearn-nvrtc: the only process that loads NVRTC. It stays warm between compiles, and is killed
- * when one takes too long. Its argument is a folder for precompiled headers. */
+ * when one takes too long. Its first argument is a folder for precompiled headers. Any others
+ * are the only folders that it may read headers from. */
 #include <nvrtc.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "compile/nvrtc-files.h"
 #include "compile/nvrtc-protocol.h"
 #include "compile/quota.h"
 #include "compile/scratch.h"
@@ -101,13 +103,15 @@ static GVariant *compile(GVariant *request)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
+    if (argc < 2) {
         g_printerr("cudalearn starts this program itself\n");
         return 2;
     }
     scratch = g_strdup(argv[1]);
     Channel channel = channel_serve(remove_scratch);
     process_limit_memory(getpid(), COMPILER_MEMORY_BYTES);
+    if (argc > 2)
+        nvrtc_files_restrict(argv + 2);
     int major = 0, minor = 0;
     nvrtcVersion(&major, &minor);
     GVariant *answer = g_variant_new(NVRTC_GREETING, major, minor);

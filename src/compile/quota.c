@@ -21,3 +21,13 @@ guint64 quota_cache_bytes(void)
 {
     return (guint64)(setting("CUDALEARN_CACHE_MB", 512) * (1 << 20));
 }
+
+double quota_answer_seconds(void)
+{
+    return setting("CUDALEARN_ANSWER_SECONDS", 60);
+}
+
+guint64 quota_answer_bytes(void)
+{
+    return (guint64)(setting("CUDALEARN_ANSWER_MB", 2048) * (1 << 20));
+}

@@ -11,3 +11,7 @@
 double quota_compile_seconds(void);
 double quota_reference_seconds(void);
 guint64 quota_cache_bytes(void);
+
+/* For all the cases of one answer under `check`, with its compilers. */
+double quota_answer_seconds(void);
+guint64 quota_answer_bytes(void);

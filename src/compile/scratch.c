@@ -1,5 +1,6 @@
 #include "compile/scratch.h"
 
+#include <ftw.h>
 #include <glib/gstdio.h>
 
 #include "base/error.h"
@@ -15,13 +16,16 @@ Scratch *scratch_new(GError **error)
     return g_canonicalize_filename(folder, NULL);
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+{
+    g_remove(path);
+    return 0;
+}
+
 void scratch_free(Scratch *scratch)
 {
-    g_autoptr(GDir) listing = g_dir_open(scratch, 0, NULL);
-    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
-        g_autofree char *path = g_build_filename(scratch, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(scratch);
+    enum { OPEN_FOLDERS = 16 };
+    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     g_free(scratch);
 }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "compile/cache.h"
+#include "compile/confinement.h"
 #include "compile/quota.h"
 #include "compile/tokens.h"
 
@@ -113,9 +114,12 @@ static char *locate_header(const Unit *unit, const UnitFile *from, const Include
     return found;
 }
 
-static gboolean resolve(Unit *unit, const UnitFile *from, Include *include, GError **error)
+static gboolean resolve(Unit *unit, const UnitFile *from, Include *include, Place place,
+                        GError **error)
 {
     g_autofree char *name = locate_header(unit, from, include);
+    if (!confinement_check_include(unit, include->name, name, place, error))
+        return FALSE;
     if (name == NULL)
         return TRUE;
     include->file = (UnitFile *)unit_find(unit, name);
@@ -129,12 +133,17 @@ static gboolean resolve(Unit *unit, const UnitFile *from, Include *include, GErr
 
 static gboolean read_includes(Unit *unit, UnitFile *file, GError **error)
 {
-    const char *cursor = file->text;
+    const char *cursor = file->text, *counted = file->text;
+    Place place = {file->name, 1, 0};
     for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;) {
         const char *operand = cxx_directive_operand(token, "include");
         if (operand == NULL)
             continue;
+        for (; counted < token.start; counted++)
+            place.line += *counted == '\n';
         if (*operand != '"' && *operand != '<') {
+            if (!confinement_check_include(unit, NULL, NULL, place, error))
+                return FALSE;
             unit->opaque = TRUE;
             continue;
         }
@@ -142,7 +151,7 @@ static gboolean read_includes(Unit *unit, UnitFile *file, GError **error)
                            .quoted = *operand == '"',
                            .offset = (gsize)(token.start - file->text),
                            .length = token.length};
-        gboolean resolved = resolve(unit, file, &include, error);
+        gboolean resolved = resolve(unit, file, &include, place, error);
         g_array_append_val(file->includes, include);
         if (!resolved)
             return FALSE;

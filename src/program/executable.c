@@ -10,6 +10,7 @@
 #include "base/paths.h"
 #include "compile/cache.h"
 #include "compile/compiler.h"
+#include "compile/confinement.h"
 #include "compile/diagnostics.h"
 #include "compile/quota.h"
 #include "compile/toolkit.h"
@@ -86,6 +87,7 @@ static GPtrArray *start_command(const Target *target, const char *nvcc)
 static GChecksum *make_key(const Target *target, const GPtrArray *command)
 {
     GChecksum *key = cache_key_new();
+    confinement_mark_key(key);
     cache_key_add_version(key, command->pdata[0]);
     cache_key_add(key, target->flags->separate ? "separate" : "whole");
     for (guint i = 1; i < command->len; i++)
@@ -136,15 +138,18 @@ static gboolean run_nvcc(const Target *target, GPtrArray *command, GString *log,
     g_ptr_array_add(command, NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     environment = g_environ_setenv(environment, "TMPDIR", target->folder, TRUE);
-    g_autoptr(Child) nvcc = child_start((const char **)command->pdata, NULL, environment, error);
+    g_autoptr(Child) nvcc = confinement_start((const char **)command->pdata,
+                                              ((const Unit *)target->units->pdata[0])->folder,
+                                              environment, target->units, target->folder, error);
     if (nvcc == NULL)
         return FALSE;
     process_limit_memory(nvcc->pid, COMPILER_MEMORY_BYTES);
     channel_allow(&nvcc->channel, PATIENCE * quota_compile_seconds());
     g_autoptr(GError) cause = NULL;
     if (child_wait(nvcc, log, &cause))
-        return nvcc->status == 0 ||
-               build_fail(target->units, log->str, target->recipe->gpu != NULL, error);
+        return confinement_audit(nvcc, target->units, target->folder, log, error) &&
+               (nvcc->status == 0 ||
+                build_fail(target->units, log->str, target->recipe->gpu != NULL, error));
     if (g_error_matches(cause, CHANNEL_ERROR, CHANNEL_TIMED_OUT))
         return fail(error, ERROR_INPUT, "building the program took more than %g seconds",
                     PATIENCE * quota_compile_seconds());

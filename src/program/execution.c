@@ -15,6 +15,8 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "compile/confinement.h"
+#include "compile/sandbox.h"
 #include "compile/toolkit.h"
 #include "compile/unit.h"
 #include "config.h"
@@ -123,6 +125,26 @@ static void prepare_child(gpointer data)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
+static void confine(const Executable *executable, GStrv *argv, GStrv *environment)
+{
+    g_auto(GStrv) bare = *argv;
+    *argv =
+        sandbox_command(&(Sandbox){sandbox_for_programs(), executable->units, executable->folder,
+                                   executable->folder, .alone = TRUE, .gpu = executable->on_gpu},
+                        (const char *const *)bare);
+    *environment =
+        g_environ_setenv(sandbox_environment(*environment), "TMPDIR", executable->folder, TRUE);
+}
+
+/* bubblewrap exits with 128 and the number of the signal that ended its command. */
+static int see_through_sandbox(int status)
+{
+    int number = WIFEXITED(status) ? WEXITSTATUS(status) - SIGNAL_STATUS : 0;
+    gboolean is_signal = number > 0 && number <= SIGSYS && confinement_is_on() &&
+                         sandbox_for_programs() == SANDBOX_BUBBLEWRAP;
+    return is_signal ? W_EXITCODE(0, number) : status;
+}
+
 static gboolean start(const Executable *executable, Process *process, GError **error)
 {
     const RunOptions *options = process->options;
@@ -132,8 +154,11 @@ static gboolean start(const Executable *executable, Process *process, GError **e
         g_strv_builder_add(command, *word);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_auto(GStrv) environment = make_environment(executable, process);
+    if (confinement_is_on())
+        confine(executable, &argv, &environment);
     g_autoptr(GError) cause = NULL;
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                         (options->capture ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
     if (!g_spawn_async_with_fds(options->capture ? executable->folder : NULL, argv, environment,
                                 flags, prepare_child, process, &process->pid, process->streams[0],
@@ -207,8 +232,10 @@ static void conclude(Execution *execution, int status, Sink *sink)
         }
     }
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE && !is_explained) {
-        execution->crash =
-            g_strdup_printf("the program was ended by a signal: %s", g_strsignal(WTERMSIG(status)));
+        execution->crash = WTERMSIG(status) == SIGXFSZ
+                               ? g_strdup("the program printed or wrote more than it may")
+                               : g_strdup_printf("the program was ended by a signal: %s",
+                                                 g_strsignal(WTERMSIG(status)));
         emit_error(sink, &(ProblemEvent){.message = execution->crash});
     }
 }
@@ -227,7 +254,7 @@ Execution *executable_run(const Executable *executable, const RunOptions *option
     execution->errors = read_stream(process.streams[2]);
     if (!ledger_close(ledger, error) || !interrupt_check(error))
         return NULL;
-    conclude(execution, status, sink);
+    conclude(execution, see_through_sandbox(status), sink);
     return g_steal_pointer(&execution);
 }
 
