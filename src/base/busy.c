@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PATIENCE = G_USEC_PER_SEC, PERIOD = G_USEC_PER_SEC / 5, USUAL_WIDTH = 80 };
@@ -133,4 +134,11 @@ void busy_wipe(void)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&line.lock);
     draw("");
     line.since = g_get_monotonic_time();
+}
+
+void busy_wipe_for(FILE *file)
+{
+    struct stat status;
+    if (line.is_enabled && (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode)))
+        busy_wipe();
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdio.h>
 
 /* Until this is called, and unless standard error is a terminal, the rest does nothing. */
 void busy_enable(void);
@@ -30,3 +31,6 @@ void busy_report(guint64 done, guint64 total);
 
 /* Wipes the line, and starts the second anew. Call it before printing. */
 void busy_wipe(void);
+
+/* The same, unless what is printed to `file` goes to a disk. */
+void busy_wipe_for(FILE *file);

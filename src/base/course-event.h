@@ -1,5 +1,5 @@
-/* The events about lessons and the set-up. Include base/event.h for them. view/course.c renders
- * them, and view/markdown.c defines text_page. */
+/* The events about lessons and the set-up. Include base/event.h for them. view/course.c and
+ * view/verdict.c render them, and view/markdown.c defines text_page. */
 #pragma once
 
 #include "base/source.h"
@@ -39,6 +39,14 @@ typedef struct {
     const char *advice;  /* what the learner can do now */
 } StepEvent;
 
+/* How an answer did in one case. */
+typedef struct {
+    const char *name; /* NULL when the case is hidden */
+    double points;
+    const char *reason;             /* NULL when it passed */
+    const char *message, *evidence; /* may be NULL */
+} CaseResult;
+
 typedef struct {
     const char *lesson;
     const char *file; /* may be NULL */
@@ -51,7 +59,21 @@ typedef struct {
     gboolean on_gpu;             /* a GPU gave the results that were judged */
     const char *note;            /* such as what only the simulator judged; may be NULL */
     const ProgramEvent *program; /* the run that failed; may be NULL */
+
+    /* Only `cudalearn check` sets the rest. It judges in another process, so in place of `launch`
+     * and `program` it has what they came to as text, and as a JSON object. Each may be NULL. */
+    const char *student;
+    const CaseResult *cases;
+    guint n_cases;
+    const char *evidence, *details;
 } VerdictEvent;
+
+/* An answer or a lesson has no verdict, for the reason in the `error` just before. */
+typedef struct {
+    const char *lesson;
+    const char *student, *file; /* may be NULL */
+    const char *message;
+} UngradedEvent;
 
 typedef struct {
     const char *name; /* "NVRTC" */
@@ -67,4 +89,5 @@ typedef struct {
     X(statement, StatementEvent) \
     X(step, StepEvent)           \
     X(verdict, VerdictEvent)     \
+    X(ungraded, UngradedEvent)   \
     X(doctor, DoctorEvent)

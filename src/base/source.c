@@ -13,6 +13,12 @@ void source_remember(const char *file, const char *text)
     g_hash_table_replace(texts, g_strdup(file), g_strdup(text));
 }
 
+void source_forget_all(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&texts_lock);
+    g_clear_pointer(&texts, g_hash_table_unref);
+}
+
 char *source_text(const char *file)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&texts_lock);

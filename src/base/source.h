@@ -12,6 +12,8 @@ typedef struct {
 /* Records what `file` held when it was compiled or parsed. It need not exist on disk. */
 void source_remember(const char *file, const char *text);
 
+void source_forget_all(void);
+
 /* The text last remembered for `file`, or NULL. The caller frees it. */
 char *source_text(const char *file);
 

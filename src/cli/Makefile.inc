@@ -1,9 +1,10 @@
 bin_PROGRAMS += cudalearn
 cudalearn_SOURCES = \
+	 \
 	src/cli/complete.c src/cli/complete.h \
 	src/cli/editor.c src/cli/editor.h \
 	src/cli/exec.c \
-	src/cli/grading.c \
+	src/cli/grading.c src/cli/grading-options.c \
 	src/cli/handout.c \
 	src/cli/journal.c src/cli/journal.h \
 	src/cli/line.c src/cli/line.h \

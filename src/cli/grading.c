@@ -5,7 +5,7 @@
 
 #include "base/interrupt.h"
 #include "cli/subcommands.h"
-#include "lesson/judge.h"
+#include "grade/grade.h"
 #include "lesson/verify.h"
 
 typedef struct {
@@ -37,25 +37,29 @@ static gboolean grader_open(Grader *grader, const Options *options, GError **err
         return FALSE;
     grader->workspace = workspace_new(grader->device, NULL);
     grader->bench = bench_new(grader->device, grader->workspace, options->threads, error);
+    if (grader->bench != NULL)
+        grader->bench->seed = options->grading.seed;
     return grader->bench != NULL;
 }
 
-/* With an error, `passed` means nothing. */
-static void tally(Grader *grader, gboolean passed, const GError *error)
+static void give_up_on(Grader *grader, const char *name, const GError *error)
 {
-    Status status = error != NULL ? report(grader->view, error)
-                    : passed      ? STATUS_OK
-                                  : STATUS_FAILED;
+    Status status = report(grader->view, error);
     grader->status = MAX(grader->status, status);
+    g_autofree char *id = lesson_id_of_path(name);
+    if (!interrupt_pending())
+        emit_ungraded(grader->view, &(UngradedEvent){id, .message = error->message});
 }
 
 static void verify_file(Grader *grader, const Course *course, const char *path)
 {
     g_autoptr(GError) error = NULL;
     gboolean passed = FALSE;
-    verify_lesson(grader->bench, path, course_entry_of(course, path), grader->view, &passed,
-                  &error);
-    tally(grader, passed, error);
+    if (!verify_lesson(grader->bench, path, course_entry_of(course, path), grader->view, &passed,
+                       &error))
+        give_up_on(grader, path, error);
+    else if (!passed)
+        grader->status = MAX(grader->status, STATUS_FAILED);
 }
 
 static void verify_course(Grader *grader, const Course *course)
@@ -98,35 +102,38 @@ Status subcommand_verify(const Options *options, Sink *view)
     if (options->arguments[0] == NULL)
         verify_course(&grader, grader.course);
     for (GStrv name = options->arguments; *name != NULL && !interrupt_pending(); name++) {
-        if (!verify_argument(&grader, *name, &error))
-            tally(&grader, FALSE, error);
+        if (!verify_argument(&grader, *name, &error)) {
+            sink_error(view, error);
+            grader.status = MAX(grader.status, error_status(error));
+        }
         g_clear_error(&error);
     }
     return grader.status;
 }
 
-static void check_file(Grader *grader, const Lesson *lesson, const char *path)
+static void summarise(Sink *view, const Tally *tally)
 {
-    g_autoptr(GError) error = NULL;
-    g_auto(Verdict) verdict = {0};
-    if (check_readable(path, &error) && judge_answer(grader->bench, lesson, path, &verdict, &error))
-        verdict_emit(&verdict, grader->view, lesson->id, path);
-    else
-        error_locate(&error, (Place){g_intern_string(path), 0, 0});
-    tally(grader, verdict.reason == NULL, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%u passed, %u failed", tally->passed, tally->failed);
+    if (tally->ungraded > 0)
+        g_string_append_printf(text, ", %u not graded", tally->ungraded);
+    sink_note(view, "%s", text->str);
 }
 
 Status subcommand_check(const Options *options, Sink *view)
 {
-    g_auto(Grader) grader = {.view = view};
     g_autoptr(GError) error = NULL;
-    if (!grader_open(&grader, options, &error))
-        return report(view, error);
-    const char *path = course_resolve(grader.course, options->arguments[0], &error);
+    g_autoptr(Course) course = course_load(options->course, &error);
+    const char *path =
+        course != NULL ? course_resolve(course, options->arguments[0], &error) : NULL;
     g_autoptr(Lesson) lesson = path != NULL ? lesson_load(path, &error) : NULL;
-    if (lesson == NULL)
+    GradeOptions how = {options->backend, options->threads, options->grading.seed,
+                        options->grading.allow_unsandboxed};
+    Tally tally = {0};
+    if (lesson == NULL || !grade_answers(lesson, (const char *const *)options->arguments + 1, &how,
+                                         view, &tally, &error))
         return report(view, error);
-    for (GStrv file = options->arguments + 1; *file != NULL && !interrupt_pending(); file++)
-        check_file(&grader, lesson, *file);
-    return grader.status;
+    if (!options->json && tally.passed + tally.failed + tally.ungraded > 1)
+        summarise(view, &tally);
+    return tally.status;
 }

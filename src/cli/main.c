@@ -6,10 +6,13 @@
 #include "cli/options.h"
 #include "cli/shell-words.h"
 #include "cli/signals.h"
+#include "grade/worker.h"
 #include "view/view.h"
 
 static Sink *open_view(const Options *options)
 {
+    if (options->grading.format != NULL)
+        return report_sink_new(options->grading.format, stdout, stderr);
     if (options->json)
         return json_sink_new(stdout);
     return text_sink_new(
@@ -52,6 +55,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         shell_words_print(argv + 2);
         return STATUS_OK;
     }
+    if (g_strcmp0(argv[1], WORKER_OPTION) == 0)
+        return worker_main();
     signals_install();
     busy_enable();
     Status status = run(argv);

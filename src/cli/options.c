@@ -19,11 +19,19 @@ static const Subcommand subcommands[] = {
     {"verify", "verify [LESSON or FOLDER ...]", "prove that lessons work",
      "Proves lessons: the steps run and show what the text says, the solution passes,\n"
      "and the starter and mistakes fail as stated. A LESSON is an id or a Markdown\n"
-     "file, and a FOLDER is a course. With no argument, it proves the whole course.",
+     "file, and a FOLDER is a course. With no argument, it proves the whole course.\n"
+     "\n"
+     "  --format FORMAT  also tap, junit, csv or gradescope\n"
+     "  --seed N         other numbers for rand() in the exercises",
      0, ANY, subcommand_verify},
     {"check", "check LESSON FILE...", "judge answers to a lesson's exercise",
      "Judges each FILE as an answer to the lesson's exercise. Any fault of a file,\n"
-     "such as a compile error, is a failed answer.",
+     "such as a compile error, is a failed answer. A FILE may be a folder, with a\n"
+     "subfolder for each student. An answer sees no file outside its submission.\n"
+     "\n"
+     "  --format FORMAT      also tap, junit, csv or gradescope\n"
+     "  --seed N             other numbers for rand() in the cases\n"
+     "  --allow-unsandboxed  run whole programs even where bubblewrap cannot work",
      2, ANY, subcommand_check},
     {"watch", "watch [LESSON [FILE]]", "judge your answer at every save",
      "Judges your answer, or FILE, each time that it is saved, until Ctrl-C. With no\n"
@@ -120,8 +128,13 @@ static gboolean read_format(const char *option G_GNUC_UNUSED, const char *value,
 {
     Options *options = data;
     options->json = g_ascii_strcasecmp(value, "json") == 0;
-    return options->json || g_ascii_strcasecmp(value, "text") == 0 ||
-           fail(error, ERROR_INPUT, "--format is text or json, not `%s`", value);
+    options->grading.format = report_format_find(value);
+    return options->json || options->grading.format != NULL ||
+           g_ascii_strcasecmp(value, "text") == 0 ||
+           fail(error, ERROR_INPUT,
+                "--format is text or json, or for `check` and `verify` tap, junit, "
+                "csv or gradescope; not `%s`",
+                value);
 }
 
 static gboolean read_threads(const char *option G_GNUC_UNUSED, const char *value, gpointer data,
@@ -157,6 +170,10 @@ static gboolean parse_options(Options *options, GStrv *words, GError **error)
         {"backend", 0, 0, G_OPTION_ARG_CALLBACK, read_backend, NULL, NULL},
         {"threads", 0, 0, G_OPTION_ARG_CALLBACK, read_threads, NULL, NULL},
         {"course", 0, 0, G_OPTION_ARG_FILENAME, &options->course, NULL, NULL},
+        {"seed", 0, 0, G_OPTION_ARG_CALLBACK, grading_read_seed, NULL, NULL},
+        {"allow-unsandboxed", 0, 0, G_OPTION_ARG_NONE, &options->grading.allow_unsandboxed, NULL,
+         NULL},
+        {"source", 0, 0, G_OPTION_ARG_FILENAME, &options->grading.source, NULL, NULL},
         {"help", 'h', 0, G_OPTION_ARG_NONE, &options->help, NULL, NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, NULL, NULL},
         {0}};
@@ -209,6 +226,8 @@ gboolean options_parse(Options *options, char **argv, GError **error)
         options->help = TRUE;
 
     const Subcommand *chosen = options->subcommand;
+    if (!grading_check_options(&options->grading, chosen->name, error))
+        return FALSE;
     int count = (int)g_strv_length(options->arguments);
     if (options->help || options->version || (count >= chosen->least && count <= chosen->most))
         return TRUE;
@@ -226,6 +245,7 @@ void options_clear(Options *options)
     g_free(options->course);
     g_free(options->classroom.pause);
     g_free(options->classroom.output);
+    g_free(options->grading.source);
     g_strfreev(options->exec.flags);
     g_strfreev(options->exec.libraries);
     g_strfreev(options->exec.arguments);

@@ -3,6 +3,7 @@
 
 #include "base/event.h"
 #include "device/device.h"
+#include "view/view.h"
 
 typedef struct Options Options;
 
@@ -27,6 +28,14 @@ typedef struct {
     char *pause, *output; /* may be NULL */
 } ClassOptions;
 
+/* Those of `check`, `verify` and `pack`. */
+typedef struct {
+    const ReportFormat *format; /* NULL for text or JSON */
+    guint64 seed;
+    gboolean has_seed, allow_unsandboxed;
+    char *source;
+} GradingOptions;
+
 struct Options {
     const Subcommand *subcommand;
     GStrv arguments;
@@ -37,6 +46,7 @@ struct Options {
     gboolean help, version;
     ExecOptions exec;
     ClassOptions classroom;
+    GradingOptions grading;
 };
 
 /* `options` starts zeroed. Its `json` is set even when something else is wrong. */

@@ -1,5 +1,6 @@
 #include "lesson/judge-program.h"
 
+#include "lesson/blame.h"
 #include "lesson/reason.h"
 #include "lesson/transcript.h"
 #include "workspace/exec.h"
@@ -129,7 +130,8 @@ gboolean program_judge(Workspace *workspace, const Exercise *exercise, const Tes
         return FALSE;
     const ProgramEvent *run = workspace_exec(workspace, MOST_SECONDS, &cause);
     if (run == NULL)
-        return verdict_blame(verdict, REASON_COMPILE, cause, error);
+        return verdict_blame(verdict, blame_grid(cause) ? REASON_LAUNCH : REASON_COMPILE, cause,
+                             error);
     judge_ending(run, test->rules->must_fail, verdict);
     if (verdict->reason == NULL && !test->rules->must_fail && exercise->outputs->len > 0 &&
         !judge_numbers(workspace, exercise, run, verdict, error))
@@ -139,6 +141,7 @@ gboolean program_judge(Workspace *workspace, const Exercise *exercise, const Tes
     if (!verdict->on_gpu && (!judge_conditions(workspace, exercise->rules, run, verdict, error) ||
                              !judge_conditions(workspace, test->rules, run, verdict, error)))
         return FALSE;
+    verdict->hung = run->timed_out || findings_have_hang(run->findings);
     verdict->program = verdict->reason != NULL ? run : NULL;
     return TRUE;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/busy.h"
+#include "lesson/blame.h"
 #include "lesson/condition.h"
 #include "lesson/judge-program.h"
 #include "lesson/player.h"
@@ -20,6 +21,7 @@ typedef struct {
     Passage own_launch; /* from its `// launch:` line */
     Workspace *workspace;
     Verdict *verdict;
+    guint64 seed;
 } Trial;
 
 static gboolean failed(const Trial *trial)
@@ -44,8 +46,10 @@ static gboolean run_passages(const Trial *trial, const GPtrArray *passages, GErr
 static gboolean make_data(const Trial *trial, GError **error)
 {
     const Exercise *exercise = trial->lesson->exercise;
-    if (!player_begin(trial->workspace, trial->lesson, error) ||
-        !workspace_run(trial->workspace, "set tolerance 0", (Place){0}, NULL, error) ||
+    if (!player_begin(trial->workspace, trial->lesson, error))
+        return FALSE;
+    workspace_set_seed(trial->workspace, trial->seed);
+    if (!workspace_run(trial->workspace, "set tolerance 0", (Place){0}, NULL, error) ||
         !run_passage(trial, &trial->test->statements, error) ||
         !run_passages(trial, exercise->setup, error))
         return FALSE;
@@ -87,12 +91,15 @@ static gboolean launch(const Trial *trial, gboolean profile, GError **error)
     GError *cause = NULL;
     if (!make_data(trial, error))
         return FALSE;
-    if (!workspace_load(trial->workspace, trial->path, NULL, &cause))
+    gboolean loaded = workspace_load(trial->workspace, trial->path, NULL, &cause);
+    if (loaded && run_passages(trial, trial->lesson->exercise->symbols, &cause) &&
+        start_launch(trial, profile, &cause))
+        return TRUE;
+    if (trial->own_launch.text != NULL)
+        blame_grid(cause);
+    if (blame_assembly(trial->path, &cause) || !loaded)
         return verdict_blame(trial->verdict, REASON_COMPILE, cause, error);
-    if (!run_passages(trial, trial->lesson->exercise->symbols, &cause) ||
-        !start_launch(trial, profile, &cause))
-        return blame_launch(trial, cause, error);
-    return TRUE;
+    return blame_launch(trial, cause, error);
 }
 
 static gboolean is_output(const Exercise *exercise, const Array *array)
@@ -153,6 +160,7 @@ static gboolean judge_results(const Trial *trial, GError **error)
     else
         judge_printing(trial, result->output);
     trial->verdict->launch = failed(trial) ? last : NULL;
+    trial->verdict->hung = findings_have_hang(result->findings);
     return TRUE;
 }
 
@@ -236,48 +244,57 @@ static gboolean read_own_launch(Trial *trial, GError **error)
     return TRUE;
 }
 
+const char *judge_case_name(const TestCase *test)
+{
+    return test->rules->hidden ? "a hidden case" : test->name;
+}
+
 static void name_failed_case(const Trial *trial)
 {
     Verdict *verdict = trial->verdict;
     if (g_str_equal(verdict->reason, REASON_COMPILE))
         return;
-    if (!trial->test->rules->hidden) {
-        verdict->test_case = g_strdup(trial->test->name);
-        return;
+    if (trial->test->rules->hidden) {
+        Verdict bare = {
+            .reason = verdict->reason, .on_gpu = verdict->on_gpu, .hung = verdict->hung};
+        verdict_clear(verdict);
+        *verdict = bare;
+        workspace_reset(trial->workspace);
     }
-    const char *reason = verdict->reason;
-    gboolean on_gpu = verdict->on_gpu;
-    verdict_clear(verdict);
-    *verdict =
-        (Verdict){.reason = reason, .test_case = g_strdup("a hidden case"), .on_gpu = on_gpu};
-    workspace_reset(trial->workspace);
+    verdict->test_case = g_strdup(judge_case_name(trial->test));
 }
 
-static gboolean judge_cases(Trial *trial, const Bench *bench, GError **error)
+static gboolean judge_file(Trial *trial, const Bench *bench, GError **error)
 {
-    const GPtrArray *cases = trial->lesson->exercise->cases;
+    Verdict *verdict = trial->verdict;
     /* The workspace would hand a .c file to the host's compiler. */
     g_autofree char *lower = g_ascii_strdown(trial->path, -1);
     if (g_str_has_suffix(lower, ".c"))
-        verdict_fail(trial->verdict, REASON_COMPILE,
-                     "a kernel belongs in a .cu file, not a .c file");
+        verdict_fail(verdict, REASON_COMPILE, "a kernel belongs in a .cu file, not a .c file");
     else if (!trial->lesson->exercise->is_program && !read_own_launch(trial, error))
         return FALSE;
-    for (guint i = 0; i < cases->len && !failed(trial); i++) {
-        trial->test = cases->pdata[i];
-        if (!judge_case(trial, bench, error))
-            return FALSE;
-        if (failed(trial))
-            name_failed_case(trial);
-    }
-    Verdict *verdict = trial->verdict;
-    if (!failed(trial))
-        verdict->message =
-            g_strdup_printf("right in %u %s", cases->len, cases->len == 1 ? "case" : "cases");
-    else if (bench->gpu != NULL && !verdict->on_gpu && verdict->note == NULL &&
-             verdict->test_case != NULL)
+    if (failed(trial))
+        return TRUE;
+    if (!judge_case(trial, bench, error))
+        return FALSE;
+    if (failed(trial))
+        name_failed_case(trial);
+    if (bench->gpu != NULL && !verdict->on_gpu && verdict->note == NULL &&
+        verdict->test_case != NULL)
         verdict->note = g_strdup("This was judged on the simulator, which sees what a GPU hides.");
     return TRUE;
+}
+
+gboolean judge_one_case(const Bench *bench, const Lesson *lesson, const TestCase *test,
+                        const char *path, Verdict *verdict, GError **error)
+{
+    Workspace *borrowed = bench->gpu != NULL ? bench->gpu : bench->simulator;
+    Sink *sink = workspace_set_sink(borrowed, NULL);
+    Trial trial = {lesson, test, path, .verdict = verdict, .seed = bench->seed};
+    gboolean judged = judge_file(&trial, bench, error);
+    passage_clear(&trial.own_launch);
+    workspace_set_sink(borrowed, sink);
+    return judged;
 }
 
 gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path, Verdict *verdict,
@@ -286,13 +303,19 @@ gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path
     BUSY busy = busy_begin("judging %s", path);
     if (lesson->exercise == NULL)
         return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
-    Workspace *borrowed = bench->gpu != NULL ? bench->gpu : bench->simulator;
-    Sink *sink = workspace_set_sink(borrowed, NULL);
-    Trial trial = {.lesson = lesson, .path = path, .verdict = verdict};
-    gboolean judged = judge_cases(&trial, bench, error);
-    passage_clear(&trial.own_launch);
-    workspace_set_sink(borrowed, sink);
-    return judged;
+    const GPtrArray *cases = lesson->exercise->cases;
+    for (guint i = 0; i < cases->len && verdict->reason == NULL; i++)
+        if (!judge_one_case(bench, lesson, cases->pdata[i], path, verdict, error))
+            return FALSE;
+    if (verdict->reason == NULL)
+        verdict->message = judge_praise(lesson);
+    return TRUE;
+}
+
+char *judge_praise(const Lesson *lesson)
+{
+    guint count = lesson->exercise->cases->len;
+    return g_strdup_printf("right in %u %s", count, count == 1 ? "case" : "cases");
 }
 
 /* A file that does not compile yet is still to be launched once it does. */

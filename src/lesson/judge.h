@@ -10,6 +10,16 @@
 gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path, Verdict *verdict,
                       GError **error);
 
+/* The same for one case. A fault that belongs to no case leaves `test_case` NULL. */
+gboolean judge_one_case(const Bench *bench, const Lesson *lesson, const TestCase *test,
+                        const char *path, Verdict *verdict, GError **error);
+
+/* The message of a verdict that has passed. The caller frees it. */
+char *judge_praise(const Lesson *lesson);
+
+/* What a verdict calls it. */
+const char *judge_case_name(const TestCase *test);
+
 /* Fills the workspace with the data of the first case that is not hidden, and loads the answer, so
  * that the learner can launch it by hand. */
 gboolean judge_lay_out(Workspace *workspace, const Lesson *lesson, const char *path,

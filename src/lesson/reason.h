@@ -17,6 +17,11 @@
 #define REASON_STATUS "status"
 #define REASON_CRASH "crash"
 
+/* Only under `cudalearn check`. */
+#define REASON_MISSING "missing"
+#define REASON_INCLUDE "include"
+#define REASON_LIMIT "limit"
+
 /* Of a lesson's step: a statement was refused. */
 #define REASON_ERROR "error"
 
@@ -25,6 +30,8 @@ gboolean reason_check_for_step(const char *name, Place place, GError **error);
 gboolean reason_check_for_answer(const char *name, Place place, GError **error);
 
 gboolean reason_is_finding(const char *name);
+
+gboolean findings_have_hang(const GPtrArray *findings);
 
 /* The kind of its first finding, or REASON_MISMATCH, or NULL when all is well. */
 const char *reason_of_launch(const LaunchEvent *launch);

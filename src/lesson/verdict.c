@@ -30,17 +30,23 @@ gboolean verdict_blame(Verdict *verdict, const char *reason, GError *cause, GErr
     return TRUE;
 }
 
+VerdictEvent verdict_event(const Verdict *verdict, const char *lesson, const char *file)
+{
+    return (VerdictEvent){.lesson = lesson,
+                          .file = file,
+                          .passed = verdict->reason == NULL,
+                          .reason = verdict->reason,
+                          .message = verdict->message,
+                          .test_case = verdict->test_case,
+                          .place = verdict->place,
+                          .launch = verdict->launch,
+                          .program = verdict->program,
+                          .on_gpu = verdict->on_gpu,
+                          .note = verdict->note};
+}
+
 void verdict_emit(const Verdict *verdict, Sink *sink, const char *lesson, const char *file)
 {
-    emit_verdict(sink, &(VerdictEvent){.lesson = lesson,
-                                       .file = file,
-                                       .passed = verdict->reason == NULL,
-                                       .reason = verdict->reason,
-                                       .message = verdict->message,
-                                       .test_case = verdict->test_case,
-                                       .place = verdict->place,
-                                       .launch = verdict->launch,
-                                       .program = verdict->program,
-                                       .on_gpu = verdict->on_gpu,
-                                       .note = verdict->note});
+    VerdictEvent event = verdict_event(verdict, lesson, file);
+    emit_verdict(sink, &event);
 }

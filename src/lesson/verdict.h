@@ -12,6 +12,7 @@ typedef struct {
     const LaunchEvent *launch;   /* lasts until its workspace is used again */
     const ProgramEvent *program; /* so does this */
     gboolean on_gpu;
+    gboolean hung; /* it never ended, whatever the reason that came first */
 } Verdict;
 
 void verdict_clear(Verdict *verdict);
@@ -24,5 +25,6 @@ void verdict_fail(Verdict *verdict, const char *reason, const char *format, ...)
  * Ctrl-C, and no one's failure: it moves to `error`. */
 gboolean verdict_blame(Verdict *verdict, const char *reason, GError *cause, GError **error);
 
-/* `file` may be NULL. */
+/* `file` may be NULL. The event borrows from all three. */
+VerdictEvent verdict_event(const Verdict *verdict, const char *lesson, const char *file);
 void verdict_emit(const Verdict *verdict, Sink *sink, const char *lesson, const char *file);

@@ -72,7 +72,7 @@ static gboolean check_mistake_on(Proof *proof, const Mistake *mistake, GError **
 static gboolean check_mistake(Proof *proof, const Mistake *mistake, GError **error)
 {
     Proof simulated = *proof;
-    simulated.bench = &(Bench){.simulator = proof->bench->simulator};
+    simulated.bench = &(Bench){.simulator = proof->bench->simulator, .seed = proof->bench->seed};
     if (!check_mistake_on(&simulated, mistake, error))
         return FALSE;
     return proof->bench->gpu == NULL || proof->verdict->reason != NULL ||

@@ -222,9 +222,9 @@ static gboolean check_size(const Launch *launch, const SimulationOptions *option
     guint64 n_blocks = dim3_volume(launch->grid);
     if (n_blocks > MAX_THREADS / WARP_SIZE / n_warps)
         return fail(error, ERROR_UNSUPPORTED,
-                    "the simulator runs at most %" G_GUINT64_FORMAT
-                    " blocks of this size in one launch, and this "
-                    "one has %" G_GUINT64_FORMAT,
+                    SIMULATION_GRID_TOO_LARGE "%" G_GUINT64_FORMAT
+                                              " blocks of this size in one launch, and this "
+                                              "one has %" G_GUINT64_FORMAT,
                     MAX_THREADS / WARP_SIZE / n_warps, n_blocks);
     if (options->limit != 0 && n_blocks * n_warps > options->limit)
         return fail(error, ERROR_UNSUPPORTED,

@@ -19,6 +19,9 @@ typedef struct {
     Probe *probe; /* may be NULL; with one, undoing the result's changes undoes all of the launch */
 } SimulationOptions;
 
+/* How the error for a grid that is legal, but too large to simulate, starts. */
+#define SIMULATION_GRID_TOO_LARGE "the simulator runs at most "
+
 const DeviceProperties *simulation_properties(void);
 
 Simulation *simulation_new(void);

@@ -29,6 +29,12 @@ libcudalearn_a_SOURCES += \
 	src/view/terminal.c src/view/terminal.h
 
 libcudalearn_a_SOURCES += \
+	src/view/report.c src/view/report.h \
+	src/view/report-csv.c src/view/report-gradescope.c src/view/report-junit.c \
+	src/view/report-tap.c \
+	src/view/verdict.c
+
+libcudalearn_a_SOURCES += \
 	src/view/stepper.c \
 	src/view/threads.c \
 	src/view/threads.h \

@@ -98,57 +98,6 @@ void encode_step(json_t *object, const StepEvent *event)
     set_text(object, "advice", event->advice);
 }
 
-/* The evidence comes first and the verdict last, where it cannot scroll off the screen. */
-void text_verdict(Terminal *terminal, const VerdictEvent *event)
-{
-    if (event->launch != NULL)
-        text_launch(terminal, event->launch);
-    if (event->program != NULL)
-        text_program_faults(terminal, event->program);
-    if (event->place.file != NULL)
-        text_error(terminal, &(ProblemEvent){event->place, event->message});
-    terminal_print(terminal, event->passed ? STYLE_GOOD : STYLE_BAD, "%s",
-                   event->passed ? "PASS" : "FAIL");
-    terminal_print(terminal, STYLE_BOLD, " %s", event->lesson);
-
-    g_autoptr(GString) rest = g_string_new(NULL);
-    if (event->file != NULL)
-        g_string_append_printf(rest, " %s", event->file);
-    if (event->reason != NULL)
-        g_string_append_printf(rest, " [%s]", event->reason);
-    if (event->test_case != NULL)
-        g_string_append_printf(rest, " with %s", event->test_case);
-    if (event->message != NULL && event->place.file == NULL)
-        g_string_append_printf(rest, ": %s", event->message);
-    terminal_paragraph(terminal, STYLE_PLAIN, 5, rest->str);
-    if (event->note != NULL) {
-        terminal_move_to(terminal, 5);
-        terminal_paragraph(terminal, STYLE_DIM, 5, event->note);
-    }
-}
-
-void encode_verdict(json_t *object, const VerdictEvent *event)
-{
-    set_text(object, "lesson", event->lesson);
-    set_text(object, "file", event->file);
-    set_boolean(object, "passed", event->passed);
-    set_text(object, "backend", event->on_gpu ? "gpu" : "sim");
-    set_text(object, "reason", event->reason);
-    set_text(object, "case", event->test_case);
-    set_text(object, "message", event->message);
-    set_text(object, "note", event->note);
-    if (event->place.file != NULL)
-        set_place(add_object(object, "place"), event->place);
-    if (event->launch != NULL) {
-        set_findings(object, event->launch->result->findings);
-        encode_launch(add_object(object, "launch"), event->launch);
-    }
-    if (event->program != NULL) {
-        set_findings(object, event->program->findings);
-        encode_program(add_object(object, "program"), event->program);
-    }
-}
-
 void text_doctor(Terminal *terminal, const DoctorEvent *event)
 {
     if (event->found)

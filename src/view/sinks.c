@@ -52,7 +52,7 @@ static void emit_as_text(Sink *sink, EventKind kind, const void *event)
                          .width = current_width(options),
                          .colour = options->colour && (!apart || isatty(fileno(file)))};
     text_event(&terminal, kind, event);
-    busy_wipe();
+    busy_wipe_for(file);
     fwrite(text->str, 1, text->len, file);
     fflush(file);
 }
@@ -70,7 +70,7 @@ static void emit_as_json(Sink *sink, EventKind kind, const void *event)
         EVENTS(X)
 #undef X
     }
-    busy_wipe();
+    busy_wipe_for(file);
     json_dumpf(object, file, JSON_ENSURE_ASCII);
     json_decref(object);
     fputc('\n', file);

@@ -17,6 +17,14 @@ Sink *text_sink_new(const TextOptions *options);
 /* One JSON object a line. */
 Sink *json_sink_new(FILE *out);
 
+/* tap, junit, csv or gradescope; NULL for any other name. */
+typedef struct ReportFormat ReportFormat;
+const ReportFormat *report_format_find(const char *name);
+
+/* Writes the verdicts to `out`, ending the report when it is freed, and the rest as text to
+ * `errors`. */
+Sink *report_sink_new(const ReportFormat *format, FILE *out, FILE *errors);
+
 /* The event as an SVG document, or NULL if it is no picture. The caller frees it. */
 char *picture_to_svg(EventKind kind, const void *event);
 

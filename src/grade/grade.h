@@ -1,0 +1,23 @@
+/* Grades other people's answers to an exercise, on all cores. */
+#pragma once
+
+#include "base/event.h"
+#include "device/device.h"
+#include "lesson/lesson.h"
+
+typedef struct {
+    Backend backend;
+    guint cores; /* 0: all */
+    guint64 seed;
+    gboolean allow_unsandboxed; /* whole programs may run where bubblewrap does not work */
+} GradeOptions;
+
+typedef struct {
+    guint passed, failed, ungraded;
+    Status status;
+} Tally;
+
+/* Emits a `verdict`, or an `error` and an `ungraded`, for each answer that roster.h finds among
+ * `arguments`, in their order. An error means that none was graded. */
+gboolean grade_answers(const Lesson *lesson, const char *const *arguments,
+                       const GradeOptions *options, Sink *sink, Tally *tally, GError **error);

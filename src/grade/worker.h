@@ -1,0 +1,19 @@
+/* The process in which answers are judged, one after another. It is the program itself, started
+ * with WORKER_OPTION. For each request it sends a Mark for each case, up to one that is the last.
+ */
+#pragma once
+
+#define WORKER_OPTION "--grading-worker"
+
+/* The variable that names its folder for temporary files, which it removes if its parent dies. */
+#define WORKER_SCRATCH "CUDALEARN_WORKER_SCRATCH"
+
+/* Its first message: the lesson's file, the back end, the simulator's threads, and the seed. */
+#define WORKER_SETUP "(ayuut)"
+#define WORKER_SETUP_FORMAT "(^ayuut)"
+
+/* The answer, and the student's folder or "". An empty answer tells it to end. */
+#define WORKER_REQUEST "(ayay)"
+#define WORKER_REQUEST_FORMAT "(^ay^ay)"
+
+int worker_main(void);

@@ -1,0 +1,60 @@
+/* TAP version 13: a test for each row, with the details in YAML. The plan comes last. */
+#include "view/report.h"
+
+static void start(const Report *report)
+{
+    if (report->rows == 0)
+        fputs("TAP version 13\n", report->out);
+}
+
+/* `escaped` are the characters that get a backslash. */
+static void put_escaped(FILE *out, const char *text, const char *escaped)
+{
+    g_autofree char *line = report_one_line(text);
+    for (const char *c = line; *c != '\0'; c++)
+        fprintf(out, *c == escaped[0] || *c == escaped[1] ? "\\%c" : "%c", *c);
+}
+
+static void put_field(FILE *out, const char *key, const char *value)
+{
+    if (value == NULL)
+        return;
+    fprintf(out, "  %s: \"", key);
+    put_escaped(out, value, "\\\"");
+    fputs("\"\n", out);
+}
+
+static void add(Report *report, const Row *row)
+{
+    FILE *out = report->out;
+    const VerdictEvent *verdict = row->verdict;
+    start(report);
+    fprintf(out, "%s %u - ", verdict != NULL && verdict->passed ? "ok" : "not ok",
+            report->rows + 1);
+    /* After a bare #, a name could hold the directive TODO. */
+    put_escaped(out, row->name, "\\#");
+    fputs(verdict != NULL ? "\n  ---\n" : " (not graded)\n  ---\n", out);
+    put_field(out, "file", row->file != NULL || verdict == NULL ? row->file : verdict->place.file);
+    put_field(out, verdict != NULL ? "message" : "error", row->message);
+    if (verdict != NULL) {
+        Score score = verdict_score(verdict);
+        put_field(out, "reason", verdict->reason);
+        put_field(out, "case", verdict->test_case);
+        if (verdict->place.line > 0)
+            fprintf(out, "  line: %d\n", verdict->place.line);
+        fprintf(out, "  score: %g\n  max_score: %g\n", score.earned, score.most);
+    }
+    fputs("  ...\n", out);
+}
+
+static void finish(Report *report, const char *fatal)
+{
+    start(report);
+    g_autofree char *why = report_one_line(fatal);
+    if (fatal != NULL)
+        fprintf(report->out, "Bail out! %s\n", why);
+    else
+        fprintf(report->out, "1..%u\n", report->rows);
+}
+
+const ReportFormat report_tap = {"tap", add, finish};
