@@ -37,6 +37,7 @@ include src/lang/Makefile.inc
 include src/workspace/Makefile.inc
 include src/lesson/Makefile.inc
 include src/grade/Makefile.inc
+include src/author/Makefile.inc
 include src/cli/Makefile.inc
 include tests/Makefile.inc
 include build-aux/lint.mk

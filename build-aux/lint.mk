@@ -1,7 +1,7 @@
 # `make lint` runs every linter; `make tidy/src/base/array.c` runs clang-tidy on one file.
 lint_files = $(patsubst $(srcdir)/%,%,$(shell find $(addprefix $(srcdir)/,$(1)) -type f $(2)))
 lint_scripts = $(shell cd $(srcdir) && grep -rlE '^\#!.*$(1)' $(lint_automakes:%=--exclude=%) \
-	quickstart .ci build-aux src tests bench)
+	quickstart .ci build-aux src templates tests bench)
 lint_automakes = compile config.guess config.sub depcomp install-sh missing tap-driver.sh test-driver
 lint_python = $(sort $(call lint_scripts,python) $(call lint_files,src tests bench,-name '*.py'))
 

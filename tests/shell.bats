@@ -50,6 +50,11 @@ offers() {
     [ "$(offers check increment a.cu '')" = :files ]
     [ "$(offers exec --timeline a.cu '')" = :files ]
     [ "$(offers present increment '')" = '' ]
+    [ "$(offers check --format '')" = 'csv gradescope json junit tap text' ]
+    [ "$(offers pack '')" = 'gradescope student' ]
+    [ "$(offers pack student '')" = :folders ]
+    [ "$(offers pack gradescope --course course '')" = doubling ]
+    [ "$(offers pack gradescope doubling '')" = :files ]
     [ "$(offers explain warp)" = warp-mask ]
     [ "$(offers)" = '' ]
 }

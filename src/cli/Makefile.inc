@@ -1,6 +1,6 @@
 bin_PROGRAMS += cudalearn
 cudalearn_SOURCES = \
-	 \
+	src/cli/authoring.c \
 	src/cli/complete.c src/cli/complete.h \
 	src/cli/editor.c src/cli/editor.h \
 	src/cli/exec.c \

@@ -51,6 +51,19 @@ static const Subcommand subcommands[] = {
      "  -o, --output FILE  where to write it; by default the lesson's id with .html\n"
      "  --solutions        add the exercise's hints and solution",
      1, 1, subcommand_handout},
+    {"new", "new NAME", "start a lesson of your own",
+     "Makes a small lesson that passes `verify`, for you to rewrite. It joins the\n"
+     "course that --course names, or the one in the current folder. Failing both, it\n"
+     "starts a course in a new folder NAME.",
+     1, 1, subcommand_new},
+    {"pack", "pack student|gradescope ...", "make a copy for students, or an autograder",
+     "`pack student FOLDER` copies the course without its solutions, mistakes, hidden\n"
+     "cases and notes. `pack gradescope LESSON FILE.zip` makes an autograder, with:\n"
+     "\n"
+     "  --seed N             the seed of its data; by default a random one\n"
+     "  --source FOLDER      cudalearn's source, if the program is an installed one\n"
+     "  --allow-unsandboxed  needed for a lesson whose answers are whole programs",
+     1, 3, subcommand_pack},
     {"explain", "explain [KIND]", "explain a kind of finding",
      "Explains a kind of finding, with a wrong and a right example. With no KIND, it\n"
      "lists the kinds.",

@@ -13,7 +13,7 @@
     "^  (-[\\w-]+(?:, -[\\w-]+)*)(?: ([^ .]\\S*))?.*?(?:  also ((?:\\w+, )*\\w+ or \\w+))?$"
 
 /* An argument in a line of usage. */
-#define ARGUMENT "[A-Z]+[.\\w]*(?: or [A-Z]+[.\\w]*)*"
+#define ARGUMENT "[a-z]+(?:\\|[a-z]+)+|[A-Z]+[.\\w]*(?: or [A-Z]+[.\\w]*)*"
 
 typedef struct {
     const char *typed;  /* the start of the word */
@@ -84,23 +84,38 @@ static gboolean visit_options(const Request *request, const char *name, Offer wh
     return takes_value;
 }
 
+/* A subcommand with several forms spells each out in its help, as in `pack student FOLDER`. */
+static char *usage_of_form(const Subcommand *subcommand, const char *form)
+{
+    g_autofree char *start = g_strdup_printf("`%s %s ", subcommand->name, form);
+    const char *found = strstr(subcommand->details, start);
+    return found != NULL ? g_strndup(found + 1, strcspn(found + 1, "`")) : NULL;
+}
+
 /* The last argument of the usage stands for all that follow it. */
-static void offer_argument(const Request *request, const Subcommand *subcommand, int index)
+static void offer_argument(const Request *request, const char *usage, int index)
 {
     g_autoptr(GRegex) regex = g_regex_new(ARGUMENT, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *meaning = NULL;
-    int end = (int)strlen(subcommand->usage);
-    const char *options = strstr(subcommand->usage, "[-");
-    g_regex_match_full(regex, subcommand->usage,
-                       options != NULL ? options - subcommand->usage : end, 0, 0, &match, NULL);
+    const char *options = strstr(usage, "[-");
+    g_regex_match_full(regex, usage, options != NULL ? options - usage : -1, 0, 0, &match, NULL);
     for (int i = 0; i <= index && g_match_info_matches(match);
          i++, g_match_info_next(match, NULL)) {
         g_free(meaning);
         meaning = g_match_info_fetch(match, 0);
     }
-    if (meaning != NULL && index < subcommand->most)
+    if (meaning != NULL)
         offer_values(request, meaning);
+}
+
+static void offer_next_argument(const Request *request, const Subcommand *subcommand,
+                                const char *first, int index)
+{
+    g_autofree char *form =
+        index > 0 && subcommand->name != NULL ? usage_of_form(subcommand, first) : NULL;
+    if (index < subcommand->most)
+        offer_argument(request, form != NULL ? form : subcommand->usage, index - (form != NULL));
 }
 
 /* Alone, Tab lists only the subcommands, which the lessons and files would drown. */
@@ -110,7 +125,7 @@ static void offer_first_word(const Request *request, const Subcommand *prompt)
     for (guint i = 0; i < names->len; i++)
         offer(request, names->pdata[i]);
     if (*request->typed != '\0')
-        offer_argument(request, prompt, 0);
+        offer_argument(request, prompt->usage, 0);
 }
 
 /* --name=value becomes two words, whether or not the shell has split it at the sign. */
@@ -140,6 +155,7 @@ void shell_words_print(char **given)
     options_parse(&options, question, NULL);
     g_autofree char *help = options_help(&options);
     Request request = {words[count - 1], NULL, help};
+    const char *first = NULL;
     int arguments = 0;
     for (guint i = options.subcommand->name != NULL; i + 1 < count; i++) {
         if (g_str_equal(words[i], "--")) {
@@ -150,7 +166,8 @@ void shell_words_print(char **given)
             return;
         if (g_str_equal(words[i], "--course"))
             request.course = words[i + 1];
-        arguments += *words[i] != '-';
+        if (*words[i] != '-' && arguments++ == 0)
+            first = words[i];
         i += visit_options(&request, words[i], OFFER_NOTHING);
     }
     if (*request.typed == '-')
@@ -158,5 +175,5 @@ void shell_words_print(char **given)
     else if (count == 1)
         offer_first_word(&request, options.subcommand);
     else
-        offer_argument(&request, options.subcommand, arguments);
+        offer_next_argument(&request, options.subcommand, first, arguments);
 }

@@ -1,0 +1,8 @@
+/* A course as students get it. */
+#pragma once
+
+#include "base/event.h"
+#include "lesson/course.h"
+
+/* Makes `folder`, which must not be there yet. Warnings go to `sink`. */
+gboolean student_copy_write(const Course *course, const char *folder, Sink *sink, GError **error);

@@ -1,0 +1,5 @@
+__global__ void square(const int *in, int *out, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i] * in[i];
+}

@@ -1,0 +1,4 @@
+__global__ void square(const int *in, int *out, int n)
+{
+    // Your code goes here.
+}
