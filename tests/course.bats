@@ -13,8 +13,8 @@ load lesson-helpers
 }
 
 @test "every step fits a screen of 80 x 24, with the prompt" {
-    steps=$(cat "$SOURCE_ROOT"/lessons/*.md | grep -c '^## \|^```question')
-    yes next | head -n "$((steps + 12))" |
+    steps=$(cat "$SOURCE_ROOT"/lessons/*.md | grep -c '^##\? \|^```question')
+    yes next | head -n "$steps" |
         HOME=$BATS_TEST_TMPDIR "$CUDALEARN" --backend sim >screens 2>&1
     grep -q 'No lesson follows' screens
     run awk '/^Lesson [0-9]+ of/ { lesson = $2 }
@@ -24,7 +24,7 @@ load lesson-helpers
     [ -z "$output" ]
 }
 
-@test "at each exercise, run launches the starter, and source fits the screen" {
+@test "at each of the first exercises, run launches the starter, and source fits the screen" {
     for number in $(seq 12); do printf '%s\n' "lesson $number 99" source solution run; done >s.cul
     HOME=$BATS_TEST_TMPDIR run "$CUDALEARN" --backend sim <s.cul
     [ "$(grep -c '^error: ' <<<"$output")" -eq 1 ]

@@ -106,7 +106,7 @@ END
 @test "an installed tree works after it has been moved" {
     MAKEFLAGS='' make -s -C "${CUDALEARN%/*}" install DESTDIR="$PWD/staged" >/dev/null
     mv staged 'moved here'
-    CUDALEARN=$(find "$PWD/moved here" -type f -name cudalearn)
+    CUDALEARN=$(find "$PWD/moved here" -path '*/bin/cudalearn')
     printf '#include <stdint.h>\n__global__ void k(int32_t *a) { *a = 4; }\n' >k.cu
     echo 'void host(int *a) { *a = 4; }' >r.c
     play 'load "r.c"' 'int a[1]' 'reference host(a)' 'k<<<1, 1>>>(a)'
