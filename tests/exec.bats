@@ -211,3 +211,14 @@ END
     [ ! -e made ]
     [ -s broken.cu ]
 }
+
+@test "a program from a web page may have no-break spaces, and keeps its lines and headers" {
+    mkdir web
+    echo '#define BYTES 8' >web/size.h
+    printf '%s\r\n' '#include "size.h"' 'int~main()' '{' '~~int *p;' '~~cudaMalloc(&p, BYTES);' \
+        '~~return *p;' '}' |
+        sed 's/~/\xc2\xa0/g' >web/p.cu
+    run "$CUDALEARN" exec web/p.cu --backend sim
+    assert_contains 'at p.cu:6'
+    assert_contains 'at p.cu:5'
+}

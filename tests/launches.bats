@@ -156,3 +156,12 @@ END
         [(map(.[0]) | unique | length > 1), .[1] == .[3], (map(.[1]) | unique)]' <<<"$output")" \
         '[true,true,[2016]]'
 }
+
+@test "a quote or a dash that only looks like C's is named" {
+    printf '__global__ void k(int *a)\n{\n    *a = 3 \xe2\x80\x93 1;\n}\n' >dash.cu
+    printf 'const char *s = \xe2\x80\x9chi\xe2\x80\x9d;\n' >quote.c
+    run "$CUDALEARN" --backend sim <<<'load "dash.cu"
+load "quote.c"'
+    assert_contains 'dash.cu:3: error: the character U+2013'
+    assert_contains 'quote.c:1: error: the character U+201C'
+}

@@ -143,6 +143,27 @@ static Place place_what_is_missing(const Unit *unit, const GMatchInfo *match,
     return diagnostic->place;
 }
 
+/* Quotes, dashes and spaces from a word processor or a web page look just like the right ones. */
+static void name_look_alike(Diagnostic *diagnostic)
+{
+    static const char extended[] = "extended character ";
+    g_autofree char *line = source_line(diagnostic->place);
+    gsize column = (gsize)diagnostic->place.column;
+    const char *at = "";
+    if (g_str_has_prefix(diagnostic->message, extended))
+        at = diagnostic->message + strlen(extended);
+    else if (line != NULL && column > 0 && column <= strlen(line))
+        at = line + column - 1;
+    gunichar found = g_utf8_get_char_validated(at, -1);
+    if (found < 0x80 || !g_unichar_validate(found) || g_unichar_isalnum(found))
+        return;
+    g_free(diagnostic->message);
+    diagnostic->message = g_strdup_printf(
+        "the character U+%04X is not part of C; web pages and word processors change quotes, "
+        "dashes and spaces, so type it again",
+        found);
+}
+
 static Diagnostic *read_diagnostic(const Unit *unit, const GMatchInfo *match, char **rest)
 {
     g_autofree char *severity = g_match_info_fetch(match, 4);
@@ -157,6 +178,8 @@ static Diagnostic *read_diagnostic(const Unit *unit, const GMatchInfo *match, ch
     diagnostic->place =
         place.file == NULL && diagnostic->is_error ? find_origin(unit, rest) : place;
     diagnostic->place = place_what_is_missing(unit, match, diagnostic);
+    if (diagnostic->is_error)
+        name_look_alike(diagnostic);
     return diagnostic;
 }
 

@@ -34,13 +34,17 @@ void unit_free(Unit *unit)
 }
 
 /* Code that was copied from a web page has no-break spaces. Those in strings stay. */
-static void blank_no_break_spaces(char *text)
+static gboolean blank_no_break_spaces(char *text)
 {
+    gboolean found = FALSE;
     const char *cursor = strstr(text, "\xc2\xa0") != NULL ? text : "";
     for (CxxToken token; (token = cxx_next_token(&cursor)).kind != CXX_END;)
         for (char *c = text + (token.start - text); c + 1 < cursor && *c != '"'; c++)
-            if (c[0] == '\xc2' && c[1] == '\xa0')
+            if (c[0] == '\xc2' && c[1] == '\xa0') {
                 c[0] = c[1] = ' ';
+                found = TRUE;
+            }
+    return found;
 }
 
 static char *plain_text(const char *text)
@@ -51,7 +55,6 @@ static char *plain_text(const char *text)
             g_string_append_c(plain, *c == '\r' ? '\n' : *c);
     if (plain->len == 0 || plain->str[plain->len - 1] != '\n')
         g_string_append_c(plain, '\n');
-    blank_no_break_spaces(plain->str);
     return g_string_free(plain, FALSE);
 }
 
@@ -86,6 +89,7 @@ static UnitFile *add_file(Unit *unit, const char *name, const char *text, GError
     *file = (UnitFile){.name = g_intern_string(name),
                        .path = g_steal_pointer(&path),
                        .text = contents,
+                       .mended = blank_no_break_spaces(contents),
                        .includes = g_array_new(FALSE, FALSE, sizeof(Include))};
     g_array_set_clear_func(file->includes, include_clear);
     g_ptr_array_add(unit->files, file);
@@ -226,6 +230,8 @@ gboolean unit_is_stale(const Unit *unit)
     for (guint i = unit->in_memory ? 1 : 0; i < unit->files->len; i++) {
         const UnitFile *file = unit->files->pdata[i];
         g_autofree char *text = read_text(file->path, file->name, NULL);
+        if (text != NULL)
+            blank_no_break_spaces(text);
         if (g_strcmp0(text, file->text) != 0)
             return TRUE;
     }

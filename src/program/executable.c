@@ -110,15 +110,32 @@ static gboolean write_file(const char *path, const char *data, gssize bytes, GEr
            fail(error, ERROR_UNSUPPORTED, "%s", cause->message);
 }
 
+/* The path of a copy that nvcc will take. It keeps the file's name and the headers beside it. */
+static char *write_mended(const Target *target, guint number, GPtrArray *command, GError **error)
+{
+    const UnitFile *file = unit_main(target->units->pdata[number]);
+    g_autofree char *beside = g_path_get_dirname(file->name);
+    g_autofree char *text = unit_file_labelled(file, file->text);
+    g_autofree char *path =
+        g_strdup_printf("%s/mended-%u%s", target->folder, number, strrchr(file->name, '.'));
+    g_ptr_array_add(command, g_strconcat("-I", beside, NULL));
+    return write_file(path, text, -1, error) ? g_steal_pointer(&path) : NULL;
+}
+
 /* The simulator does not link PTX, so for -rdc=true the .cu files are compiled as one. */
 static gboolean add_sources(const Target *target, GPtrArray *command, GError **error)
 {
     g_autoptr(GString) joined = g_string_new(NULL);
     for (guint i = 0; i < target->units->len; i++) {
         const UnitFile *file = unit_main(target->units->pdata[i]);
+        g_autofree char *copy = NULL;
+        if (file->mended && (copy = write_mended(target, i, command, error)) == NULL)
+            return FALSE;
         if (target->flags->separate && target->recipe->gpu == NULL && target->units->len > 1 &&
             g_str_has_suffix(file->name, ".cu"))
-            g_string_append_printf(joined, "#include \"%s\"\n", file->path);
+            g_string_append_printf(joined, "#include \"%s\"\n", copy != NULL ? copy : file->path);
+        else if (copy != NULL)
+            g_ptr_array_add(command, g_steal_pointer(&copy));
         else
             g_ptr_array_add(command, g_strdup(file->name[0] == '-' ? file->path : file->name));
     }
