@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `profile`, `occupancy`, `time`, `sweep` and `ptx`. The GPU is the mock driver of tests/mock, whose
 # copies run at 1000 GB/s and whose `paced` takes 1 ms in blocks of 128.
+# shellcheck disable=SC2016 # messages quote with backquotes
 
 load helpers
 load script-helpers

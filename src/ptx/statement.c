@@ -61,10 +61,9 @@ static gboolean lower_operand(Instance *instance, const Form *form, char role,
     gboolean is_vector = g_ascii_tolower(role) == 'v';
     gboolean has_items =
         operand->kind == OPERAND_LIST && (is_vector || g_ascii_tolower(role) == 'f');
-    gboolean is_pair =
-        operand->kind == OPERAND_PAIR && is_result(role) &&
-        (form->opcode == OP_SETP || form->opcode == OP_SHFL || form->opcode == OP_MATCH ||
-         form->opcode == OP_ELECT);
+    gboolean is_pair = operand->kind == OPERAND_PAIR && is_result(role) &&
+                       (form->opcode == OP_SETP || form->opcode == OP_SHFL ||
+                        form->opcode == OP_MATCH || form->opcode == OP_ELECT);
     const PtxOperand *items = has_items || is_pair ? operand->items : operand;
     guint n_items = has_items || is_pair ? operand->n_items : 1;
     if (n_items == 0 || (is_vector && n_items != form_vector_length(form)))

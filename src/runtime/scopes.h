@@ -1,5 +1,5 @@
-/* The scopes of the host's DWARF that hold an address. dwarf_getscopes() walks a whole unit for each
- * question, which takes seconds in a program that uses Thrust. */
+/* The scopes of the host's DWARF that hold an address. dwarf_getscopes() walks a whole unit for
+ * each question, which takes seconds in a program that uses Thrust. */
 #pragma once
 
 #include <elfutils/libdw.h>

@@ -14,7 +14,7 @@ typedef struct {
 static const Format formats[TYPE_COUNT] = {
     [TYPE_F16] = {5, 10, 0, FALSE},   [TYPE_BF16] = {8, 7, 0, FALSE},
     [TYPE_TF32] = {8, 10, 13, FALSE}, [TYPE_F32] = {8, 23, 0, FALSE},
-    [TYPE_E4M3] = {4, 3, 0, TRUE},  [TYPE_E5M2] = {5, 2, 0, FALSE},
+    [TYPE_E4M3] = {4, 3, 0, TRUE},    [TYPE_E5M2] = {5, 2, 0, FALSE},
 };
 
 PtxType type_of_half(PtxType type)

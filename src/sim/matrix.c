@@ -98,8 +98,8 @@ static void unpack(const Warp *warp, const Fragment *fragment, Matrix matrix)
             Cell cell = cell_of(fragment, lane, e);
             guint64 bits = element_get(warp, fragment, lane, e);
             matrix[flat_index(fragment, cell)] = type_is_float(fragment->type)
-                                                ? float_decode(fragment->type, bits)
-                                                : (double)(gint64)extend(bits, fragment->type);
+                                                     ? float_decode(fragment->type, bits)
+                                                     : (double)(gint64)extend(bits, fragment->type);
         }
     }
 }
@@ -148,9 +148,9 @@ static gboolean multiply(Warp *warp, const Instruction *instruction)
     FOR_LANES_IN (lane, warp->mask) {
         for (guint e = 0; e < d.n_elements; e++) {
             Cell cell = cell_of(&d, lane, e);
-            double sum = add_products(form, left + (gsize)cell.row * form->k,
-                                      right + (gsize)cell.column * form->k,
-                                      addend[flat_index(&c, cell)]);
+            double sum =
+                add_products(form, left + (gsize)cell.row * form->k,
+                             right + (gsize)cell.column * form->k, addend[flat_index(&c, cell)]);
             element_set(warp, &d, lane, e, encode_sum(form, d.type, sum));
         }
     }
