@@ -254,13 +254,13 @@ static void report(const char *ladder, const Problem &problem, const std::vector
     printf("\n%s, %d x %d", ladder, problem.size.m, problem.size.n);
     if (problem.kind == MATMUL)
         printf(" x %d", problem.size.k);
-    printf("\n%-28s %9s %9s %9s %9s\n", "", "ms", "quartiles",
+    printf("\n%-31s %9s %9s %9s %9s\n", "", "ms", "quartiles",
            problem.kind == MATMUL ? "GFLOP/s" : "GB/s", "of peer");
     for (size_t i = 0; i < rungs.size(); i++) {
         std::sort(times[i].begin(), times[i].end());
         double median = times[i][ROUNDS / 2];
         double spread = times[i][ROUNDS * 3 / 4] - times[i][ROUNDS / 4];
-        printf("%-28s %9.4f %8.1f%% %9.0f %8.1f%%\n", rungs[i].name, median, 100 * spread / median,
+        printf("%-31s %9.4f %8.1f%% %9.0f %8.1f%%\n", rungs[i].name, median, 100 * spread / median,
                problem.work() / median / 1e6, 100 * times[0][ROUNDS / 2] / median);
     }
     fflush(stdout);
