@@ -9,6 +9,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/diagnostics.c src/compile/diagnostics.h \
 	src/compile/host-call.c src/compile/host-protocol.h \
 	src/compile/host-library.c src/compile/host-library.h \
+	src/compile/host-memory.c src/compile/host-memory.h \
 	src/compile/nvrtc-pool.c src/compile/nvrtc-pool.h src/compile/nvrtc-protocol.h \
 	src/compile/outline.c src/compile/outline.h \
 	src/compile/prototype.c src/compile/prototype.h \

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "compile/host-library.h"
+#include "compile/host-memory.h"
 #include "compile/host-protocol.h"
 #include "compile/quota.h"
 
@@ -217,12 +218,91 @@ static gboolean run(const Call *call, gboolean at_start, GPtrArray *changed, GSt
                 cause->code == CHANNEL_TIMED_OUT ? cause->message : end);
 }
 
-static gboolean is_small(const Call *call)
+static gsize bytes_of_arrays(const Call *call)
 {
     gsize bytes = 0;
     for (guint i = 0; i < call->arrays->len; i++)
         bytes += ((const Array *)call->arrays->pdata[i])->bytes;
-    return bytes > 0 && bytes <= SMALL_CALL_BYTES;
+    return bytes;
+}
+
+static gboolean run_guarded(const Call *call, GPtrArray *changed, GString *output, GError **error)
+{
+    gsize bytes = bytes_of_arrays(call);
+    /* The start comes first: only that run gives the line of a write just before an array. */
+    return (bytes == 0 || bytes > SMALL_CALL_BYTES || run(call, TRUE, NULL, NULL, error)) &&
+           run(call, FALSE, changed, output, error);
+}
+
+static GVariant *pack_bytes(const void *data, gsize length)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, data, length, 1);
+}
+
+static GBytes *identify(const Call *call)
+{
+    GVariantBuilder arrays;
+    g_variant_builder_init(&arrays, G_VARIANT_TYPE("aay"));
+    for (guint i = 0; i < call->arrays->len; i++) {
+        const Array *array = call->arrays->pdata[i];
+        g_variant_builder_add_value(&arrays, pack_bytes(array->data, array->bytes));
+    }
+    GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->library->image, TRUE);
+    g_autoptr(GVariant) whole = g_variant_ref_sink(
+        g_variant_new("(@ay^ayaay@*)", image, call->prototype->name, &arrays, call->arguments));
+    return g_variant_get_data_as_bytes(whole);
+}
+
+/* What it printed, and the new bytes of each array: none for one that it left alone. */
+static GVariant *pack_result(const Call *call, const GPtrArray *changed, const char *printed)
+{
+    GVariantBuilder arrays;
+    g_variant_builder_init(&arrays, G_VARIANT_TYPE("aay"));
+    for (guint i = 0, next = 0; i < call->arrays->len; i++) {
+        const Array *after = next < changed->len ? changed->pdata[next] : NULL;
+        gboolean is_changed =
+            after != NULL && after->address == ((const Array *)call->arrays->pdata[i])->address;
+        g_variant_builder_add_value(&arrays, is_changed ? pack_bytes(after->data, after->bytes)
+                                                        : pack_bytes("", 0));
+        next += is_changed;
+    }
+    return g_variant_new("(^ayaay)", printed, &arrays);
+}
+
+static gboolean unpack_result(const Call *call, GVariant *result, GPtrArray *changed,
+                              GString *output, GError **error)
+{
+    const char *printed;
+    g_autoptr(GVariant) arrays = NULL;
+    g_variant_get(result, "(^&ay@aay)", &printed, &arrays);
+    g_string_append(output, printed);
+    for (guint i = 0; i < call->arrays->len; i++) {
+        g_autoptr(GVariant) bytes = g_variant_get_child_value(arrays, i);
+        if (g_variant_get_size(bytes) == 0)
+            continue;
+        Array *after = array_copy(call->arrays->pdata[i], error);
+        if (after == NULL)
+            return FALSE;
+        g_variant_store(bytes, after->data);
+        array_infer_defined(after);
+        g_ptr_array_add(changed, after);
+    }
+    return TRUE;
+}
+
+static gboolean run_or_recall(const Call *call, GPtrArray *changed, GString *output, GError **error)
+{
+    if (output == NULL || !host_memory_takes(bytes_of_arrays(call)))
+        return run_guarded(call, changed, output, error);
+    g_autoptr(GBytes) identity = identify(call);
+    GVariant *known = host_memory_recall(identity);
+    if (known != NULL)
+        return unpack_result(call, known, changed, output, error);
+    gsize earlier = output->len;
+    if (!run_guarded(call, changed, output, error))
+        return FALSE;
+    host_memory_keep(identity, pack_result(call, changed, output->str + earlier));
+    return TRUE;
 }
 
 GPtrArray *host_library_call(HostLibrary *library, const char *function,
@@ -238,8 +318,5 @@ GPtrArray *host_library_call(HostLibrary *library, const char *function,
         return NULL;
     describe_arguments(&call, arguments);
     g_autoptr(GPtrArray) changed = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
-    /* The start comes first: only that run gives the line of a write just before an array. */
-    if (is_small(&call) && !run(&call, TRUE, NULL, NULL, error))
-        return NULL;
-    return run(&call, FALSE, changed, output, error) ? g_steal_pointer(&changed) : NULL;
+    return run_or_recall(&call, changed, output, error) ? g_steal_pointer(&changed) : NULL;
 }
