@@ -8,7 +8,7 @@ load class-helpers
 setup() {
     common_setup
     follow_guide
-    hand_in '=1+1' "$RIGHT"
+    hand_in '=1+1;@A1' "$RIGHT"
     hand_in $'student-02 # TODO <b>&"\e[2J\xff\nok 9' \
         "$KERNEL { $INDEX if (!i) printf(\"]]></failure>\\033[2J\\377\\n\"); out[i] = gain * in[i]; }"
     hand_in student-03 "$KERNEL { out[0] = tex1Dfetch<float>(n, 0); }"
@@ -30,6 +30,7 @@ grade_as() {
 @test "prove reads the TAP" {
     grade_as tap
     assert_status 3
+    grep -q '^not ok 2 - student-02 [^#]* TODO [^#]*$' report
     run prove --exec cat ./report
     assert_contains 'Tests: 3 Failed: 2'
     refute_contains 'Parse errors'
@@ -61,8 +62,9 @@ END
 import csv
 rows = list(csv.DictReader(open("report", newline=""), strict=True))
 assert [(row["result"], row["score"]) for row in rows] == [("pass", "5"), ("fail", "1"), ("not-graded", "")]
-assert rows[0]["student"] == "'=1+1" and '&"' in rows[1]["student"]
+assert rows[0]["student"] == "'=1+1;'@A1" and '&"' in rows[1]["student"]
 assert (rows[1]["reason"], rows[1]["case"]) == ("out-of-bounds", "n = 33")
+assert rows[1]["line"] == "1" and "read in[33], but in has 33 elements" in rows[1]["message"]
 assert all(len(row) == 10 and None not in row.values() for row in rows)
 END
 }
@@ -70,7 +72,7 @@ END
 @test "Gradescope gets points, holds hidden cases back, and has no score after the tool's failure" {
     grade_as gradescope
     jq -e 'has("score") or has("tests") | not' report
-    rm -r class/=1+1 class/student-03
+    rm -r class/=1+1* class/student-03
     grade_as gradescope
     jq -e '.score == 1 and .test_output_format == "text" and
         (.tests | map([.score, .max_score, .status, .visibility])) == [[1, 1, "passed", "visible"],

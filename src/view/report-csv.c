@@ -11,13 +11,22 @@ static void start(const Report *report)
 }
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, quotes or no quotes. */
+static gboolean starts_formula(const char *cell)
+{
+    char first = cell[strspn(cell, " \"")];
+    return first != '\0' && strchr("=+-@", first) != NULL;
+}
+
+/* Where the decimal mark is a comma, a spreadsheet starts a cell after each semicolon. */
 static void put_text(FILE *out, const char *text, const char *after)
 {
     g_autofree char *line = report_one_line(text);
-    char first = line[strspn(line, " ")];
-    fputs(first != '\0' && strchr("=+-@", first) != NULL ? "\"'" : "\"", out);
-    for (const char *c = line; *c != '\0'; c++)
+    fputc('"', out);
+    for (const char *c = line; *c != '\0'; c++) {
+        if ((c == line || c[-1] == ';') && starts_formula(c))
+            fputc('\'', out);
         fprintf(out, *c == '"' ? "\"%c" : "%c", *c);
+    }
     fprintf(out, "\"%s", after);
 }
 
@@ -37,8 +46,8 @@ static void add(Report *report, const Row *row)
         put_text(out, verdict->reason, ",");
         put_text(out, verdict->test_case, ",");
     }
-    if (verdict != NULL && verdict->place.line > 0)
-        fprintf(out, "%d", verdict->place.line);
+    if (row->line > 0)
+        fprintf(out, "%d", row->line);
     fputc(',', out);
     put_text(out, row->message, "\r\n");
 }

@@ -7,12 +7,12 @@ static void start(const Report *report)
         fputs("TAP version 13\n", report->out);
 }
 
-/* `escaped` are the characters that get a backslash. */
-static void put_escaped(FILE *out, const char *text, const char *escaped)
+/* After a #, a name could hold the directive TODO. Not every reader of version 13 honours \#. */
+static void put_name(FILE *out, const char *name)
 {
-    g_autofree char *line = report_one_line(text);
+    g_autofree char *line = report_one_line(name);
     for (const char *c = line; *c != '\0'; c++)
-        fprintf(out, *c == escaped[0] || *c == escaped[1] ? "\\%c" : "%c", *c);
+        fprintf(out, *c == '#' ? "\\x%02x" : "%c", *c);
 }
 
 static void put_field(FILE *out, const char *key, const char *value)
@@ -20,7 +20,9 @@ static void put_field(FILE *out, const char *key, const char *value)
     if (value == NULL)
         return;
     fprintf(out, "  %s: \"", key);
-    put_escaped(out, value, "\\\"");
+    g_autofree char *line = report_one_line(value);
+    for (const char *c = line; *c != '\0'; c++)
+        fprintf(out, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
     fputs("\"\n", out);
 }
 
@@ -31,8 +33,7 @@ static void add(Report *report, const Row *row)
     start(report);
     fprintf(out, "%s %u - ", verdict != NULL && verdict->passed ? "ok" : "not ok",
             report->rows + 1);
-    /* After a bare #, a name could hold the directive TODO. */
-    put_escaped(out, row->name, "\\#");
+    put_name(out, row->name);
     fputs(verdict != NULL ? "\n  ---\n" : " (not graded)\n  ---\n", out);
     put_field(out, "file", row->file != NULL || verdict == NULL ? row->file : verdict->place.file);
     put_field(out, verdict != NULL ? "message" : "error", row->message);
@@ -40,8 +41,8 @@ static void add(Report *report, const Row *row)
         Score score = verdict_score(verdict);
         put_field(out, "reason", verdict->reason);
         put_field(out, "case", verdict->test_case);
-        if (verdict->place.line > 0)
-            fprintf(out, "  line: %d\n", verdict->place.line);
+        if (row->line > 0)
+            fprintf(out, "  line: %d\n", row->line);
         fprintf(out, "  score: %g\n  max_score: %g\n", score.earned, score.most);
     }
     fputs("  ...\n", out);

@@ -42,13 +42,29 @@ static void add_row(ReportSink *self, Row row)
     g_clear_pointer(&self->page, g_free);
 }
 
+/* A verdict on a finding has only its title, which is too little where no evidence is shown. */
+static void add_verdict(ReportSink *self, const VerdictEvent *verdict)
+{
+    json_t *details = json_loads(verdict->details, JSON_ALLOW_NUL, NULL);
+    json_t *finding = json_array_get(json_object_get(details, "findings"), 0);
+    const char *more = json_string_value(json_object_get(finding, "message"));
+    gboolean is_cause =
+        g_strcmp0(json_string_value(json_object_get(finding, "kind")), verdict->reason) == 0;
+    g_autofree char *message = more != NULL && is_cause
+                                   ? g_strconcat(verdict->message, ": ", more, NULL)
+                                   : g_strdup(verdict->message);
+    int line = more != NULL && is_cause ? (int)json_integer_value(json_object_get(finding, "line"))
+                                        : verdict->place.line;
+    add_row(self, (Row){verdict, verdict->lesson, verdict->student, verdict->file,
+                        .message = message, .evidence = verdict->evidence, .line = line});
+    json_decref(details);
+}
+
 static void emit_to_report(Sink *sink, EventKind kind, const void *event)
 {
     ReportSink *self = (ReportSink *)sink;
     if (kind == EVENT_verdict) {
-        const VerdictEvent *verdict = event;
-        add_row(self, (Row){verdict, verdict->lesson, verdict->student, verdict->file,
-                            .message = verdict->message, .evidence = verdict->evidence});
+        add_verdict(self, event);
     } else if (kind == EVENT_ungraded) {
         const UngradedEvent *ungraded = event;
         g_clear_pointer(&self->fatal, g_free);

@@ -29,6 +29,7 @@ typedef struct {
     const char *name;     /* the first of student, file and lesson that there is */
     const char *message;  /* may be NULL */
     const char *evidence; /* may be NULL */
+    int line;             /* of the fault; 0 when it has none */
 } Row;
 
 typedef struct {
