@@ -89,7 +89,7 @@ static gboolean read_item(Course *course, cmark_node *item, const char *part, Pl
                        target);
     CourseEntry *entry = g_new(CourseEntry, 1);
     *entry = (CourseEntry){lesson_id_of_path(target), markdown_plain_text(link), g_strdup(part),
-                           g_steal_pointer(&path), course->entries->len + 1};
+                           g_steal_pointer(&path),    course->entries->len + 1,  place};
     g_ptr_array_add(course->entries, entry);
     return TRUE;
 }

@@ -8,6 +8,7 @@ typedef struct {
     char *part; /* the heading above it; may be NULL */
     char *path;
     guint number; /* from 1 */
+    Place place;  /* in course.md */
 } CourseEntry;
 
 typedef struct {

@@ -43,6 +43,20 @@ static gboolean run_passages(const Trial *trial, const GPtrArray *passages, GErr
     return TRUE;
 }
 
+/* The exercise's statements may suit every case but one, which lacks a variable, say. */
+static gboolean run_setup(const Trial *trial, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (run_passages(trial, trial->lesson->exercise->setup, &cause))
+        return TRUE;
+    if (!g_error_matches(cause, CUDALEARN_ERROR, ERROR_INPUT)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    return fail_at(error, ERROR_INPUT, error_place(cause), "%s (with the case on line %d)",
+                   cause->message, trial->test->statements.place.line);
+}
+
 static gboolean make_data(const Trial *trial, GError **error)
 {
     const Exercise *exercise = trial->lesson->exercise;
@@ -50,8 +64,7 @@ static gboolean make_data(const Trial *trial, GError **error)
         return FALSE;
     workspace_set_seed(trial->workspace, trial->seed);
     if (!workspace_run(trial->workspace, "set tolerance 0", (Place){0}, NULL, error) ||
-        !run_passage(trial, &trial->test->statements, error) ||
-        !run_passages(trial, exercise->setup, error))
+        !run_passage(trial, &trial->test->statements, error) || !run_setup(trial, error))
         return FALSE;
     for (guint i = 0; i < exercise->outputs->len; i++) {
         const Passage *name = exercise->outputs->pdata[i];

@@ -50,8 +50,10 @@ static gboolean check_mistake_on(Proof *proof, const Mistake *mistake, GError **
     Verdict *verdict = proof->verdict;
     if (!judge_file(proof, mistake->file, &answer, error))
         return FALSE;
-    if (verdict->reason != NULL)
+    if (verdict->reason != NULL) {
+        verdict->place = verdict->place.file != NULL ? verdict->place : mistake->place;
         return TRUE;
+    }
     const char *reason = reason_for(mistake->file);
     if (answer.reason == NULL)
         verdict_fail(verdict, reason, "expected %s to fail, but it passed", mistake->file);
@@ -87,6 +89,9 @@ static void check_listed(Proof *proof, const char *file)
             return;
     verdict_fail(proof->verdict, reason_for(file),
                  "expected a `mistakes` block to say why %s fails", file);
+    proof->verdict->place = exercise->mistakes->len > 0
+                                ? ((const Mistake *)exercise->mistakes->pdata[0])->place
+                                : exercise->place;
 }
 
 static void check_all_listed(Proof *proof)

@@ -35,6 +35,7 @@ static gboolean prove(Proof *proof, const CourseEntry *entry, GError **error)
         verdict_fail(verdict, REASON_FORMAT,
                      "expected course.md to call it \"%s\", as it calls itself, but found \"%s\"",
                      lesson->title, entry->title);
+        verdict->place = entry->place;
         return TRUE;
     }
     const Bench *bench = proof->bench;
@@ -56,6 +57,8 @@ gboolean verify_lesson(const Bench *bench, const char *path, const CourseEntry *
     g_autoptr(GPtrArray) simulator_only = g_ptr_array_new_with_free_func(g_free);
     GError *cause = NULL;
     g_autoptr(Lesson) lesson = lesson_load(path, &cause);
+    if (lesson == NULL && entry != NULL && !g_file_test(path, G_FILE_TEST_EXISTS))
+        error_locate(&cause, entry->place);
     Proof proof = {bench, lesson, &verdict, evidence, simulator_only};
     if (lesson != NULL ? !prove(&proof, entry, error)
                        : !verdict_blame(&verdict, REASON_FORMAT, cause, error))
