@@ -83,14 +83,33 @@ END
     assert_marks <<<$'student-01 mismatch 0\nstudent-02 pass 2'
 }
 
+@test "a case's reference runs once for a class, and again for other data" {
+    sed -i "1i #include <stdio.h>
+        s|^{|{ FILE *log = fopen(\"$PWD/calls\", \"a\"); fputs(\"call\\\\n\", log); fclose(log);|" \
+        course/kernels/brighten/reference.c
+    sed -i 's/^int n = 33$/&; int other = 1/; s/^int n = 128$/int n = 33; int other = 2/
+        s/^int n = 1001$/&; int other = 1/; s/rand(1, 100)/other * &/' course/lessons/brighten.md
+    hand_in student-01 "$RIGHT"
+    grade --threads 1
+    alone=$(wc -l <calls)
+    rm calls
+    hand_in student-02 "$KERNEL {}"
+    hand_in student-03 "$RIGHT"
+    grade --threads 1 --format json
+    assert_marks <<<$'student-01 pass 5\nstudent-02 mismatch 0\nstudent-03 pass 5'
+    [ "$(wc -l <calls)" -eq "$alone" ]
+}
+
 @test "an answer past a limit fails alone, and leaves nothing behind" {
     hand_in student-01 '#define A(x) x x x x x x x x' '#define B(x) A(A(A(A(x))))' \
         "$KERNEL { B(B(B(n++;))) }"
     hand_in student-02 '__device__ char large[1 << 30];' "$KERNEL { large[n] = 1; }"
-    hand_in student-03 "$RIGHT"
+    hand_in student-03 'template <int N, int M> struct T : T<N - 1, 2 * M>, T<N - 1, 2 * M + 1> {};' \
+        'template <int M> struct T<0, M> {};' "$KERNEL { out[0] = sizeof(T<29, 0>); }"
+    hand_in student-04 "$RIGHT"
     mkdir tmp
     TMPDIR=$PWD/tmp CUDALEARN_ANSWER_MB=600 CUDALEARN_ANSWER_SECONDS=3 grade --format json --threads 1
-    assert_marks <<<$'student-01 limit 0\nstudent-02 limit 0\nstudent-03 pass 5'
+    assert_marks <<<$'student-01 limit 0\nstudent-02 limit 0\nstudent-03 limit 0\nstudent-04 pass 5'
     rmdir tmp
 }
 
@@ -184,7 +203,13 @@ program_with() {
 }
 
 @test "without bubblewrap, only whole programs need the flag" {
-    export CUDALEARN_SANDBOX=none
+    # As in a container that refuses it the namespaces.
+    mkdir bin
+    ln -s /bin/false bin/bwrap
+    PATH=$PWD/bin:$PATH
+    hand_in student-01 "$RIGHT"
+    grade
+    assert_status 0
     answer=$SOURCE_ROOT/kernels/round-trip/solution.cu
     run "$CUDALEARN" check round-trip "$answer" --backend sim
     assert_status 3

@@ -73,6 +73,9 @@ static gboolean hire(Examiner *examiner, GError **error)
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "TMPDIR", examiner->scratch, TRUE);
     environment = g_environ_setenv(environment, WORKER_SCRATCH, examiner->scratch, TRUE);
+    /* The prompt's limit on a compile goes by the clock, so a busy machine could fail an answer. */
+    g_autofree char *patience = g_strdup_printf("%d", 2 * STUCK_SECONDS);
+    environment = g_environ_setenv(environment, "CUDALEARN_COMPILE_SECONDS", patience, FALSE);
     examiner->worker = child_start((const char *[]){"/proc/self/exe", WORKER_OPTION, NULL}, NULL,
                                    environment, error);
     return examiner->worker != NULL &&
