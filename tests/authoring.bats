@@ -25,6 +25,26 @@ load class-helpers
     diff -r before course
 }
 
+@test "a mistake in a course is given with its line, and what was expected" {
+    follow_guide
+    while IFS='|' read -r file change place words; do
+        rm -rf broken
+        cp -r course broken
+        sed -i "$change" "broken/lessons/$file"
+        run "$CUDALEARN" verify broken --backend sim --format csv
+        assert_status 1
+        assert_contains ",$place,\"$words"
+    done <<'END'
+brighten.md|s/^points: 3/points: three/|31|expected a number of points
+brighten.md|s/^hidden:/hiden:/|32|expected launch, require
+brighten.md|s/^int n = 33/int m = 33/|18|`n` is not declared (with the case on line 27)
+brighten.md|s/no-guard.cu/noguard.cu/|38|expected a `mistakes` block to say why mistakes/no-guard.cu
+brighten.md|s/^starter.cu.*/&\nmistakes\/gone.cu: race/|39|expected the file
+course.md|s/brighten.md/brigten.md/|3|cannot read
+course.md|s/Brighten/Bright/|3|expected course.md to call it
+END
+}
+
 @test "the students' copy works, and holds no solution, hidden case, note or stray file" {
     follow_guide
     cp course/kernels/brighten/{solution.cu,draft.cu}
@@ -44,6 +64,33 @@ load class-helpers
     assert_contains 'right in 2 cases'
     run "$CUDALEARN" pack student copy --course course
     assert_status 2
+}
+
+@test "a copy has the mistakes that its steps run, and an archive the files of other lessons" {
+    follow_guide
+    "$CUDALEARN" new other --course course
+    steps='```cudalearn\nload "../kernels/brighten/mistakes/no-guard.cu"\n'
+    steps+='load "../kernels/other/solution.cu"\n```\n'
+    sed -i "s|^## Exercise|$steps\n&|" course/lessons/brighten.md
+    run "$CUDALEARN" pack student copy --course course --format json
+    assert_contains 'a step uses a solution.cu'
+    [ "$(find copy -name solution.cu -o -name no-guard.cu)" = copy/kernels/brighten/mistakes/no-guard.cu ]
+    "$CUDALEARN" pack gradescope brighten brighten.zip --course course
+    python3 -m zipfile -e brighten.zip source
+    "$CUDALEARN" verify source/course --backend sim
+}
+
+@test "the archive holds all that make needs to build the program" {
+    "$CUDALEARN" pack gradescope increment increment.zip
+    python3 -m zipfile -e increment.zip source
+    cd source/cudalearn
+    for fragment in $(sed -n 's/^include //p' Makefile.am); do
+        [ -f "$fragment" ]
+    done
+    grep -v am--include-marker "${CUDALEARN%/*}/Makefile" >Makefile
+    touch config.h
+    MAKEFLAGS='' make -n -o Makefile -o config.h srcdir=. top_srcdir=. VPATH= all-am >plan
+    grep -q src/cli/main.c plan
 }
 
 @test "the Gradescope archive grades a submission, in Gradescope's layout" {

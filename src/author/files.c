@@ -60,8 +60,6 @@ GPtrArray *files_below(const char *folder)
 
 gboolean files_copy_tree(const char *from, const char *to, GError **error)
 {
-    if (g_file_test(from, G_FILE_TEST_IS_REGULAR))
-        return files_copy(from, to, error);
     g_autoptr(GPtrArray) files = files_below(from);
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *source = g_build_filename(from, files->pdata[i], NULL);

@@ -11,15 +11,25 @@ static gboolean copy_part(const char *from, const char *to, const char *part, GE
 {
     g_autofree char *source = g_build_filename(from, part, NULL);
     g_autofree char *copy = g_build_filename(to, part, NULL);
-    return files_copy_tree(source, copy, error);
+    if (!g_file_test(source, G_FILE_TEST_IS_DIR))
+        return files_copy(source, copy, error);
+    /* A build in the source tree leaves objects there, which make would take for its own. */
+    g_autoptr(GPtrArray) files = files_below(source);
+    for (guint i = 0; i < files->len; i++)
+        if (!g_str_has_suffix(files->pdata[i], ".o") &&
+            !copy_part(source, copy, files->pdata[i], error))
+            return FALSE;
+    return TRUE;
 }
 
 /* What `quickstart --build` needs. The built-in lessons are not among it. */
 static gboolean copy_source(const char *given, const char *folder, GError **error)
 {
     static const char *const parts[] = {
-        "LICENSE", "README", "Makefile.am", "configure.ac", "quickstart",        "build-aux",
-        "m4",      "src",    "headers",     "explain",      "tests/Makefile.inc"};
+        "LICENSE",           "README",    "Makefile.am", "configure.ac",
+        "quickstart",        "build-aux", "m4",          "src",
+        "headers",           "explain",   "completion",  "docs",
+        "tests/Makefile.inc"};
     g_autofree char *own = paths_data("");
     const char *source = given != NULL ? given : own;
     g_autofree char *marker = g_build_filename(source, "src", "grade", NULL);
@@ -48,7 +58,7 @@ static gboolean copy_course(const Lesson *lesson, const char *folder, GError **e
         return FALSE;
     g_autoptr(GString) text = g_string_new(contents);
     return files_write(index, list, error) && files_write(copy, contents, error) &&
-           named_files_copy(lesson, text, course, error) &&
+           named_files_copy(lesson, text, TRUE, course, error) &&
            files_copy_tree(lesson->kernels, kernels, error);
 }
 

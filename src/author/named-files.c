@@ -9,9 +9,8 @@ static gboolean is_in_name(char c)
     return g_ascii_isalnum(c) || c == '_' || c == '-';
 }
 
-gboolean text_names_file(const GString *text, const char *file)
+static gboolean has_word(const GString *text, const char *name)
 {
-    g_autofree char *name = g_path_get_basename(file);
     for (const char *at = text->str; (at = strstr(at, name)) != NULL; at++) {
         const char *after = at + strlen(name);
         if ((at == text->str || !is_in_name(at[-1])) && !is_in_name(after[*after == '.']))
@@ -20,20 +19,22 @@ gboolean text_names_file(const GString *text, const char *file)
     return FALSE;
 }
 
-/* `file` and `kernels` are relative to the course. Outside its own folder of kernels, a lesson
- * brings data and pictures, but no other lesson, no .cu file, and nothing with a bare word for a
- * name: its text would be bound to hold some such word by chance. */
+/* `file` and `kernels` are relative to the course. A mistake, or a source of another lesson, must
+ * be named with its folder, as a step that runs it does. A file with a bare word for a name is
+ * never taken: the text would be bound to hold some such word by chance. */
 static gboolean is_needed(const char *file, const char *kernels, const GString *text)
 {
-    if (!g_str_has_prefix(file, kernels))
-        return !g_str_has_prefix(file, "kernels/") && strchr(file, '.') != NULL &&
-               !g_str_has_suffix(file, ".md") && !g_str_has_suffix(file, ".cu") &&
-               text_names_file(text, file);
-    const char *own = file + strlen(kernels);
-    if (g_str_equal(own, "solution.cu") || g_str_has_prefix(own, "mistakes/"))
+    const char *name = strrchr(file, '/') + 1;
+    if (strchr(name, '.') == NULL)
         return FALSE;
+    if (!g_str_has_prefix(file, "kernels/"))
+        return !g_str_has_suffix(file, ".md") && !g_str_has_suffix(file, ".cu") &&
+               has_word(text, name);
+    if (!g_str_has_prefix(file, kernels))
+        return has_word(text, file);
+    const char *own = file + strlen(kernels);
     return g_str_equal(own, "starter.cu") || g_str_equal(own, "reference.c") ||
-           (strchr(own, '.') != NULL && text_names_file(text, file));
+           has_word(text, g_str_has_prefix(own, "mistakes/") ? own : name);
 }
 
 /* Those under lessons/, kernels/ and data/. The rest of a teacher's folder is no part of a course.
@@ -51,13 +52,15 @@ static GPtrArray *list_course(const char *top)
     return files;
 }
 
-gboolean named_files_copy(const Lesson *lesson, GString *text, const char *folder, GError **error)
+gboolean named_files_copy(const Lesson *lesson, GString *text, gboolean with_solutions,
+                          const char *folder, GError **error)
 {
     g_autofree char *top = g_path_get_dirname(lesson->folder);
     g_autofree char *kernels = g_strdup_printf("kernels/%s/", lesson->id);
     g_autoptr(GPtrArray) files = list_course(top);
     for (guint i = 0; i < files->len;) {
-        if (!is_needed(files->pdata[i], kernels, text)) {
+        if ((!with_solutions && g_str_has_suffix(files->pdata[i], "/solution.cu")) ||
+            !is_needed(files->pdata[i], kernels, text)) {
             i++;
             continue;
         }

@@ -75,12 +75,14 @@ static gboolean pack_lesson(const CourseEntry *entry, const char *folder, Sink *
     g_autoptr(GString) text = lesson != NULL ? students_text(lesson, error) : NULL;
     g_autofree char *path = g_strdup_printf("%s/lessons/%s.md", folder, entry->id);
     if (text == NULL || !files_write(path, text->str, error) ||
-        !named_files_copy(lesson, text, folder, error))
+        !named_files_copy(lesson, text, FALSE, folder, error))
         return FALSE;
-    if (text_names_file(text, "solution.cu") || strstr(text->str, "mistakes/") != NULL)
-        emit_warning(sink, &(ProblemEvent){{lesson->path},
-                                           "this lesson names its solution or a mistake, "
-                                           "which students do not get"});
+    if (strstr(text->str, "solution.cu\"") != NULL)
+        emit_warning(
+            sink,
+            &(ProblemEvent){
+                {lesson->path},
+                "a step uses a solution.cu, which students do not get; give it a file of its own"});
     return TRUE;
 }
 

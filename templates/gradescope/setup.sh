@@ -7,12 +7,13 @@ cd "$(dirname "$0")"
 
 # A base image of your own may have the program already.
 if [ "$(cudalearn --version 2>/dev/null)" != "${version:?}" ]; then
+    # Not every unpacker keeps the modes of files.
+    chmod -R +x cudalearn/quickstart cudalearn/build-aux
     cudalearn/quickstart --build
-    ln -sf "$PWD/cudalearn/build/cudalearn" /usr/local/bin/cudalearn
-    hash -r
+    PATH=$PWD/cudalearn/build:$PATH
 fi
 
 cudalearn verify --backend sim --course course "${lesson:?}" --seed "${seed:?}"
 
 # Grading needs none of these, and what is not there cannot leak.
-rm -rf "course/kernels/$lesson"/{solution.cu,mistakes} cudalearn/kernels
+rm -rf course/kernels/*/{solution.cu,mistakes}
