@@ -18,7 +18,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS) \
 	-DDATA_FROM_BINDIR='"$(call from_bindir,$(pkgdatadir))"' \
 	-DHELPERS_FROM_BINDIR='"$(call from_bindir,$(pkglibexecdir))"'
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
+	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers \
+	$(QUIRKS) $(WERROR)
 # The same objects go into the program and into the stand-in CUDA runtime, a shared library.
 libcudalearn_a_CFLAGS = $(AM_CFLAGS) $(CUDA_CFLAGS) -fPIC -fvisibility=hidden
 LDADD = libcudalearn.a $(DEPS_LIBS) -lm -lpthread
@@ -43,7 +44,7 @@ include tests/Makefile.inc
 include build-aux/lint.mk
 
 EXTRA_DIST += $(data_folders) README.md LICENSE docs quickstart \
-	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy
+	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy src/runtime/.clang-tidy
 DISTCLEANFILES = source-folder
 
 # Each benchmark skips a peer that is not installed, and the last two need a GPU.
@@ -61,6 +62,12 @@ install-data-local: uninstall-local
 		cp -R "$(srcdir)/$$folder/." "$(DESTDIR)$(pkgdatadir)/$$folder" && \
 		chmod -R u+w,a+rX "$(DESTDIR)$(pkgdatadir)/$$folder" || exit; \
 	done
+
+# The installed program must find its lessons, its headers and its workers.
+installcheck-local:
+	XDG_CACHE_HOME="$(abs_builddir)/installcheck" XDG_STATE_HOME="$(abs_builddir)/installcheck" \
+		"$(DESTDIR)$(bindir)/cudalearn" verify vector-add --backend sim
+	rm -rf installcheck
 
 uninstall-local:
 	for folder in $(data_folders); do rm -rf "$(DESTDIR)$(pkgdatadir)/$$folder"; done

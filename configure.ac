@@ -34,6 +34,13 @@ AC_SEARCH_LIBS([dlopen], [dl])
 
 CUDALEARN_CUDA
 
+# Before version 15, clang calls a variable unused if only its cleanup uses it, as with a locker.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([
+#if __clang__ && __clang_major__ < 15
+#error
+#endif
+])], [], [AC_SUBST([QUIRKS], [-Wno-unused-variable])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -23,8 +23,9 @@ lint-python:
 		--cache-dir=$(abs_builddir)/.mypy_cache \
 		$(filter-out tests/%,$(lint_python))
 
+# The host of an exported library includes a header that its test writes.
 lint-tidy:
-	$(MAKE) $(addprefix tidy/,$(call lint_files,src tests bench,-name '*.c'))
+	$(MAKE) $(addprefix tidy/,$(call lint_files,src tests bench,-name '*.c' ! -path '*/export/host.c'))
 
 tidy/%: config.h
 	$(AM_V_at)clang-tidy --quiet $(srcdir)/$* -- -std=c11 $(DEFS) -I. $(AM_CPPFLAGS) \

@@ -13,7 +13,7 @@ BATS_LOG_COMPILER = $(LOG_COMPILER) bats --tap --print-output-on-failure
 dist-hook:
 	cd $(srcdir) && find tests -type f ! -name '*.o' ! -name '*.log' ! -name '*.trs' \
 		! -name '*.so*' ! -path '*/.*' \( ! -path 'tests/unit/test-*' -o -name '*.c' \) \
-		-exec cp -f --parents -t "$(abspath $(distdir))" {} +
+		-exec cp -fp --parents -t "$(abspath $(distdir))" {} +
 
 check_PROGRAMS += tests/unit/test-child tests/unit/test-paths
 TESTS += tests/unit/test-child tests/unit/test-paths

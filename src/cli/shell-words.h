@@ -6,4 +6,4 @@
 
 /* `words` follow the program's name, and the last is the one being typed. It prints each word that
  * could stand there on a line, and ":files" or ":folders" if the shell should add those. */
-void shell_words_print(char **words);
+void shell_words_print(char **given);

@@ -27,6 +27,7 @@ static gboolean may_open(const char *path)
     return FALSE;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 FILE *fopen(const char *restrict path, const char *restrict mode)
 {
     FILE *(*next)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");

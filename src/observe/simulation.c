@@ -174,7 +174,7 @@ static void conclude(Campaign *campaign, Run *run, const GPtrArray *reports,
 
 static gboolean learn_from(Campaign *campaign, const Run *run, GError **error)
 {
-    switch (run->outcome) {
+    switch (atomic_load(&run->outcome)) {
     case RUN_INTERRUPTED:
         return fail(error, ERROR_INTERRUPTED, "interrupted");
     case RUN_OVER_LIMIT:

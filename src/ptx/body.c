@@ -47,7 +47,8 @@ static PtxSymbol *find_in_range(Parser *parser, GHashTable *scope, const char *n
     if (name[length] == '\0' || length + 2 > sizeof key)
         return NULL;
     memcpy(key, name, length);
-    memcpy(key + length, "<", 2);
+    key[length] = '<';
+    key[length + 1] = '\0';
     const PtxSymbol *range = g_hash_table_lookup(scope, key);
     if (range == NULL || g_ascii_strtoull(name + length, NULL, 10) >= range->range)
         return NULL;

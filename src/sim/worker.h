@@ -5,4 +5,5 @@
 
 Worker *worker_new(Run *run, guint index);
 void worker_free(Worker *worker);
-gpointer worker_run(gpointer worker);
+/* A thread's function; `data` is the Worker. */
+gpointer worker_run(gpointer data);
