@@ -27,6 +27,9 @@ pkglibexec_PROGRAMS += cudalearn-nvrtc cudalearn-host cudalearn-confine
 
 cudalearn_confine_SOURCES = src/compile/confine-helper.c
 cudalearn_confine_LDADD =
+# It starts under a compiler's limit on address space, which leaves no room for a sanitizer's maps.
+unsanitized = cudalearn-confine$(EXEEXT)
+$(unsanitized): override CFLAGS += -fno-sanitize=all
 
 cudalearn_nvrtc_SOURCES = src/compile/nvrtc-worker.c src/compile/nvrtc-files.c \
 	src/compile/nvrtc-files.h
