@@ -3,10 +3,15 @@
 
 load helpers
 load class-helpers
+load terminal-helpers
 
 setup() {
     common_setup
     follow_guide
+}
+
+teardown() {
+    term kill-server 2>/dev/null || true
 }
 
 @test "the guide's lesson grades a class of right, wrong and cheating answers" {
@@ -139,6 +144,23 @@ END
     wait $! || status=$?
     assert_status 3
     assert_marks <<<'student-02 pass 5'
+}
+
+@test "progress shows while the report goes to a file, and Ctrl-C gives no one a zero" {
+    sed -i '1i #include <unistd.h>
+        s/^{/{ if (access("held", F_OK) == 0) pause();/' course/kernels/brighten/reference.c
+    touch held
+    mkdir -p class/student-01 tmp
+    hand_in student-02 "$RIGHT"
+    term new-session -d -x 80 -y 24 'bash --norc'
+    enter "TMPDIR=tmp '$CUDALEARN' check brighten class --course course --format tap >report"
+    see '^grading 2 answers: 50%'
+    term send-keys C-c
+    enter 'echo "over $?"'
+    see '^over [1-9]'
+    [ "$(tail -n 1 report)" = 'Bail out! interrupted' ]
+    [ "$(grep -c student-02 report)" -eq 0 ]
+    rmdir tmp
 }
 
 @test "no spelling of an #include reaches outside, in any sandbox or in none" {

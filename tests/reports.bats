@@ -25,6 +25,12 @@ grade_as() {
     assert_contains '\x1b[2J\xff\nok 9'
     assert_contains 'NOT GRADED brighten class/student-03/brighten.cu'
     assert_contains '1 passed, 1 failed, 1 not graded'
+
+    mv class/student-03 class/$'student-03\nPASS'
+    mkdir class/$'student-04\nPASS'
+    printf '\0' >class/$'student-04\nPASS'/brighten.cu
+    grade_as text
+    [ "$(cat report errors | grep -c ^PASS)" -eq 1 ]
 }
 
 @test "prove reads the TAP" {

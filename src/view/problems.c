@@ -1,5 +1,6 @@
 /* Notes, warnings, errors and findings. */
 #include "view/render.h"
+#include "view/report.h"
 
 enum { WIDEST_TITLE = 80 };
 
@@ -18,7 +19,8 @@ static void text_problem(Terminal *terminal, Style style, const char *label,
 {
     Place place = event->place;
     if (place.file != NULL && !g_str_equal(place.file, PROMPT_FILE)) {
-        terminal_print(terminal, STYLE_BOLD, "%s:", place.file);
+        g_autofree char *file = report_one_line(place.file);
+        terminal_print(terminal, STYLE_BOLD, "%s:", file);
         if (place.line > 0)
             terminal_print(terminal, STYLE_BOLD, "%d:", place.line);
         terminal_print(terminal, STYLE_PLAIN, " ");
