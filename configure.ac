@@ -41,6 +41,8 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([
 #endif
 ])], [], [AC_SUBST([QUIRKS], [-Wno-unused-variable])])
 
+AM_CONDITIONAL([THREAD_SANITIZER], [echo "$CFLAGS" | grep -q -e -fsanitize=thread])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -17,3 +17,9 @@ dist-hook:
 
 check_PROGRAMS += tests/unit/test-child tests/unit/test-paths
 TESTS += tests/unit/test-child tests/unit/test-paths
+
+# gcc defines this name itself, and clang does not.
+if THREAD_SANITIZER
+AM_CPPFLAGS += -D__SANITIZE_THREAD__=1
+libcudalearn_a_SOURCES += tests/glib-locks.c
+endif
