@@ -43,7 +43,7 @@ include src/cli/Makefile.inc
 include tests/Makefile.inc
 include build-aux/lint.mk
 
-EXTRA_DIST += $(data_folders) README.md LICENSE docs quickstart \
+EXTRA_DIST += $(data_folders) README.md CONTRIBUTING.md LICENSE docs quickstart \
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy src/runtime/.clang-tidy
 DISTCLEANFILES = source-folder
 
