@@ -84,9 +84,7 @@ END
     "$CUDALEARN" pack gradescope increment increment.zip
     python3 -m zipfile -e increment.zip source
     cd source/cudalearn
-    for fragment in $(sed -n 's/^include //p' Makefile.am); do
-        [ -f "$fragment" ]
-    done
+    sed -n 's/^include //p' Makefile.am | xargs ls >/dev/null
     grep -v am--include-marker "${CUDALEARN%/*}/Makefile" >Makefile
     touch config.h
     MAKEFLAGS='' make -n -o Makefile -o config.h srcdir=. top_srcdir=. VPATH= all-am >plan

@@ -21,6 +21,7 @@ hand_in() {
 }
 
 # Grades ./class into ./report, with any more options.
+# shellcheck disable=SC2034 # the assertions read $status and $output
 grade() {
     status=0
     "$CUDALEARN" check brighten class --course course --backend sim "$@" >report 2>errors ||
