@@ -61,6 +61,62 @@ npy() {
     assert_shown "$(printf '1.5,2,-3,4000\n%.0s' "${forms[@]}" | paste -sd ' ')"
 }
 
+@test "every .npy that NumPy writes loads, or is refused with the cause" {
+    for python in python3 /usr/bin/python3 ''; do
+        [ -n "$python" ] || skip 'NumPy is not installed'
+        "$python" -c 'import numpy' 2>/dev/null && break
+    done
+    "$python" "$BATS_TEST_DIRNAME/data/write-npy"
+    run --separate-stderr "$CUDALEARN" run all.cul --backend sim --format json
+    assert_status 0
+    jq -c '.values' <<<"$output" | diff - wanted
+    [ "$(wc -l <wanted)" -eq 720 ]
+    refuses 'int a[1] = 0' \
+        'int b[] = file("complex.npy")' 'complex numbers' \
+        'int b[] = file("records.npy")' 'records with named fields' \
+        'int b[] = file("objects.npy")' 'Python objects' \
+        'int b[] = file("strings.npy")' 'strings' \
+        'int b[] = file("dates.npy")' 'times' \
+        'int b[] = file("long.npy")' 'long doubles' \
+        'int b[] = file("none.npy")' 'no elements' \
+        'int b[] = file("archive.npy")' 'not a .npy file'
+}
+
+@test "a line that may be a lost value is refused, unless the array's size settles it" {
+    printf 'about 1.5\n2\n3\n' >word.csv
+    printf 'mass\n1.5kg\n2\n3\n' >unit.csv
+    printf '\xef\xbc\x91\n2\n3\n' >wide.csv
+    printf '1kg,2kg\n3,4\n' >row.csv
+    printf '1\n\n2\n3\n' >gap.csv
+    printf 'x\n\n2\n3\n' >first.csv
+    printf '1\n2\n""\n' >quoted.csv
+    printf '1,2,3\n4,5,\n6,7,8\n' >end.csv
+    refuses 'int a[1] = 0' \
+        'float b[] = file("word.csv")' '`about 1.5` could be a heading or a spoilt number' \
+        'float b[3] = file("unit.csv")' '`1.5kg` could be' \
+        'float b[] = file("wide.csv")' 'could be a heading' \
+        'float b[][2] = file("row.csv")' '`1kg,2kg` could be' \
+        'float b[] = file("gap.csv")' 'could be a missing value' \
+        'float b[] = file("first.csv")' 'could be a missing value' \
+        'float b[] = file("quoted.csv")' 'could be a missing value' \
+        'float b[] = file("end.csv")' 'the last column is empty'
+    assert_events 'select(.event == "error") | .line' '1 2 1 1 2 2 3 2'
+    record 'float a[2] = file("word.csv"), b[3] = file("gap.csv"); show a, b'
+    assert_shown '2,3 1,2,3'
+}
+
+@test "ordinary headings, spacing and lists raise no doubt" {
+    forms=('Run 7\n""\nco2_ppm\n1\n2\n-3\n\n\n' '1\r\r\n2\r\r\n-3\r\r\n' '# 7\n1\n# so far\n2\n\xe2\x88\x923\n'
+        'Sensor 1,Sensor 2,Sensor 3\n\n1,2,-3\n' '1, 2,\n-3,\n' '1 2\n\n-3\n')
+    statements=()
+    for i in "${!forms[@]}"; do
+        printf '%b' "${forms[i]}" >"$i.csv"
+        statements+=("float a[] = file(\"$i.csv\"); show a")
+    done
+    record "${statements[@]}"
+    assert_shown "$(printf '1,2,-3\n%.0s' "${forms[@]}" | paste -sd ' ')"
+}
+
 @test "a file that is damaged, doubtful or does not fit is refused" {
     npy short.npy '<i4' False '(3,)' '\x01\x00\x00\x00'
     npy complex.npy '<c8' False '(1,)' ''

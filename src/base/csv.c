@@ -1,5 +1,6 @@
 /* Numbers as text, a row to a line. Titles and headings above the first number are passed over,
- * as are empty rows and comments. */
+ * as are empty rows and comments. Some of those may be a lost value, and only the count that the
+ * caller expects can tell. */
 #include <errno.h>
 #include <string.h>
 
@@ -20,6 +21,14 @@ typedef struct {
     gboolean ragged;
     gboolean decimal_comma; /* some number can only be read with one */
     Place doubt;            /* of the first number such as 1,234 */
+    char *heading;          /* the last line passed over above the numbers; may be NULL */
+    int heading_line;
+    int empty_line;      /* the first with nothing on it since the last heading or row */
+    int gap_line;        /* the first such line that a row has followed */
+    gsize gaps;          /* rows that come after one */
+    int empty_cell_line; /* the first since the heading that is only "" */
+    gsize cells;         /* of every row, with the empty ones at its end; 0 if rows differ */
+    Place short_row;     /* the first with fewer numbers than another */
 } Table;
 
 /* A comma that is not between quotes. */
@@ -44,9 +53,10 @@ static const char *choose_separators(const char *line)
 }
 
 /* Cuts `line` into fields without their quotes and spaces, leaving out the empty ones at its end.
- */
-static void split_fields(char *line, const char *separators, GPtrArray *fields)
+ * Gives how many there were with those. */
+static gsize split_fields(char *line, const char *separators, GPtrArray *fields)
 {
+    gsize cells = 1;
     g_ptr_array_set_size(fields, 0);
     for (char *at = line; *at != '\0';) {
         char *field = at;
@@ -56,21 +66,27 @@ static void split_fields(char *line, const char *separators, GPtrArray *fields)
                 *at = ' ';
             }
         }
-        if (*at != '\0')
+        if (*at != '\0') {
             *at++ = '\0';
+            cells++;
+        }
         if (*g_strstrip(field) != '\0' || separators[0] != ' ')
             g_ptr_array_add(fields, field);
     }
     while (fields->len > 0 && *(char *)fields->pdata[fields->len - 1] == '\0')
         g_ptr_array_set_size(fields, (int)fields->len - 1);
+    return separators[0] == ' ' ? fields->len : cells;
 }
 
 /* A whole number keeps all its 64 bits. */
 static gboolean parse_number(const char *field, Scalar *value)
 {
     char text[400], *end;
-    if (*field == '\0' || g_strlcpy(text, field, sizeof text) >= sizeof text)
+    gboolean typeset_minus = g_str_has_prefix(field, "\u2212");
+    if (*field == '\0' || g_strlcpy(text, field + 2 * typeset_minus, sizeof text) >= sizeof text)
         return FALSE;
+    if (typeset_minus)
+        text[0] = '-';
     g_strdelimit(text, ",", '.');
     errno = 0;
     *value = text[0] == '-' ? (Scalar){ELEMENT_LLONG, (guint64)g_ascii_strtoll(text, &end, 10)}
@@ -114,7 +130,7 @@ static gboolean is_heading(const GPtrArray *fields, const char *separators)
 
 static void note_comma(Table *table, const char *field)
 {
-    const char *digits = field + strspn(field, "+-"), *comma = strchr(field, ',');
+    const char *digits = field + strspn(field, "+-\u2212"), *comma = strchr(field, ',');
     if (comma == NULL)
         return;
     if (digits[0] == '0' || comma - digits > 3 || strlen(comma) != 4)
@@ -142,21 +158,94 @@ static gboolean add_field(Table *table, const char *field, guint column, GError 
     return TRUE;
 }
 
+static void note_empty_line(Table *table, const char *line)
+{
+    const char *text = line + strspn(line, " \t");
+    if (*text == '\0' && table->empty_line == 0 && (table->rows > 0 || table->heading != NULL))
+        table->empty_line = table->place.line;
+    if (g_str_has_prefix(text, "\"\"") && table->empty_cell_line == 0)
+        table->empty_cell_line = table->place.line;
+}
+
+static void note_heading(Table *table, char *line)
+{
+    g_free(table->heading);
+    table->heading = line;
+    table->heading_line = table->place.line;
+    table->empty_line = table->empty_cell_line = 0;
+}
+
+static void note_row(Table *table, gsize columns, gsize cells)
+{
+    if (table->empty_line != 0 && table->gaps++ == 0)
+        table->gap_line = table->empty_line;
+    table->empty_line = 0;
+    if (table->rows > 0 && columns != table->columns && !table->ragged) {
+        table->ragged = TRUE;
+        if (columns < table->columns)
+            table->short_row = table->place;
+    }
+    if (table->rows == 0)
+        table->short_row = table->place;
+    table->cells = table->rows == 0 || cells == table->cells ? cells : 0;
+    table->columns = columns;
+    table->rows++;
+}
+
 static gboolean add_row(Table *table, char *line, GPtrArray *fields, GError **error)
 {
+    note_empty_line(table, line);
     cut_comment(line);
+    g_autofree char *whole = table->rows == 0 ? g_strdup(line) : NULL;
     const char *separators =
         table->separators != NULL ? table->separators : choose_separators(line);
-    split_fields(line, separators, fields);
-    if (fields->len == 0 || (table->rows == 0 && is_heading(fields, separators)))
+    gsize cells = split_fields(line, separators, fields);
+    if (fields->len == 0)
         return TRUE;
+    if (table->rows == 0 && is_heading(fields, separators)) {
+        note_heading(table, g_steal_pointer(&whole));
+        return interrupt_check(error);
+    }
     table->separators = separators;
-    table->ragged |= table->rows++ > 0 && fields->len != table->columns;
-    table->columns = fields->len;
+    note_row(table, fields->len, cells);
     for (guint i = 0; i < fields->len; i++)
         if (!add_field(table, fields->pdata[i], i + 1, error))
             return FALSE;
     return interrupt_check(error);
+}
+
+/* Above one column, `about 1.5` or `1.5kg`, but not `x1`. Above several, as many fields, of which
+ * one has a digit before any letter. */
+static gboolean heading_may_be_row(const Table *table)
+{
+    g_autofree char *text = g_utf8_make_valid(table->heading, -1);
+    if (table->columns == 1)
+        return g_regex_match_simple("(?<![\\p{L}\\p{Nd}_^])\\p{Nd}", text, 0, 0);
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    split_fields(text, table->separators, fields);
+    for (guint i = 0; fields->len == table->columns && i < fields->len; i++)
+        if (g_regex_match_simple("^[^\\p{L}\\p{Nd}]*+\\p{Nd}", fields->pdata[i], 0, 0))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean check_nothing_lost(const Table *table, GError **error)
+{
+    const char *file = table->place.file;
+    if (table->heading != NULL && heading_may_be_row(table))
+        return fail_at(error, ERROR_INPUT, (Place){file, table->heading_line},
+                       "`%.40s` could be a heading or a spoilt number; mend it, or start a heading "
+                       "with #",
+                       g_strstrip(table->heading));
+    gboolean double_spaced = table->rows > 2 && table->gaps + 1 >= table->rows;
+    int empty =
+        table->empty_cell_line != 0 || double_spaced ? table->empty_cell_line : table->gap_line;
+    if (table->columns == 1 && !table->ragged && empty != 0)
+        return fail_at(error, ERROR_INPUT, (Place){file, empty},
+                       "this line is empty, and in a single column that could be a missing value; "
+                       "fill it in or delete it");
+    return !table->ragged || table->cells == 0 ||
+           fail_at(error, ERROR_INPUT, table->short_row, "the last column is empty");
 }
 
 static gboolean read_rows(Table *table, char *text, GError **error)
@@ -174,14 +263,18 @@ static gboolean read_rows(Table *table, char *text, GError **error)
     return table->rows > 0 || fail(error, ERROR_INPUT, "%s holds no numbers", table->place.file);
 }
 
-Array *csv_load(const char *path, const char *name, ElementType type, GError **error)
+Array *csv_load(const char *path, const char *name, ElementType type, gsize expected,
+                GError **error)
 {
     g_autofree char *text = textfile_read(path, LARGEST_FILE, error);
     g_autoptr(GByteArray) elements = g_byte_array_new();
     Table table = {.place.file = g_intern_string(path), .type = type, .elements = elements};
-    if (text == NULL || !read_rows(&table, text, error))
-        return NULL;
+    gboolean read = text != NULL && read_rows(&table, text, error);
     gsize count = elements->len / element_size(type), shape[] = {table.rows, table.columns};
+    read = read && (count == expected || check_nothing_lost(&table, error));
+    g_free(table.heading);
+    if (!read)
+        return NULL;
     gboolean flat = table.ragged || table.rows == 1 || table.columns == 1;
     Array *array = array_new(name, type, flat ? 1 : 2, flat ? &count : shape, error);
     if (array != NULL)

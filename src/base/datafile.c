@@ -26,12 +26,14 @@ static gboolean find_format(const char *path, Format *format, GError **error)
                 "the name of a data file ends in .npy, .csv, .txt or .png, and %s does not", path);
 }
 
-Array *datafile_load(const char *path, const char *name, ElementType type, GError **error)
+Array *datafile_load(const char *path, const char *name, ElementType type, gsize expected,
+                     GError **error)
 {
     Format format = FORMAT_NPY;
     if (!find_format(path, &format, error))
         return NULL;
-    return (format == FORMAT_NPY ? npy_load : csv_load)(path, name, type, error);
+    return format == FORMAT_NPY ? npy_load(path, name, type, error)
+                                : csv_load(path, name, type, expected, error);
 }
 
 static gboolean fail_to_write(const char *path, GError **error)

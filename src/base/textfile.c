@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -10,13 +11,17 @@
 static gboolean read_all(FILE *file, const char *name, gsize limit, GString *text, GError **error)
 {
     char piece[65536];
-    while (!feof(file) && !ferror(file) && !interrupt_pending() && text->len <= limit)
+    struct stat status;
+    gboolean too_large = fstat(fileno(file), &status) == 0 && (gsize)status.st_size > limit;
+    while (!feof(file) && !ferror(file) && !interrupt_pending() && !too_large) {
         g_string_append_len(text, piece, (gssize)fread(piece, 1, sizeof piece, file));
+        too_large = text->len > limit;
+    }
     if (!interrupt_check(error))
         return FALSE;
     if (ferror(file))
         return fail(error, ERROR_INPUT, "cannot read %s: %s", name, g_strerror(errno));
-    if (text->len > limit)
+    if (too_large)
         return fail(error, ERROR_INPUT, "%s is too large: the limit is %zu MiB", name, limit >> 20);
     if (memchr(text->str, '\0', text->len) != NULL)
         return fail(error, ERROR_INPUT, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8",

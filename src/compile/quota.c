@@ -1,5 +1,7 @@
 #include "compile/quota.h"
 
+#include <unistd.h>
+
 static double setting(const char *variable, double usual)
 {
     const char *text = g_getenv(variable);
@@ -30,4 +32,11 @@ double quota_answer_seconds(void)
 guint64 quota_answer_bytes(void)
 {
     return (guint64)(setting("CUDALEARN_ANSWER_MB", 2048) * (1 << 20));
+}
+
+/* A launch keeps the arrays as they were, and the host's too, so they get a third of the memory. */
+guint64 quota_array_bytes(void)
+{
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / (1 << 20);
+    return (guint64)(setting("CUDALEARN_ARRAYS_MB", MIN(16 << 10, memory / 3)) * (1 << 20));
 }

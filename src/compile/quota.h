@@ -1,4 +1,4 @@
-/* What compiling and the host reference may take. docs/install.md lists them for users. */
+/* What compiling, the host reference and the arrays may take. docs/limits.md lists them. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,7 @@
 double quota_compile_seconds(void);
 double quota_reference_seconds(void);
 guint64 quota_cache_bytes(void);
+guint64 quota_array_bytes(void);
 
 /* For all the cases of one answer under `check`, with its compilers. */
 double quota_answer_seconds(void);

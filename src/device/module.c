@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "compile/device-text.h"
 #include "compile/diagnostics.h"
+#include "compile/quota.h"
 #include "device/internal.h"
 #include "device/variant.h"
 
@@ -66,15 +67,21 @@ Array *device_module_storage(DeviceModule *module, const ModuleVariable *variabl
 static gboolean provide_storage(DeviceModule *module, const Build *build, GError **error)
 {
     const GPtrArray *variables = ptx_module_variables(build->module);
+    guint64 total = 0;
     for (guint i = 0; i < variables->len; i++) {
-        if (device_module_storage(module, variables->pdata[i]) != NULL)
+        const ModuleVariable *variable = variables->pdata[i];
+        total += variable->type->size;
+        if (device_module_storage(module, variable) != NULL)
             continue;
-        Array *array = ptx_module_instantiate(build->module, variables->pdata[i], error);
+        Array *array = ptx_module_instantiate(build->module, variable, error);
         if (array == NULL)
             return FALSE;
         g_ptr_array_add(module->storage, array);
     }
-    return TRUE;
+    return total <= quota_array_bytes() ||
+           fail(error, ERROR_INPUT,
+                "the file's variables would take %zu MiB; the limit on this machine is %zu MiB",
+                (gsize)(total >> 20), (gsize)(quota_array_bytes() >> 20));
 }
 
 /* Gives its -G build. */

@@ -1,20 +1,16 @@
 /* What can stand after the `=` of an array: a formula, a list, a string or a file. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/busy.h"
 #include "base/datafile.h"
 #include "base/pngfile.h"
+#include "compile/quota.h"
 #include "workspace/state.h"
 
-#define MOST_ARRAY_BYTES ((gsize)16 << 30)
-
-/* A launch keeps the arrays as they were, and the host's too, so they get a third of the memory. */
 static gboolean check_room(const Workspace *workspace, const Array *array, GError **error)
 {
-    gsize memory = (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)sysconf(_SC_PAGESIZE);
     const Array *replaced = workspace_array(workspace, array->name);
-    gsize limit = MIN(MOST_ARRAY_BYTES, memory / 3);
+    gsize limit = quota_array_bytes();
     gsize total =
         workspace->now.scope->bytes + array->bytes - (replaced != NULL ? replaced->bytes : 0);
     return total <= limit ||
@@ -106,7 +102,8 @@ static Array *load_file(const Array *form, const Expr *call, const char *folder,
     g_autofree char *path = resolve_path(folder, expr_part(call, 0)->name);
     g_autoptr(Array) array =
         is_png_name(path) ? pngfile_load(path, form->name, form->type, array_channels(form), error)
-                          : datafile_load(path, form->name, form->type, error);
+                          : datafile_load(path, form->name, form->type,
+                                          form->shape[0] * stride_of(form, 0), error);
     if (array == NULL)
         return NULL;
     if (!shape_fits(form, array)) {
