@@ -43,18 +43,45 @@ GPtrArray *passage_lines(const Passage *passage)
     return passages;
 }
 
+/* The parser gives no line to a paragraph that touches a table below it, and counts its text as
+ * the table's. */
+static void drop_unplaced(cmark_node *root)
+{
+    for (cmark_node *node = cmark_node_first_child(root), *next; node != NULL; node = next) {
+        next = cmark_node_next(node);
+        if (cmark_node_get_start_line(node) < 1)
+            cmark_node_free(node);
+    }
+}
+
+/* Text pasted from a web page has these. Markdown would take the line for a paragraph. */
+static gboolean check_headings(const Document *document, GError **error)
+{
+    FOR_CHILDREN (node, document->root) {
+        Place place = document_place(document, node);
+        if (cmark_node_get_type(node) != CMARK_NODE_PARAGRAPH)
+            continue;
+        const char *line = document->lines[place.line - 1];
+        if (line[0] == '#' && g_str_has_prefix(line + strspn(line, "#"), "\u00a0"))
+            return fail_at(error, ERROR_INPUT, place,
+                           "expected an ordinary space after the #, but found a no-break space");
+    }
+    return TRUE;
+}
+
 Document *document_load(const char *path, GError **error)
 {
     g_autofree char *text = textfile_read(path, DOCUMENT_MAX_BYTES, error);
     if (text == NULL)
         return NULL;
-    Document *document = g_new(Document, 1);
+    g_autoptr(Document) document = g_new(Document, 1);
     document->path = g_intern_string(path);
     document->lines = g_strsplit(text, "\n", -1);
     document->n_lines = (int)g_strv_length(document->lines);
     document->root = markdown_parse(text);
+    drop_unplaced(document->root);
     source_remember(path, text);
-    return document;
+    return check_headings(document, error) ? g_steal_pointer(&document) : NULL;
 }
 
 void document_free(Document *document)
@@ -74,7 +101,7 @@ char *document_source(const Document *document, cmark_node *node)
     cmark_node *next = cmark_node_next(node);
     int end = next != NULL ? cmark_node_get_start_line(next) : document->n_lines + 1;
     GString *source = g_string_new(NULL);
-    for (int line = MAX(cmark_node_get_start_line(node), 1); line < end; line++)
+    for (int line = cmark_node_get_start_line(node); line < end; line++)
         g_string_append_printf(source, "%s\n", document->lines[line - 1]);
     return g_string_free(source, FALSE);
 }

@@ -28,6 +28,23 @@ static void test_steps(void)
     g_assert_cmpstr(part->output.text, ==, "x\n");
 }
 
+static void test_text_above_table(void)
+{
+    g_autoptr(Lesson) lesson = load("# T\n\none\n\ntwo\n| a |\n|---|\n| 1 |\n", NULL);
+    const GPtrArray *parts = ((Step *)lesson->steps->pdata[0])->parts;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < parts->len; i++)
+        g_string_append(text, ((const Part *)parts->pdata[i])->body.text);
+    g_assert_cmpstr(g_strchomp(text->str), ==, "one\n\ntwo\n| a |\n|---|\n| 1 |");
+}
+
+static void test_no_break_space(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(load("# T\n\none\n\n##\u00a0Two\n", &error));
+    assert_error_at(error, "course/mine.md", 5, "no-break space");
+}
+
 static void test_cases(void)
 {
     g_autoptr(Lesson) lesson =
@@ -103,6 +120,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/lesson/steps", test_steps);
+    g_test_add_func("/lesson/text-above-table", test_text_above_table);
+    g_test_add_func("/lesson/no-break-space", test_no_break_space);
     g_test_add_func("/lesson/cases", test_cases);
     g_test_add_func("/lesson/errors", test_errors);
     g_test_add_func("/lesson/expected-output", test_expected_output);
