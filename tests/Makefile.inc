@@ -23,3 +23,5 @@ if THREAD_SANITIZER
 AM_CPPFLAGS += -D__SANITIZE_THREAD__=1
 libcudalearn_a_SOURCES += tests/glib-locks.c
 endif
+
+include tests/fuzz/Makefile.inc

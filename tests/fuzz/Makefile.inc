@@ -1,0 +1,16 @@
+fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h \
+	tests/fuzz/data.c tests/fuzz/lesson.c tests/fuzz/ptx.c tests/fuzz/statements.c
+
+check_PROGRAMS += tests/unit/test-properties
+TESTS += tests/unit/test-properties
+tests_unit_test_properties_SOURCES = $(fuzz_targets) tests/unit/test-properties.c
+
+# tests/fuzz/run builds this one, with clang, in a folder of its own.
+EXTRA_PROGRAMS = tests/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = $(fuzz_targets) tests/fuzz/libfuzzer.c
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
+
+# make fuzz [FUZZ='ptx data'] [FUZZ_SECONDS=600]
+.PHONY: fuzz
+fuzz:
+	FUZZ_SECONDS=$(FUZZ_SECONDS) $(srcdir)/tests/fuzz/run $(FUZZ)
