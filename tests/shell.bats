@@ -44,6 +44,7 @@ offers() {
     [ "$(offers run --format=j)" = json ]
     [ "$(offers run --format = j)" = json ]
     [ "$(offers run --threads '')" = '' ]
+    [ "$(offers run --gp)" = --gpu-via ]
     [ "$(offers run --course '')" = :folders ]
     [ "$(offers handout -o '')" = :files ]
     [ "$(offers check --course course --backend sim '')" = doubling ]

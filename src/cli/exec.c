@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/subcommands.h"
+#include "gpu/gpu.h"
 #include "program/execution.h"
 #include "program/flags.h"
 #include "view/view.h"
@@ -59,7 +60,15 @@ static int build_and_run(const Options *options, Sink *view)
 {
     const ExecOptions *own = &options->exec;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Device) device = device_open(options->backend, options->threads, &error);
+    if (gpu_via() != NULL && options->backend == BACKEND_GPU) {
+        fail(&error, ERROR_UNSUPPORTED,
+             "a whole program cannot run through --gpu-via; run `cudalearn exec` on that machine");
+        return (int)report(view, error);
+    }
+    if (gpu_via() != NULL && options->backend == BACKEND_AUTO)
+        sink_note(view, "Running on the simulator: --gpu-via carries launches, not programs.");
+    g_autoptr(Device) device =
+        device_open(gpu_via() != NULL ? BACKEND_SIM : options->backend, options->threads, &error);
     if (device == NULL)
         return (int)report(view, error);
     DeviceProperties properties = *device_properties(device);

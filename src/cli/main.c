@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/shell-words.h"
 #include "cli/signals.h"
+#include "gpu/link.h"
 #include "grade/worker.h"
 #include "view/view.h"
 
@@ -57,6 +58,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     }
     if (g_strcmp0(argv[1], WORKER_OPTION) == 0)
         return worker_main();
+    if (g_strcmp0(argv[1], LINK_SERVE_OPTION) == 0)
+        return link_serve();
     signals_install();
     busy_enable();
     Status status = run(argv);

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "cli/subcommands.h"
+#include "gpu/gpu.h"
 
 enum { MOST_THREADS = 1024, ANY = G_MAXINT };
 
@@ -90,6 +91,7 @@ static const Subcommand subcommands[] = {
 static const char common_help[] =
     "Options:\n"
     "  --backend auto|gpu|sim  where kernels run; auto takes a GPU if there is one\n"
+    "  --gpu-via COMMAND       use another machine's GPU, as with 'ssh host'\n"
     "  --format text|json      json writes one event a line, and nothing else\n"
     "  --threads N             the simulator's threads; by default one for each core\n"
     "  --course FOLDER         a course of your own in place of the built-in one\n"
@@ -134,6 +136,12 @@ static gboolean read_backend(const char *option G_GNUC_UNUSED, const char *value
         }
     }
     return fail(error, ERROR_INPUT, "--backend is auto, gpu or sim, not `%s`", value);
+}
+
+static gboolean read_gpu_via(const char *option G_GNUC_UNUSED, const char *value,
+                             gpointer data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return g_setenv(GPU_VIA_VARIABLE, value, TRUE);
 }
 
 static gboolean read_format(const char *option G_GNUC_UNUSED, const char *value, gpointer data,
@@ -181,6 +189,7 @@ static gboolean parse_options(Options *options, GStrv *words, GError **error)
                                    {0}};
     const GOptionEntry others[] = {
         {"backend", 0, 0, G_OPTION_ARG_CALLBACK, read_backend, NULL, NULL},
+        {"gpu-via", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, read_gpu_via, NULL, NULL},
         {"threads", 0, 0, G_OPTION_ARG_CALLBACK, read_threads, NULL, NULL},
         {"course", 0, 0, G_OPTION_ARG_FILENAME, &options->course, NULL, NULL},
         {"seed", 0, 0, G_OPTION_ARG_CALLBACK, grading_read_seed, NULL, NULL},

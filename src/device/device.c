@@ -43,8 +43,9 @@ Device *device_open(Backend backend, guint threads, GError **error)
     g_autoptr(Device) device = g_new0(Device, 1);
     device->backend = backend;
     device->threads = threads;
-    if (backend == BACKEND_GPU && device_gpu(device) == NULL) {
-        if (device->has_looked)
+    gboolean is_wanted = backend == BACKEND_GPU || (backend == BACKEND_AUTO && gpu_via() != NULL);
+    if (is_wanted && device_gpu(device) == NULL) {
+        if (device->has_looked && gpu_via() == NULL)
             fail(error, ERROR_UNSUPPORTED,
                  "%s; `cudalearn doctor` says more, and --backend sim needs none",
                  device->no_gpu->message);
@@ -66,6 +67,11 @@ void device_free(Device *device)
 const DeviceProperties *device_properties(Device *device)
 {
     return device_gpu(device) != NULL ? first_gpu(device->gpu) : simulation_properties();
+}
+
+const DeviceProperties *device_for_programs(Device *device)
+{
+    return gpu_via() == NULL ? device_properties(device) : simulation_properties();
 }
 
 const char *device_summary(Device *device)

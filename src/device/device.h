@@ -20,13 +20,17 @@ typedef struct {
 
 typedef struct Device Device;
 
-/* Fails only for BACKEND_GPU with no GPU. `threads` are the simulator's; 0 is one for each core. */
+/* Fails only with no GPU, for BACKEND_GPU or when gpu_via() names one. `threads` are the
+ * simulator's; 0 is one for each core. */
 Device *device_open(Backend backend, guint threads, GError **error);
 void device_free(Device *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 
 /* Those of the device that launches run on. */
 const DeviceProperties *device_properties(Device *device);
+
+/* Those of the device that whole programs run on, which is never another machine's. */
+const DeviceProperties *device_for_programs(Device *device);
 
 /* For a heading: "NVIDIA H100 80GB HBM3", "simulator" or "simulator (no GPU found)". */
 const char *device_summary(Device *device);

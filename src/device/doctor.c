@@ -62,7 +62,7 @@ static void examine_cc(GPtrArray *items)
 
 static void examine_gpu(GPtrArray *items)
 {
-    if (!gpu_driver_exists()) {
+    if (gpu_via() == NULL && !gpu_driver_exists()) {
         add(items, "driver", OPTIONAL, FALSE, g_strdup("libcuda.so.1 is not installed"),
             "With an NVIDIA GPU, install its driver (under WSL, on Windows).");
         add(items, "GPU", OPTIONAL, FALSE, g_strdup("none can be used without a driver"),
@@ -71,6 +71,13 @@ static void examine_gpu(GPtrArray *items)
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(Gpu) gpu = gpu_open(&error);
+    if (gpu_via() != NULL) {
+        add(items, "link", REQUIRED, gpu != NULL,
+            g_strdup(gpu != NULL ? gpu_via() : error->message),
+            "See what the command of --gpu-via says with `cudalearn doctor` after it.");
+        if (gpu == NULL)
+            return;
+    }
     int version = gpu != NULL ? gpu_driver_version(gpu) : 0;
     add(items, "driver", OPTIONAL, TRUE,
         gpu != NULL ? g_strdup_printf("for CUDA %d.%d", version / 1000, version % 1000 / 10)

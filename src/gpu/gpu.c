@@ -2,14 +2,16 @@
 
 #include <dlfcn.h>
 
-#include "base/child.h"
 #include "base/error.h"
-#include "base/paths.h"
 #include "gpu/fault.h"
 #include "gpu/laps.h"
+#include "gpu/link.h"
 
 /* For anything but a kernel: starting the driver, loading a module, copying. */
-enum { PATIENCE_SECONDS = 120 };
+enum { PATIENCE_SECONDS = 120, SLOWEST_BYTES_PER_SECOND = 100000 };
+
+/* For the worker to say that a kernel's time is up. */
+enum { GRACE_SECONDS = 5 };
 
 struct Gpu {
     Child *worker; /* NULL after it failed, until the next launch */
@@ -22,6 +24,12 @@ typedef struct {
     char *detail;
 } Reply;
 
+const char *gpu_via(void)
+{
+    const char *command = g_getenv(GPU_VIA_VARIABLE);
+    return command != NULL && *command != '\0' ? command : NULL;
+}
+
 gboolean gpu_driver_exists(void)
 {
     /* It stays loaded: unloading a driver is not safe with every version. */
@@ -31,23 +39,27 @@ gboolean gpu_driver_exists(void)
 /* After a channel fails, the worker is out of step with us. */
 static gboolean abandon_worker(Gpu *gpu, GError *cause, GError **error)
 {
-    g_autoptr(Child) worker = g_steal_pointer(&gpu->worker);
     if (cause->domain != CHANNEL_ERROR) {
+        g_clear_pointer(&gpu->worker, link_close);
         g_propagate_error(error, cause);
         return FALSE;
     }
-    g_autofree char *end = child_describe_end(worker);
-    fail(error, ERROR_UNSUPPORTED, "the GPU's worker stopped answering (%s)",
-         cause->code == CHANNEL_TIMED_OUT ? cause->message : end);
+    g_autofree char *end = cause->code == CHANNEL_TIMED_OUT ? g_strdup(cause->message)
+                                                            : link_describe_end(gpu->worker);
+    g_clear_pointer(&gpu->worker, link_close);
     g_error_free(cause);
-    return FALSE;
+    if (gpu_via() == NULL)
+        return fail(error, ERROR_UNSUPPORTED, "the GPU's worker stopped answering (%s)", end);
+    return fail(error, ERROR_UNSUPPORTED,
+                "the link to the GPU dropped (%s); the arrays are as they were, and the next "
+                "launch connects again",
+                end);
 }
 
 static gboolean start_worker(Gpu *gpu, GError **error)
 {
-    g_clear_pointer(&gpu->worker, child_free);
-    g_autofree char *program = paths_helper("cudalearn-gpu");
-    gpu->worker = child_start((const char *[]){program, NULL}, NULL, NULL, error);
+    g_clear_pointer(&gpu->worker, link_close);
+    gpu->worker = link_open(gpu_via(), error);
     if (gpu->worker == NULL)
         return FALSE;
     GError *cause = NULL;
@@ -60,17 +72,22 @@ static gboolean start_worker(Gpu *gpu, GError **error)
     g_variant_get(greeting, GPU_GREETING_FORMAT, &problem, &gpu->driver_version, &devices);
     guint count = (guint)(g_variant_get_size(devices) / sizeof(DeviceProperties));
     if (count == 0) {
-        g_clear_pointer(&gpu->worker, child_free);
-        return fail(error, ERROR_UNSUPPORTED, "%s", problem);
+        g_clear_pointer(&gpu->worker, link_close);
+        return fail(error, ERROR_UNSUPPORTED, "%s%s", problem,
+                    gpu_via() != NULL ? " at the other end of --gpu-via" : "");
     }
     if (gpu->devices->len == 0)
         g_array_append_vals(gpu->devices, g_variant_get_data(devices), count);
+    for (guint i = 0; i < gpu->devices->len; i++) {
+        DeviceProperties *each = &g_array_index(gpu->devices, DeviceProperties, i);
+        each->name[sizeof each->name - 1] = '\0';
+    }
     return TRUE;
 }
 
 Gpu *gpu_open(GError **error)
 {
-    if (!gpu_driver_exists()) {
+    if (gpu_via() == NULL && !gpu_driver_exists()) {
         fail(error, ERROR_UNSUPPORTED, NO_GPU);
         return NULL;
     }
@@ -81,7 +98,7 @@ Gpu *gpu_open(GError **error)
 
 void gpu_free(Gpu *gpu)
 {
-    g_clear_pointer(&gpu->worker, child_free);
+    g_clear_pointer(&gpu->worker, link_close);
     g_array_unref(gpu->devices);
     g_free(gpu);
 }
@@ -116,11 +133,11 @@ static gboolean send_launch(Channel *channel, const GpuProgram *program, const L
     Dim3 grid = launch->grid, block = launch->block;
     const void *parameters = program->parameter_bytes > 0 ? launch->parameters->data : NULL;
     GVariant *request = g_variant_new(
-        "(t@ay^ay(uuu)(uuu)u@ay@ata" GPU_ARRAY "b)", program->owner,
+        "(t@ay^ay(uuu)(uuu)u@ay@ata" GPU_ARRAY "bd)", program->owner,
         g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), program->cubin, TRUE), launch->kernel,
         grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared_bytes,
         variant_from_bytes(parameters, program->parameter_bytes),
-        pointer_offsets(launch->parameters), &arrays, program->timed);
+        pointer_offsets(launch->parameters), &arrays, program->timed, program->timeout);
     gboolean sent = channel_send(channel, request, error);
     for (guint i = 0; sent && i < launch->arrays->len; i++) {
         const Array *array = launch->arrays->pdata[i];
@@ -144,10 +161,19 @@ static gboolean receive_reply(Channel *channel, Reply *reply, LaunchResult *resu
     return TRUE;
 }
 
+static void allow_for_arrays(Channel *channel, const Launch *launch)
+{
+    double bytes = 0;
+    for (guint i = 0; i < launch->arrays->len; i++)
+        bytes += (double)((const Array *)launch->arrays->pdata[i])->bytes;
+    channel_allow(channel,
+                  PATIENCE_SECONDS + (gpu_via() != NULL ? bytes / SLOWEST_BYTES_PER_SECOND : 0));
+}
+
 static gboolean receive_changes(Channel *channel, const Launch *launch, LaunchResult *result,
                                 GError **error)
 {
-    channel_allow(channel, PATIENCE_SECONDS);
+    allow_for_arrays(channel, launch);
     for (guint i = 0; i < launch->arrays->len; i++) {
         Array *array = launch->arrays->pdata[i];
         guint8 changed;
@@ -163,19 +189,20 @@ static gboolean receive_changes(Channel *channel, const Launch *launch, LaunchRe
 static gboolean converse(Channel *channel, const GpuProgram *program, const Launch *launch,
                          Reply *reply, LaunchResult *result, GError **error)
 {
-    channel_allow(channel, PATIENCE_SECONDS);
+    allow_for_arrays(channel, launch);
     if (!send_launch(channel, program, launch, error) ||
         !receive_reply(channel, reply, result, error))
         return FALSE;
     if (reply->outcome != GPU_STARTED)
         return TRUE;
-    channel_allow(channel, program->timeout);
+    channel_allow(channel, program->timeout + GRACE_SECONDS);
     if (receive_reply(channel, reply, result, error))
         return reply->outcome != GPU_FINISHED ||
                (receive_changes(channel, launch, result, error) &&
                 (!program->timed ||
                  laps_take(channel, program->timeout + PATIENCE_SECONDS, &result->timing, error)));
-    if (!g_error_matches(*error, CHANNEL_ERROR, CHANNEL_TIMED_OUT))
+    /* On this machine, only the kernel can have silenced the worker. */
+    if (gpu_via() != NULL || !g_error_matches(*error, CHANNEL_ERROR, CHANNEL_TIMED_OUT))
         return FALSE;
     g_clear_error(error);
     reply->outcome = GPU_TIMED_OUT;
@@ -185,10 +212,13 @@ static gboolean converse(Channel *channel, const GpuProgram *program, const Laun
 
 LaunchResult *gpu_run(Gpu *gpu, const GpuProgram *program, const Launch *launch, GError **error)
 {
-    if ((gpu->worker == NULL || !child_is_alive(gpu->worker)) && !start_worker(gpu, error))
+    gboolean has_died = gpu->worker != NULL && !child_is_alive(gpu->worker);
+    if ((gpu->worker == NULL || has_died) && !start_worker(gpu, error))
         return NULL;
     g_autoptr(LaunchResult) result = launch_result_new();
     result->on_gpu = TRUE;
+    if (has_died && gpu_via() != NULL)
+        result->note = g_strdup("the link to the GPU had dropped, and is up again");
     Reply reply = {0};
     GError *cause = NULL;
     gboolean answered = converse(&gpu->worker->channel, program, launch, &reply, result, &cause);
@@ -201,7 +231,7 @@ LaunchResult *gpu_run(Gpu *gpu, const GpuProgram *program, const Launch *launch,
     if (reply.outcome == GPU_FINISHED)
         return g_steal_pointer(&result);
     if (reply.outcome != GPU_REFUSED)
-        g_clear_pointer(&gpu->worker, child_free);
+        g_clear_pointer(&gpu->worker, link_close);
     if (reply.outcome <= GPU_FAILED) {
         fail(error, reply.outcome == GPU_REFUSED ? ERROR_INPUT : ERROR_UNSUPPORTED, "%s", detail);
         return NULL;

@@ -1,10 +1,15 @@
-/* The first GPU of this machine, through a worker process. */
+/* The first GPU of this machine or of another, through a worker process. */
 #pragma once
 
 #include "base/launch.h"
 #include "base/properties.h"
 
 typedef struct Gpu Gpu;
+
+/* The command that starts the worker on another machine, or NULL. It is kept in the environment,
+ * so that the processes which judge answers get it too. */
+const char *gpu_via(void);
+#define GPU_VIA_VARIABLE "CUDALEARN_GPU_VIA"
 
 /* Whether an NVIDIA driver is installed. It starts nothing. */
 gboolean gpu_driver_exists(void);

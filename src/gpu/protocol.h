@@ -1,5 +1,5 @@
-/* What the program and its GPU worker say to each other. The worker opens with GPU_GREETING. Then,
- * for each launch:
+/* What the program and its GPU worker say to each other. The worker opens with a line of
+ * GPU_BANNER and GPU_PROTOCOL, and GPU_GREETING. Then, for each launch:
  *
  *     to the worker     GPU_REQUEST, and each array's bytes
  *     from it           GPU_REPLY: GPU_STARTED, or why not
@@ -16,6 +16,11 @@
 #define DRIVER_LIBRARY "libcuda.so.1"
 #define NO_GPU "no GPU found"
 
+/* The two may be installed on different machines, so a change to a message, or to
+ * DeviceProperties, needs a new number. */
+#define GPU_BANNER "cudalearn-gpu protocol "
+#define GPU_PROTOCOL "1"
+
 /* Why there is no GPU (or ""), the driver's CUDA version, and DeviceProperties of each GPU. */
 #define GPU_GREETING "(ayiay)"
 #define GPU_GREETING_FORMAT "(^ayi@ay)"
@@ -24,8 +29,9 @@
 #define GPU_ARRAY "(ttayat)"
 
 /* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, the parameters,
- * the offsets in them that hold addresses, the arrays, and whether it is timed. */
-#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY "b)"
+ * the offsets in them that hold addresses, the arrays, whether it is timed, and the seconds after
+ * which the worker gives up on the kernel and ends. */
+#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY "bd)"
 
 /* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
 #define GPU_REPLY "(idayay)"

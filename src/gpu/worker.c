@@ -27,6 +27,7 @@ typedef struct {
     guint32 shared_bytes;
     GVariant *parameters, *pointers, *arrays;
     gboolean timed;
+    double timeout;
 } Request;
 
 static struct {
@@ -200,13 +201,39 @@ static gboolean run_again(CUgraphExec executable, Memory *memory)
     return served;
 }
 
-static gboolean run(CUgraphExec executable, Memory *memory, gboolean timed)
+typedef struct {
+    GAsyncQueue *finished;
+    double seconds;
+} Watch;
+
+/* The worker keeps the time, so that the program can tell an endless kernel from a silent link. */
+static gpointer watch_kernel(gpointer data)
 {
-    if (!reply(GPU_STARTED, 0, ""))
-        return FALSE;
+    const Watch *watch = data;
+    if (g_async_queue_timeout_pop(watch->finished, (guint64)(MIN(watch->seconds, G_MAXINT) * 1e6)))
+        return NULL;
+    reply(GPU_TIMED_OUT, watch->seconds, "");
+    _exit(0);
+}
+
+static CUresult run_in_time(CUgraphExec executable, double seconds)
+{
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    Watch watch = {finished, seconds};
+    GThread *watcher = g_thread_new("watch-kernel", watch_kernel, &watch);
     CUresult result = driver.cuGraphLaunch(executable, worker.stream);
     if (result == CUDA_SUCCESS)
         result = driver.cuCtxSynchronize();
+    g_async_queue_push(finished, &watch);
+    g_thread_join(watcher);
+    return result;
+}
+
+static gboolean run(CUgraphExec executable, Memory *memory, const Request *request)
+{
+    if (!reply(GPU_STARTED, 0, ""))
+        return FALSE;
+    CUresult result = run_in_time(executable, request->timeout);
     g_autoptr(GString) asserts = take_captured(stderr);
     if (result != CUDA_SUCCESS)
         return reply(classify(result), 0,
@@ -218,7 +245,7 @@ static gboolean run(CUgraphExec executable, Memory *memory, gboolean timed)
         return reply_with_error(error);
     gboolean served = reply(GPU_FINISHED, milliseconds / 1000.0, "") &&
                       memory_send_changes(memory, &worker.channel) &&
-                      (!timed || run_again(executable, memory));
+                      (!request->timed || run_again(executable, memory));
     driver.cuGraphExecDestroy(executable);
     return served;
 }
@@ -241,10 +268,10 @@ static gboolean serve_launch(const GError *no_context)
         return FALSE;
     g_auto(Request) request = {0};
     Dim3 *grid = &request.grid, *block = &request.block;
-    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)u@ay@at@a" GPU_ARRAY "b)", &request.module.owner,
+    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)u@ay@at@a" GPU_ARRAY "bd)", &request.module.owner,
                   &request.module.cubin, &request.kernel, &grid->x, &grid->y, &grid->z, &block->x,
                   &block->y, &block->z, &request.shared_bytes, &request.parameters,
-                  &request.pointers, &request.arrays, &request.timed);
+                  &request.pointers, &request.arrays, &request.timed, &request.timeout);
     g_autoptr(Memory) memory = memory_receive(&worker.channel, request.arrays);
     if (memory == NULL)
         return FALSE;
@@ -258,11 +285,14 @@ static gboolean serve_launch(const GError *no_context)
         !memory_upload(memory, request.module.handle, &error) ||
         !build_graph(&request, memory, function, &executable, &error))
         return reply_with_error(error);
-    return run(executable, memory, request.timed);
+    return run(executable, memory, &request);
 }
 
 static gboolean greet(void)
 {
+    static const char banner[] = "\n" GPU_BANNER GPU_PROTOCOL "\n";
+    if (!channel_write(&worker.channel, banner, sizeof banner - 1, NULL))
+        return FALSE;
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) devices = driver_load(&error) ? driver_list_devices(&error) : NULL;
     int version = 0;

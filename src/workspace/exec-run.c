@@ -107,7 +107,7 @@ static gboolean run_with_gpu(Workspace *workspace, double seconds, GError **erro
                                  "`set checks off`, it goes to the GPU.");
         return TRUE;
     }
-    program->execution = run_on(workspace, device_properties(workspace->device), seconds, error);
+    program->execution = run_on(workspace, device_for_programs(workspace->device), seconds, error);
     if (program->execution == NULL)
         return FALSE;
     program->event.on_gpu = TRUE;
@@ -126,7 +126,7 @@ const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError 
     WholeProgram *program = workspace->now.program;
     program_forget_run(program);
     program->event.on_gpu = FALSE;
-    if (device_properties(workspace->device)->simulated)
+    if (device_for_programs(workspace->device)->simulated)
         program->execution = run_on(workspace, NULL, seconds, error);
     else if (!run_with_gpu(workspace, seconds, error))
         return NULL;
@@ -168,7 +168,7 @@ static void build_unseen(gpointer recipe, gpointer unused G_GNUC_UNUSED)
 
 void workspace_prebuild(Workspace *workspace, const GPtrArray *paths, const char *host)
 {
-    const DeviceProperties *device = device_properties(workspace->device);
+    const DeviceProperties *device = device_for_programs(workspace->device);
     g_autoptr(GPtrArray) programs =
         g_ptr_array_new_with_free_func((GDestroyNotify)whole_program_free);
     GThreadPool *builders = g_thread_pool_new(

@@ -1,0 +1,190 @@
+#include "gpu/link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/busy.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/paths.h"
+#include "gpu/protocol.h"
+
+enum {
+    PATIENCE_SECONDS = 600, /* a job may wait in a queue */
+    LOOK_MILLISECONDS = 50,
+    MILLISECONDS_TO_END = 1000,
+    MOST_NOISE = 1 << 16,
+};
+
+/* ssh asks for a password on the terminal, and the system stops it for that, as it is not in the
+ * foreground. It then gets the terminal until the worker answers. */
+typedef struct {
+    int terminal; /* -1 unless it is lent */
+    struct termios modes;
+} Loan;
+
+static gboolean is_stopped(const Child *child)
+{
+    siginfo_t news = {0};
+    return waitid(P_PID, (id_t)child->pid, &news, WSTOPPED | WNOHANG) == 0 && news.si_pid != 0;
+}
+
+static gboolean lend_terminal(Loan *loan, const Child *child)
+{
+    if (loan->terminal < 0) {
+        int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+        if (terminal < 0)
+            return FALSE;
+        if (tcgetpgrp(terminal) != getpgrp()) {
+            close(terminal);
+            return FALSE;
+        }
+        busy_wipe();
+        loan->terminal = terminal;
+        tcgetattr(terminal, &loan->modes);
+        tcsetpgrp(terminal, child->pid);
+    }
+    return kill(-child->pid, SIGCONT) == 0;
+}
+
+static void loan_end(Loan *loan)
+{
+    if (loan->terminal < 0)
+        return;
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    tcsetpgrp(loan->terminal, getpgrp());
+    tcsetattr(loan->terminal, TCSANOW, &loan->modes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    close(loan->terminal);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loan, loan_end)
+
+/* It stays to be waited for. */
+static void allow_to_end(const Child *child)
+{
+    for (int look = 0; child->pid != 0 && look < MILLISECONDS_TO_END; look++) {
+        siginfo_t news = {0};
+        if (waitid(P_PID, (id_t)child->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+            news.si_pid != 0)
+            return;
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+}
+
+char *link_describe_end(Child *child)
+{
+    if (!child_is_alive(child))
+        allow_to_end(child);
+    return child_describe_end(child);
+}
+
+static gboolean fail_to_start(Child *child, const char *name, GError **error)
+{
+    g_autofree char *end = link_describe_end(child);
+    /* While it has the terminal, Ctrl-C goes to it alone. */
+    if (WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGINT) {
+        interrupt_request();
+        return interrupt_check(error);
+    }
+    gboolean not_found = WIFEXITED(child->status) && WEXITSTATUS(child->status) == 127;
+    return fail(error, ERROR_UNSUPPORTED, "%s did not start the GPU's worker (%s)%s", name, end,
+                not_found ? "; end the command with the path of cudalearn on that machine" : "");
+}
+
+/* Reads up to the end of the banner's line, past whatever a login script has printed. */
+static gboolean await_banner(Child *child, const char *name, GError **error)
+{
+    g_auto(Loan) loan = {.terminal = -1};
+    g_autoptr(GString) line = g_string_new(NULL);
+    gint64 deadline = g_get_monotonic_time() + (gint64)PATIENCE_SECONDS * G_USEC_PER_SEC;
+    for (gsize count = 0; count < MOST_NOISE && g_get_monotonic_time() < deadline;) {
+        if (!interrupt_check(error))
+            return FALSE;
+        if (is_stopped(child) && !lend_terminal(&loan, child))
+            return fail(error, ERROR_UNSUPPORTED,
+                        "%s asks for input, but is in the background; log in with a key", name);
+        if (loan.terminal >= 0)
+            busy_wipe();
+        struct pollfd output = {.fd = child->channel.in, .events = POLLIN};
+        char byte;
+        if (poll(&output, 1, LOOK_MILLISECONDS) <= 0)
+            continue;
+        if (read(output.fd, &byte, 1) != 1)
+            return fail_to_start(child, name, error);
+        count++;
+        if (byte != '\n')
+            g_string_append_c(line, byte);
+        else if (g_str_equal(line->str, GPU_BANNER GPU_PROTOCOL))
+            return TRUE;
+        else if (g_str_has_prefix(line->str, GPU_BANNER))
+            return fail(
+                error, ERROR_UNSUPPORTED,
+                g_str_has_suffix(line->str, "\r")
+                    ? "%s runs the worker on a terminal, which changes data; leave out -t or --pty"
+                    : "%s reaches another version of cudalearn; install the same on both machines",
+                name);
+        else
+            g_string_truncate(line, 0);
+    }
+    return fail(error, ERROR_UNSUPPORTED, "%s gave no sign of the GPU's worker", name);
+}
+
+static GStrv worker_command(const char *via, GError **error)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autofree char *own = paths_helper("cudalearn-gpu");
+    g_auto(GStrv) words = NULL;
+    int count;
+    if (via == NULL) {
+        g_strv_builder_add(command, own);
+    } else if (g_shell_parse_argv(via, &count, &words, NULL)) {
+        g_strv_builder_addv(command, (const char **)words);
+        if (!g_str_has_suffix(words[count - 1], "/cudalearn"))
+            g_strv_builder_add(command, "cudalearn");
+        g_strv_builder_add(command, LINK_SERVE_OPTION);
+    } else {
+        fail(error, ERROR_INPUT, "--gpu-via is a command such as 'ssh host', not `%s`", via);
+        return NULL;
+    }
+    return g_strv_builder_end(command);
+}
+
+Child *link_open(const char *via, GError **error)
+{
+    g_auto(GStrv) command = worker_command(via, error);
+    Child *child = command != NULL ? child_start((const char **)command, NULL, NULL, error) : NULL;
+    if (child == NULL)
+        return NULL;
+    g_autofree char *name = g_strdup_printf("`%s`", via != NULL ? via : command[0]);
+    BUSY busy = busy_begin("starting the GPU%s%s", via != NULL ? " through " : "",
+                           via != NULL ? command[0] : "");
+    if (await_banner(child, name, error))
+        return child;
+    link_close(child);
+    return NULL;
+}
+
+void link_close(Child *child)
+{
+    if (child->pid != 0 && kill(-child->pid, SIGTERM) == 0)
+        allow_to_end(child);
+    child_free(child);
+}
+
+int link_serve(void)
+{
+    g_autofree char *program = paths_helper("cudalearn-gpu");
+    execl(program, program, (char *)NULL);
+    g_printerr("cannot start %s: %s\n", program, g_strerror(errno));
+    return 1;
+}
