@@ -211,16 +211,17 @@ program_with() {
     } >"class/$1/answer.cu"
 }
 
-@test "a whole program sees no other file, variable or network, and starts no process" {
+@test "a whole program sees no other file, variable or network, starts no process, and has limits" {
     needs_bubblewrap
     touch secret
     network=$(stat -Lc %i /proc/self/ns/net)
     program_with student-01 "struct stat s; if (stat(\"/proc/self/ns/net\", \&s) + (s.st_ino == $network) \
 + !access(\"$PWD/secret\", F_OK) + !!getenv(\"SECRET\") + (fork() >= 0) + !fopen(\"notes\", \"w\")) return 9;"
     program_with student-02 'for (;;) printf("%60000d", 1);'
-    SECRET=1 run "$CUDALEARN" check round-trip class --backend sim --format json
+    program_with student-03 'for (;;) *(volatile char *)malloc(2000) = 1;'
+    SECRET=1 CUDALEARN_ANSWER_MB=900 run "$CUDALEARN" check round-trip class --backend sim --format json
     echo "$output" >report
-    assert_marks <<<$'student-01 pass 4\nstudent-02 crash 0'
+    assert_marks <<<$'student-01 pass 4\nstudent-02 crash 0\nstudent-03 limit 0'
     assert_contains 'more than it may'
 }
 
