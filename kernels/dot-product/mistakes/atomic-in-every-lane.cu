@@ -1,0 +1,19 @@
+// The tree stops at 32 values, and each of their threads adds its own.
+__global__ void dot(const float *a, const float *b, float *result, int n)
+{
+    int t = threadIdx.x, stride = gridDim.x * blockDim.x;
+    float sum = 0;
+    for (int i = blockIdx.x * blockDim.x + t; i < n; i += stride)
+        sum += a[i] * b[i];
+
+    __shared__ float tile[256];
+    tile[t] = sum;
+    __syncthreads();
+    for (int gap = 128; gap >= 32; gap /= 2) {
+        if (t < gap)
+            tile[t] += tile[t + gap];
+        __syncthreads();
+    }
+    if (t < 32)
+        atomicAdd(result, tile[t]);
+}
