@@ -75,12 +75,16 @@ static void judge_shared_work(const Array *array, const WriteMap *writers, Verdi
                      repeated, array->name);
 }
 
-static gboolean judge_expression(const Condition *condition, Workspace *workspace, Verdict *verdict,
-                                 GError **error)
+static void define_geometry(Workspace *workspace)
 {
     const LaunchStep *step = &g_array_index(workspace_last_launch(workspace)->steps, LaunchStep, 0);
     workspace_define(workspace, "grid_size", (int)MIN(dim3_volume(step->grid), G_MAXINT));
     workspace_define(workspace, "block_size", (int)dim3_volume(step->block));
+}
+
+gboolean condition_judge_expression(const Condition *condition, Workspace *workspace,
+                                    Verdict *verdict, GError **error)
+{
     double value;
     const Passage *subject = &condition->subject;
     if (!workspace_evaluate(workspace, subject->text, subject->place, &value, error))
@@ -95,8 +99,10 @@ static gboolean judge_expression(const Condition *condition, Workspace *workspac
 gboolean condition_judge(const Condition *condition, Workspace *workspace, Verdict *verdict,
                          GError **error)
 {
-    if (condition->kind == CONDITION_EXPRESSION)
-        return judge_expression(condition, workspace, verdict, error);
+    if (condition->kind == CONDITION_EXPRESSION) {
+        define_geometry(workspace);
+        return condition_judge_expression(condition, workspace, verdict, error);
+    }
     const Array *array = workspace_array(workspace, condition->subject.text);
     if (array == NULL)
         return fail_at(error, ERROR_INPUT, condition->subject.place,

@@ -11,3 +11,7 @@ gboolean condition_needs_counters(const Condition *condition);
 /* Fails the verdict unless it holds. An error is the lesson's. */
 gboolean condition_judge(const Condition *condition, Workspace *workspace, Verdict *verdict,
                          GError **error);
+
+/* The same for an expression whose names the caller has defined. It needs no launch. */
+gboolean condition_judge_expression(const Condition *condition, Workspace *workspace,
+                                    Verdict *verdict, GError **error);

@@ -1,6 +1,7 @@
 #include "lesson/judge-program.h"
 
 #include "lesson/blame.h"
+#include "lesson/condition.h"
 #include "lesson/reason.h"
 #include "lesson/transcript.h"
 #include "workspace/exec.h"
@@ -110,14 +111,9 @@ static gboolean judge_conditions(Workspace *workspace, const Rules *rules, const
                 verdict_fail(verdict, finding_kind_name(FINDING_LEAK), "%s", leak->title);
             continue;
         }
-        double value;
         define_counts(workspace, subject->text);
-        if (!workspace_evaluate(workspace, subject->text, subject->place, &value, error))
+        if (!condition_judge_expression(condition, workspace, verdict, error))
             return FALSE;
-        if (value == 0 && condition->message != NULL)
-            verdict_fail(verdict, REASON_CONDITION, "%s", condition->message);
-        else if (value == 0)
-            verdict_fail(verdict, REASON_CONDITION, "the lesson requires %s", subject->text);
     }
     return TRUE;
 }

@@ -81,7 +81,7 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
          .size = access->size,
          .start = probe->in_shared ? region->offset : 0,
          .together = together,
-         .cost = probe->in_shared ? count_wavefronts(&request) : count_sectors(&request),
+         .cost = probe->in_shared ? count_wavefronts(&request, NULL) : count_sectors(&request),
          .least = least_cost(&request, together)},
         probe->probe.step};
     Costliest *taken = offer(self->found, &candidate);

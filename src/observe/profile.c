@@ -1,22 +1,12 @@
 /* Counts what Nsight Compute counts, for each instruction of a program that is linked plain. */
 #include "observe/observers.h"
-
-enum { SECTOR_BYTES = 32, BANKS = 32, WORD_BYTES = 4 };
-
-/* One request. Its lanes may reach several regions, and so be announced in parts. */
-typedef struct {
-    const Op *op;
-    MemorySpace space;
-    AccessKind kind;
-    guint32 size, lanes;
-    guint64 addresses[WARP_SIZE];
-} Pending;
+#include "observe/traffic.h"
 
 typedef struct {
     Observer observer;
     guint64 *counts;
     const Op *ops;
-    Pending pending;
+    Traffic pending;
 } ProfileObserver;
 
 static guint64 *counts_of(const ProfileObserver *self, const Op *op)
@@ -24,74 +14,15 @@ static guint64 *counts_of(const ProfileObserver *self, const Op *op)
     return self->counts + (op - self->ops) * COUNTER_COUNT;
 }
 
-/* Adds `item` unless it is there; gives whether it was new. */
-static gboolean add_distinct(guint64 *items, guint *count, guint64 item)
-{
-    for (guint i = *count; i-- > 0;)
-        if (items[i] == item)
-            return FALSE;
-    items[(*count)++] = item;
-    return TRUE;
-}
-
-static guint count_sectors(const Pending *request)
-{
-    guint64 sectors[WARP_SIZE];
-    guint count = 0;
-    FOR_LANES_IN (lane, request->lanes)
-        add_distinct(sectors, &count, request->addresses[lane] / SECTOR_BYTES);
-    return count * MAX(request->size / SECTOR_BYTES, 1);
-}
-
-static gboolean is_paired(const Pending *request, guint partner_bit)
-{
-    FOR_LANES_IN (lane, request->lanes)
-        if ((request->lanes >> (lane ^ partner_bit) & 1) &&
-            request->addresses[lane] != request->addresses[lane ^ partner_bit])
-            return FALSE;
-    return TRUE;
-}
-
-/* The most distinct words that these lanes ask of one bank. Wide accesses are aligned, so their
- * first words tell. */
-static guint count_passes(const Pending *request, guint32 lanes)
-{
-    guint64 words[WARP_SIZE];
-    guint n_words = 0, in_bank[BANKS] = {0}, most = 0;
-    FOR_LANES_IN (lane, lanes) {
-        guint64 word = request->addresses[lane] / WORD_BYTES;
-        in_bank[word % BANKS] += (guint)add_distinct(words, &n_words, word);
-        most = MAX(most, in_bank[word % BANKS]);
-    }
-    return most;
-}
-
-/* A pass serves 128 bytes, so wide accesses go in groups of lanes. Loads whose lanes come in pairs
- * with one address go in groups twice as large. */
-static guint count_wavefronts(const Pending *request, guint64 *conflicts)
-{
-    guint group = BANKS * WORD_BYTES / MAX(request->size, WORD_BYTES), total = 0;
-    if (group < WARP_SIZE && request->kind == ACCESS_READ &&
-        (is_paired(request, 1) || is_paired(request, 2)))
-        group *= 2;
-    for (guint first = 0; first < WARP_SIZE; first += group) {
-        guint passes =
-            count_passes(request, request->lanes & (ALL_LANES >> (WARP_SIZE - group)) << first);
-        total += passes;
-        *conflicts += MAX(passes, 1) - 1;
-    }
-    return total;
-}
-
 /* The sectors past those that these lanes would need for neighbouring, aligned elements. */
-static guint count_excess(const Pending *request, guint sectors)
+static guint count_excess(const Traffic *request, guint sectors)
 {
     guint bytes = (guint)__builtin_popcount(request->lanes) * request->size;
     return sectors - MIN(sectors, (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES);
 }
 
 /* Lanes that send an atomic to one address take turns. Gives the turns after the first. */
-static guint count_atomic_conflicts(const Pending *request)
+static guint count_atomic_conflicts(const Traffic *request)
 {
     guint most = 0;
     FOR_LANES_IN (lane, request->lanes) {
@@ -111,7 +42,7 @@ static void flush(ProfileObserver *self)
         {COUNTER_SHARED_LOAD_REQUESTS, COUNTER_SHARED_STORE_REQUESTS,
          COUNTER_SHARED_ATOMIC_REQUESTS},
     };
-    Pending *request = &self->pending;
+    Traffic *request = &self->pending;
     if (request->lanes == 0)
         return;
     guint64 *counts = counts_of(self, request->op);
@@ -134,7 +65,7 @@ static void flush(ProfileObserver *self)
 static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access *access)
 {
     ProfileObserver *self = (ProfileObserver *)observer;
-    Pending *request = &self->pending;
+    Traffic *request = &self->pending;
     const Region *region = access->region;
     Opcode opcode = access->op->instruction->form.opcode;
     if ((region->space != SPACE_GLOBAL && region->space != SPACE_SHARED) || opcode >= OP_PRINTF)
@@ -142,15 +73,7 @@ static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access
     if (request->space != region->space || request->kind != access->kind ||
         (request->lanes & access->lanes))
         flush(self);
-    request->op = access->op;
-    request->space = region->space;
-    request->kind = access->kind;
-    request->size = access->size;
-    request->lanes |= access->lanes;
-    FOR_LANES_IN (lane, access->lanes)
-        request->addresses[lane] =
-            (region->array != NULL ? region->array->address : region->offset) +
-            access->offsets[lane];
+    traffic_add(request, access);
 }
 
 static guint64 count_flops(const Form *form, guint n_lanes)

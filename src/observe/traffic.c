@@ -78,11 +78,15 @@ guint lanes_served_together(const Traffic *request)
     return doubles ? 2 * group : group;
 }
 
-guint count_wavefronts(const Traffic *request)
+guint count_wavefronts(const Traffic *request, guint64 *conflicts)
 {
     guint group = lanes_served_together(request), total = 0;
-    for (guint first = 0; first < WARP_SIZE; first += group)
-        total +=
+    for (guint first = 0; first < WARP_SIZE; first += group) {
+        guint passes =
             count_passes(request, request->lanes & (ALL_LANES >> (WARP_SIZE - group)) << first);
+        total += passes;
+        if (conflicts != NULL)
+            *conflicts += MAX(passes, 1) - 1;
+    }
     return total;
 }

@@ -21,6 +21,7 @@ guint count_distinct(const Traffic *request, guint low_bits);
 /* For global memory. */
 guint count_sectors(const Traffic *request);
 
-/* For shared memory. Only lanes that are served together can conflict. */
-guint count_wavefronts(const Traffic *request);
+/* For shared memory. Only lanes that are served together can conflict; the passes that their
+ * conflicts cost are added to `conflicts`, which may be NULL. */
+guint count_wavefronts(const Traffic *request, guint64 *conflicts);
 guint lanes_served_together(const Traffic *request);
