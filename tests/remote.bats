@@ -110,6 +110,7 @@ carriers() {
 @test "a link that cannot be made is status 3, with the cause" {
     for attempt in "$SSH stranger:Permission denied" "$SSH user PATH=/nowhere:the path of cudalearn" \
         "$SSH -tt user:leave out -t" "$SSH user MOCK_CUDA=no-device:no GPU found at the other end" \
+        "bash -c '$SSH user \"\$@\" | sed -u \"\"' -:needs --unbuffered" \
         "$SSH user 'echo cudalearn-gpu protocol 0;':another version" 'no-such-command:cannot start'; do
         run "$CUDALEARN" run - --gpu-via "${attempt%:*}" </dev/null
         assert_status 3

@@ -17,6 +17,7 @@
 
 enum {
     PATIENCE_SECONDS = 600, /* a job may wait in a queue */
+    DOT_SECONDS = 5,
     LOOK_MILLISECONDS = 50,
     MILLISECONDS_TO_END = 1000,
     MOST_NOISE = 1 << 16,
@@ -101,7 +102,19 @@ static gboolean fail_to_start(Child *child, const char *name, GError **error)
                 not_found ? "; end the command with the path of cudalearn on that machine" : "");
 }
 
-/* Reads up to the end of the banner's line, past whatever a login script has printed. */
+/* The dot is sent with the banner's line, so only a command that waits for whole lines delays it.
+ */
+static gboolean await_dot(Child *child, const char *name, GError **error)
+{
+    char dot;
+    channel_allow(&child->channel, DOT_SECONDS);
+    return channel_read(&child->channel, &dot, 1, NULL) ||
+           (interrupt_check(error) &&
+            fail(error, ERROR_UNSUPPORTED,
+                 "%s holds back the worker's output; srun needs --unbuffered", name));
+}
+
+/* Reads the banner, past whatever a login script has printed. */
 static gboolean await_banner(Child *child, const char *name, GError **error)
 {
     g_auto(Loan) loan = {.terminal = -1};
@@ -125,7 +138,7 @@ static gboolean await_banner(Child *child, const char *name, GError **error)
         if (byte != '\n')
             g_string_append_c(line, byte);
         else if (g_str_equal(line->str, GPU_BANNER GPU_PROTOCOL))
-            return TRUE;
+            return await_dot(child, name, error);
         else if (g_str_has_prefix(line->str, GPU_BANNER))
             return fail(
                 error, ERROR_UNSUPPORTED,

@@ -1,5 +1,5 @@
 /* What the program and its GPU worker say to each other. The worker opens with a line of
- * GPU_BANNER and GPU_PROTOCOL, and GPU_GREETING. Then, for each launch:
+ * GPU_BANNER and GPU_PROTOCOL, a dot, and GPU_GREETING. Then, for each launch:
  *
  *     to the worker     GPU_REQUEST, and each array's bytes
  *     from it           GPU_REPLY: GPU_STARTED, or why not
@@ -19,7 +19,7 @@
 /* The two may be installed on different machines, so a change to a message, or to
  * DeviceProperties, needs a new number. */
 #define GPU_BANNER "cudalearn-gpu protocol "
-#define GPU_PROTOCOL "1"
+#define GPU_PROTOCOL "2"
 
 /* Why there is no GPU (or ""), the driver's CUDA version, and DeviceProperties of each GPU. */
 #define GPU_GREETING "(ayiay)"

@@ -290,7 +290,7 @@ static gboolean serve_launch(const GError *no_context)
 
 static gboolean greet(void)
 {
-    static const char banner[] = "\n" GPU_BANNER GPU_PROTOCOL "\n";
+    static const char banner[] = "\n" GPU_BANNER GPU_PROTOCOL "\n.";
     if (!channel_write(&worker.channel, banner, sizeof banner - 1, NULL))
         return FALSE;
     g_autoptr(GError) error = NULL;
