@@ -14,6 +14,9 @@ typedef void FuzzTarget(const guint8 *bytes, gsize length);
 FUZZ_TARGETS(X)
 #undef X
 
+/* Makes one small change at random. */
+void fuzz_mutate(GRand *random, GString *text);
+
 /* The path of a file in memory that holds the bytes, until the next call. */
 const char *fuzz_file(const void *bytes, gsize length);
 

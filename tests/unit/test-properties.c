@@ -1,36 +1,13 @@
 /* Random inputs from a fixed seed. `make fuzz` searches much further. */
-#include <string.h>
-
 #include "../fuzz/targets.h"
 #include "lang/formula.h"
 #include "lang/parser.h"
 
-enum { SEED = 1, MUTANTS = 400, LONGEST_PIECE = 24, EXPRESSIONS = 3000 };
+enum { SEED = 1, MUTANTS = 1000, EXPRESSIONS = 3000 };
 
 static guint below(GRand *random, gsize end)
 {
     return (guint)g_rand_int_range(random, 0, (gint32)end);
-}
-
-/* Changes a byte, or drops a piece, or repeats one elsewhere. */
-static void mutate(GRand *random, GString *text)
-{
-    if (text->len == 0)
-        return;
-    gsize at = below(random, text->len), length = below(random, MIN(text->len - at, LONGEST_PIECE));
-    switch (below(random, 4)) {
-    case 0:
-        text->str[at] = (char)below(random, 256);
-        break;
-    case 1:
-        text->str[at] = text->str[below(random, text->len)];
-        break;
-    case 2:
-        g_string_erase(text, (gssize)at, (gssize)length);
-        break;
-    default:
-        g_string_insert_len(text, below(random, text->len), text->str + at, (gssize)length);
-    }
 }
 
 static void try_file_and_mutants(FuzzTarget *target, const char *path)
@@ -42,8 +19,8 @@ static void try_file_and_mutants(FuzzTarget *target, const char *path)
     target((const guint8 *)seed, length);
     for (int i = 0; i < MUTANTS; i++) {
         g_autoptr(GString) text = g_string_new_len(seed, (gssize)length);
-        for (int changes = 1 + i % 4; changes > 0; changes--)
-            mutate(random, text);
+        for (int changes = 1 + i % 3; changes > 0; changes--)
+            fuzz_mutate(random, text);
         target((const guint8 *)text->str, text->len);
     }
 }
