@@ -10,7 +10,8 @@ EXTRA_DIST =
 CLEANFILES =
 
 # Folders of the source tree that are installed whole, for paths_data() to find.
-data_folders =
+# The lessons link to the docs.
+data_folders = docs
 
 from_bindir = $(shell realpath -sm --relative-to='$(bindir)' '$(1)')
 
@@ -43,7 +44,7 @@ include src/cli/Makefile.inc
 include tests/Makefile.inc
 include build-aux/lint.mk
 
-EXTRA_DIST += $(data_folders) README.md CONTRIBUTING.md LICENSE docs quickstart \
+EXTRA_DIST += $(data_folders) README.md CONTRIBUTING.md LICENSE quickstart \
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy src/runtime/.clang-tidy
 DISTCLEANFILES = source-folder
 

@@ -128,6 +128,18 @@ assert_fits_screen() {
     assert_fits_screen
 }
 
+@test "a sweep charts the count that varies most" {
+    record "$START" 'int s = 1' 'sweep s 1..8 gather<<<1, 32>>>(a, c, s)'
+    assert_events 'select(.event == "chart") | .series[0] | [.name, .values]' '["sectors",[8,12,20,36]]'
+}
+
+@test "lanes that meet in an atomic are counted by space, and a repeated profile compares nothing" {
+    record "$START" 'profile tally<<<1, 32>>>(a)' 'show atomic_conflicts, global_atomic_conflicts'
+    assert_shown '7 7'
+    play "$START" 'profile tally<<<1, 32>>>(a)' profile
+    refute_contains Since
+}
+
 @test "ptx stands under its source, in the learner's names" {
     play "$START" 'ptx gather all'
     assert_says ', [stride]'

@@ -18,6 +18,7 @@
     X(GLOBAL_STORE_EXCESS, "global_store_excess_sectors")                                    \
     X(BANK_CONFLICTS, "bank_conflicts")                                                      \
     X(ATOMIC_CONFLICTS, "atomic_conflicts")                                                  \
+    X(GLOBAL_ATOMIC_CONFLICTS, "global_atomic_conflicts")                                    \
     X(BARRIERS, "barriers")                       /* arrivals of a warp */                   \
     X(INSTRUCTIONS, "instructions")               /* PTX instructions, once for a warp */    \
     X(THREAD_INSTRUCTIONS, "thread_instructions") /* the same, once for each active lane */  \

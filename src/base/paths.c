@@ -58,10 +58,12 @@ char *paths_helper(const char *name)
     return g_build_filename(own_folders()->helpers, name, NULL);
 }
 
-char *paths_abbreviate(const char *path)
+char *paths_abbreviate(const char *given)
 {
+    g_autofree char *path =
+        g_path_is_absolute(given) ? g_canonicalize_filename(given, NULL) : g_strdup(given);
     const char *home = g_get_home_dir();
     if (g_str_has_prefix(path, home) && path[strlen(home)] == '/')
         return g_strconcat("~", path + strlen(home), NULL);
-    return g_strdup(path);
+    return g_steal_pointer(&path);
 }

@@ -10,4 +10,4 @@ char *paths_data(const char *relative);
 char *paths_helper(const char *name);
 
 /* `path` with ~ for the home folder. */
-char *paths_abbreviate(const char *path);
+char *paths_abbreviate(const char *given);

@@ -118,6 +118,8 @@ char *printed_difference(const char *printed, const char *expected)
         else if (missing == NULL)
             missing = wanted->pdata[i];
     }
+    if (missing != NULL && printed[0] != '\0' && strchr(printed, '\n') == NULL && wanted->len > 1)
+        return g_strdup("the text runs together on one line. End each line with \\n");
     if (missing != NULL)
         return g_strdup_printf("no thread printed the line \"%s\"", missing);
     if (extra->len > 0)

@@ -47,7 +47,7 @@ static const char *advice(const Tutor *tutor)
     const Step *step = tutor->lesson->steps->pdata[tutor->step];
     const Part *last = step->parts->pdata[step->parts->len - 1];
     if (tutor_at_exercise(tutor))
-        return "`edit` opens your file, `run` tries it, `check` judges it, `hint` helps.";
+        return "`edit` opens your file, `run` tries it, `check` judges, `hint` helps.";
     if (at_last_step(tutor))
         return "That ends this lesson. `next` opens the one after it.";
     if (last->kind == PART_QUESTION)

@@ -29,6 +29,10 @@ static char *overrun_advice(const Scene *scene, const Spot *spot)
     if (spot->index > G_MAXINT32 && spot->index <= G_MAXUINT32)
         return g_strdup("An unsigned number wraps round where it would go below zero, and "
                         "threadIdx and blockIdx are unsigned. Use an int, and test it first.");
+    if (spot->index < 0 && spot->rank > 1)
+        return g_strdup_printf("As a flat index, that is %" G_GINT64_FORMAT
+                               ". Test the row and the column before using them.",
+                               spot->index);
     if (spot->index < 0)
         return g_strdup("The first element has nothing before it: test the index before using it.");
     if (region->space == SPACE_SHARED && region->variable->is_dynamic)

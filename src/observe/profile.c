@@ -49,7 +49,9 @@ static void flush(ProfileObserver *self)
     gboolean is_shared = request->space == SPACE_SHARED, reads = request->kind == ACCESS_READ;
     counts[requests[is_shared][request->kind]]++;
     if (request->kind == ACCESS_ATOMIC) {
-        counts[COUNTER_ATOMIC_CONFLICTS] += count_atomic_conflicts(request);
+        guint conflicts = count_atomic_conflicts(request);
+        counts[COUNTER_ATOMIC_CONFLICTS] += conflicts;
+        counts[COUNTER_GLOBAL_ATOMIC_CONFLICTS] += is_shared ? 0 : conflicts;
     } else if (is_shared) {
         counts[reads ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] +=
             count_wavefronts(request, &counts[COUNTER_BANK_CONFLICTS]);

@@ -2,7 +2,7 @@
 #include "base/convert.h"
 #include "view/map.h"
 
-/* "c[96..99]", "c[5]", or "12 elements, from c[3] to c[47]". */
+/* "c[96..99]", "c[5]", or "12 of the elements from c[3] to c[47]". */
 static char *name_elements(const MapEvent *map, const Fold *fold, Fate fate)
 {
     const Array *array = map->patch.array;
@@ -13,7 +13,7 @@ static char *name_elements(const MapEvent *map, const Fold *fold, Fate fate)
         return g_steal_pointer(&first);
     if (array->rank == 1 && end - start + 1 == count)
         return g_strdup_printf("%s[%zu..%zu]", array->name, start, end);
-    return g_strdup_printf("%zu elements, from %s to %s", count, first, last);
+    return g_strdup_printf("%zu of the elements from %s to %s", count, first, last);
 }
 
 static void describe_elements(Board *board, const MapEvent *map, const Fold *fold)

@@ -51,6 +51,7 @@ static const struct {
     {"global requests", COUNTER_GLOBAL_LOAD_REQUESTS, COUNTER_GLOBAL_STORE_REQUESTS},
     {"instructions", COUNTER_INSTRUCTIONS, NO_COUNTER},
     {"shared requests", COUNTER_SHARED_LOAD_REQUESTS, COUNTER_SHARED_STORE_REQUESTS},
+    {"shared atomics", COUNTER_SHARED_ATOMIC_REQUESTS, NO_COUNTER},
     {"barriers", COUNTER_BARRIERS, NO_COUNTER},
     {"split branches", COUNTER_DIVERGENT_BRANCHES, NO_COUNTER},
 };
@@ -98,7 +99,9 @@ void text_review(Terminal *terminal, const Review *review, const Profile *profil
     if (review->n_worst == 0)
         terminal_paragraph(terminal, STYLE_GOOD, 0,
                            "Little is lost to scattered accesses, conflicts or idle lanes.");
-    if (review->previous.step.kernel != NULL)
+    /* The same launch again has nothing to compare. */
+    if (review->previous.step.kernel != NULL &&
+        memcmp(review->previous.totals, profile->totals, sizeof profile->totals) != 0)
         text_change(terminal, &review->previous, profile->totals);
 }
 

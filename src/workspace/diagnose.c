@@ -236,7 +236,7 @@ static gboolean input_changed(Output *output)
 {
     return output->host == output->before &&
            conclude(output, DIAGNOSIS_INPUT_CHANGED,
-                    "The kernel changed %s, which the reference leaves alone.",
+                    "The kernel changed %s, but after the reference it holds what it did before.",
                     output->device->name);
 }
 

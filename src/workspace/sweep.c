@@ -209,9 +209,48 @@ static void row_clear(gpointer row)
     g_free(((SweepRow *)row)->problem);
 }
 
+typedef struct {
+    const char *name;
+    Counter counters[2];
+    guint n_counters;
+} Cost;
+
+static double cost_of(const Cost *cost, const SweepRow *row)
+{
+    double sum = 0;
+    for (guint i = 0; i < cost->n_counters; i++)
+        sum += (double)row->totals[cost->counters[i]];
+    return sum;
+}
+
+/* Of the table's counts, the one whose greatest value is the most times its least. */
+static const Cost *most_varied_cost(const SweepEvent *sweep)
+{
+    static const Cost costs[] = {
+        {"instructions", {COUNTER_INSTRUCTIONS}, 1},
+        {"sectors", {COUNTER_GLOBAL_LOAD_SECTORS, COUNTER_GLOBAL_STORE_SECTORS}, 2},
+        {"conflicts", {COUNTER_BANK_CONFLICTS}, 1},
+    };
+    const Cost *best = costs;
+    double widest = 1;
+    for (const Cost *cost = costs; cost < costs + G_N_ELEMENTS(costs); cost++) {
+        double least = INFINITY, most = 0;
+        for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->n_rows; row++) {
+            least = row->measured ? MIN(least, cost_of(cost, row)) : least;
+            most = row->measured ? MAX(most, cost_of(cost, row)) : most;
+        }
+        if (most / MAX(least, 1) > widest) {
+            widest = most / MAX(least, 1);
+            best = cost;
+        }
+    }
+    return best;
+}
+
 static void draw_chart(Workspace *workspace, const SweepEvent *sweep)
 {
     double occupancy[MOST_VALUES], cost[MOST_VALUES];
+    const Cost *counted = most_varied_cost(sweep);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < sweep->n_rows; i++) {
         const SweepRow *row = &sweep->rows[i];
@@ -221,10 +260,9 @@ static void draw_chart(Workspace *workspace, const SweepEvent *sweep)
         if (!row->measured)
             continue;
         occupancy[i] = 100.0 * row->occupancy.warps / row->occupancy.most_warps;
-        cost[i] =
-            sweep->on_gpu ? row->timing.median * 1e6 : (double)row->totals[COUNTER_INSTRUCTIONS];
+        cost[i] = sweep->on_gpu ? row->timing.median * 1e6 : cost_of(counted, row);
     }
-    Series series[] = {{sweep->on_gpu ? "time (us)" : "instructions", cost},
+    Series series[] = {{sweep->on_gpu ? "time (us)" : counted->name, cost},
                        {"occupancy (%)", occupancy}};
     emit_chart(workspace->sink, &(ChartEvent){.x_name = sweep->subject,
                                               .labels = (const char *const *)labels->pdata,

@@ -110,6 +110,8 @@ static void test_expected_output(void)
 static void test_printed_lines(void)
 {
     g_assert_null(printed_difference("b\na \n", "a\nb\n"));
+    g_autofree char *joined = printed_difference("ab", "a\nb\n");
+    g_assert_nonnull(strstr(joined, "End each line with \\n"));
     g_autofree char *twice = printed_difference("a\na\n", "a\n");
     g_assert_cmpstr(twice, ==, "the line \"a\" is one too many");
     g_autofree char *missing = printed_difference("a\n", "a\nb\n");
