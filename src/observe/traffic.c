@@ -54,10 +54,26 @@ static gboolean is_paired(const Traffic *request, guint partner_bit)
     return TRUE;
 }
 
+static gboolean is_free_of_conflicts(const Traffic *request, guint32 lanes)
+{
+    guint64 words[BANKS];
+    guint32 used = 0;
+    FOR_LANES_IN (lane, lanes) {
+        guint64 word = request->addresses[lane] / WORD_BYTES;
+        if ((used >> word % BANKS & 1) && words[word % BANKS] != word)
+            return FALSE;
+        words[word % BANKS] = word;
+        used |= 1u << word % BANKS;
+    }
+    return TRUE;
+}
+
 /* The most distinct words that these lanes ask of one bank. Wide accesses are aligned, so their
  * first words tell. */
 static guint count_passes(const Traffic *request, guint32 lanes)
 {
+    if (is_free_of_conflicts(request, lanes))
+        return lanes != 0;
     guint64 words[WARP_SIZE];
     guint n_words = 0, in_bank[BANKS] = {0}, most = 0;
     FOR_LANES_IN (lane, lanes) {
