@@ -107,7 +107,7 @@ npy() {
 
 @test "ordinary headings, spacing and lists raise no doubt" {
     forms=('Run 7\n""\nco2_ppm\n1\n2\n-3\n\n\n' '1\r\r\n2\r\r\n-3\r\r\n' '# 7\n1\n# so far\n2\n\xe2\x88\x923\n'
-        'Sensor 1,Sensor 2,Sensor 3\n\n1,2,-3\n' '1, 2,\n-3,\n' '1 2\n\n-3\n')
+        'Sensor 1,Sensor 2,Sensor 3\n\n1,2,-3\n' '1, 2,\n-3,\n' '1 2\n\n-3\n' '1\n  \n2\n-3\n')
     statements=()
     for i in "${!forms[@]}"; do
         printf '%b' "${forms[i]}" >"$i.csv"

@@ -160,10 +160,9 @@ static gboolean add_field(Table *table, const char *field, guint column, GError 
 
 static void note_empty_line(Table *table, const char *line)
 {
-    const char *text = line + strspn(line, " \t");
-    if (*text == '\0' && table->empty_line == 0 && (table->rows > 0 || table->heading != NULL))
+    if (*line == '\0' && table->empty_line == 0 && (table->rows > 0 || table->heading != NULL))
         table->empty_line = table->place.line;
-    if (g_str_has_prefix(text, "\"\"") && table->empty_cell_line == 0)
+    if (g_str_has_prefix(line, "\"\"") && table->empty_cell_line == 0)
         table->empty_cell_line = table->place.line;
 }
 
