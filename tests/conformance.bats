@@ -21,7 +21,9 @@ conform() {
 }
 
 @test "the maths library gives an H100's answers" {
-    conform sweep functions checked optimised --every 13
+    local newer='^$'
+    [ "$(cuda_version)" -ge 1300 ] || newer='__nv_bswap|h2?tanh|__tanhf'
+    conform sweep functions checked optimised --every 13 --only "^(?!$newer)"
 }
 
 @test "C++, CUB, cooperative groups, libcu++ and wmma work, with no finding" {

@@ -31,6 +31,17 @@ assert_says() {
     assert_contains "$1"
 }
 
+# A recording, made with CUDA 13. CUDA 12 has another code for a bad launch, and older prefetch calls.
+recorded() {
+    local bad_launch='/<<<.*[^0-9](1025|33|65|65536|129|0)[,)>]|<<<0|then cudaErr|^cudaErr/'
+    if [ "$(cuda_version)" -ge 1300 ]; then
+        cat "$PROGRAMS/$1"
+    else
+        sed -E -e '/^cudaMem(PrefetchAsync|Advise)/d' "$PROGRAMS/$1" \
+            -e "$bad_launch { s/InvalidValue/InvalidConfiguration/; s/1, invalid/9, invalid configuration/ }"
+    fi
+}
+
 line_of() {
     grep -nF -m1 -- "$1" "$PROGRAMS/mistakes.cu" | cut -d: -f1
 }
@@ -39,7 +50,7 @@ line_of() {
     for section in $(in_programs statuses.cu); do
         in_programs statuses.cu -- "$section" 2>/dev/null || true
     done >printed
-    diff "$PROGRAMS/statuses.out" printed
+    recorded statuses.out | diff - printed
 }
 
 @test "refusals that the program notices are no findings" {
@@ -53,7 +64,7 @@ line_of() {
 @test "correct host code prints what an H100 printed, with no finding" {
     in_programs styles.cu styles-more.cu styles-input.c -I include -DFACTOR=10 --extended-lambda \
         -std=c++17 -- --timeline "b c" <<<"1 2 3 4" >printed
-    diff "$PROGRAMS/styles.out" printed
+    recorded styles.out | diff - printed
     assert_equal "$(findings)" ""
 }
 

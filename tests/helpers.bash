@@ -23,6 +23,11 @@ setup() {
     common_setup
 }
 
+# The toolkit's NVRTC, as 1204 for 12.4.
+cuda_version() {
+    "$CUDALEARN" doctor | awk '$2 == "NVRTC" { split($3, part, "[.,]"); print part[1] * 100 + part[2] }'
+}
+
 # These judge the last `run`.
 assert_status() {
     [ "$status" -eq "$1" ] || { echo "the status is $status, not $1" >&2 && return 1; }

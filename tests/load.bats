@@ -32,6 +32,7 @@ assert_loads() {
 
 @test "the toolkit's device headers load without nvcc" {
     assert_loads toolkit-headers.cu
+    [ "$(cuda_version)" -ge 1300 ] || skip "the CUB of CUDA 12 needs host headers"
     assert_loads block-scan.cu
 }
 

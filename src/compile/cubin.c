@@ -9,6 +9,9 @@
 enum { FORMAT_SIZED = 4, HEAD_BYTES = 4 };
 enum { ATTRIBUTE_STACK_BYTES = 0x12, ATTRIBUTE_REGISTERS = 0x2f, ATTRIBUTE_BARRIERS = 0x4c };
 
+/* CUDA 12 keeps the number of barriers in the flags of the section .text.KERNEL instead. */
+enum { BARRIERS_FLAG_SHIFT = 20, BARRIERS_FLAG_MASK = 0x1f };
+
 /* From this architecture on, the section includes the shared memory that the driver keeps. */
 enum { FIRST_TO_INCLUDE_RESERVE = 90, RESERVED_BYTES = 1024 };
 
@@ -70,6 +73,8 @@ gboolean cubin_resources(GBytes *cubin, int architecture, const char *symbol, Re
     *resources = (Resources){.registers = find_attribute(of_file, ATTRIBUTE_REGISTERS, index),
                              .local_bytes = find_attribute(of_file, ATTRIBUTE_STACK_BYTES, index),
                              .barriers = find_attribute(own, ATTRIBUTE_BARRIERS, index)};
+    if (resources->barriers == 0 && find_section(elf, ".text.", symbol, &header) != NULL)
+        resources->barriers = header.sh_flags >> BARRIERS_FLAG_SHIFT & BARRIERS_FLAG_MASK;
     /* All ones stand for a stack that recursion makes unknown. */
     if (resources->local_bytes == G_MAXUINT32)
         resources->local_bytes = 0;

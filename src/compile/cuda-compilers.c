@@ -221,11 +221,18 @@ static Compilation *try_nvrtc(const CudaSource *source, const BuildTarget *targe
     return run_nvrtc_blanked(source, target, error);
 }
 
+/* NVRTC 12.4 does this to the -G build of some correct files. */
+static gboolean breaks_down(const char *log)
+{
+    return strstr(log, "Broken module found") != NULL;
+}
+
 static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
 {
-    return toolkit_find(NULL)->nvcc != NULL && (has_blanks(source) || meets_host_code(log) ||
-                                                (source->outline->device_includes->len > 0 &&
-                                                 strstr(log, "catastrophic error") != NULL));
+    return toolkit_find(NULL)->nvcc != NULL &&
+           (has_blanks(source) || meets_host_code(log) || breaks_down(log) ||
+            (source->outline->device_includes->len > 0 &&
+             strstr(log, "catastrophic error") != NULL));
 }
 
 /* nvcc knows more, as that a function is the host's, but its errors in host code are beside the

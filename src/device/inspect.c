@@ -65,12 +65,15 @@ static gboolean fit_blocks(const DeviceProperties *device, const Launch *launch,
     set_limit(occupancy, OCCUPANCY_SHARED, (guint32)fit.allocatedSharedMemPerBlock,
               device->shared_bytes_per_multiprocessor, fit.blockLimitSharedMem);
     set_limit(occupancy, OCCUPANCY_BLOCKS, 1, (guint32)fit.blockLimitBlocks, fit.blockLimitBlocks);
-    /* One barrier, which is all that __syncthreads uses, is never the limit. */
-    int barriers = 0;
+    /* As many blocks of one barrier fit as there are barriers, so __syncthreads is never the limit.
+     */
+    cudaOccResult with_one = {0};
+    kernel.numBlockBarriers = 1;
     if (resources->barriers > 1)
-        cudaOccMaxBlocksPerSMBlockBarrierLimit(&barriers, fit.blockLimitBlocks, &properties,
-                                               &(cudaOccFuncAttributes){.numBlockBarriers = 1});
-    set_limit(occupancy, OCCUPANCY_BARRIERS, resources->barriers, (guint32)barriers,
+        cudaOccMaxActiveBlocksPerMultiprocessor(&with_one, &properties, &kernel, &state,
+                                                (int)threads, launch->shared_bytes);
+    set_limit(occupancy, OCCUPANCY_BARRIERS, resources->barriers,
+              (guint32)with_one.blockLimitBarriers,
               resources->barriers > 1 ? fit.blockLimitBarriers : G_MAXINT);
     return TRUE;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ptx/dwarf.h"
+#include "ptx/names.h"
 
 enum { MAX_TYPE_DEPTH = 200 };
 
@@ -138,6 +139,16 @@ static void describe_array(DebugInfo *debug, const DwarfEntry *range, const CTyp
                     .length = range->count};
 }
 
+/* CUDA 12 gives a type in a namespace by its mangled name, and CUDA 13 by its last part. */
+static const char *type_name(DebugInfo *debug, const DwarfEntry *entry)
+{
+    if (entry->name == NULL || !g_str_has_prefix(entry->name, "_Z"))
+        return entry->name != NULL ? entry->name : "struct";
+    g_autofree char *whole = source_name(entry->name);
+    const char *last = g_strrstr_len(whole, (gssize)strcspn(whole, "<"), "::");
+    return join(debug, "", last != NULL ? last + 2 : whole);
+}
+
 static void describe_struct(DebugInfo *debug, const DwarfEntry *entry, CType *type)
 {
     if (strcmp(type->name, "__half") == 0) {
@@ -228,7 +239,7 @@ static const CType *type_of(DebugInfo *debug, const DwarfEntry *entry)
     if (type != NULL)
         return type;
     type = arena_new(debug->arena, CType, 1);
-    *type = (CType){.name = entry->name != NULL ? entry->name : "struct", .size = entry->byte_size};
+    *type = (CType){.name = type_name(debug, entry), .size = entry->byte_size};
     g_hash_table_insert(debug->types, (gpointer)entry, type);
     debug->depth++;
     describe(debug, entry, type);
