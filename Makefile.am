@@ -30,6 +30,7 @@ include src/ptx/Makefile.inc
 include src/compile/Makefile.inc
 include src/sim/Makefile.inc
 include src/observe/Makefile.inc
+include src/probe/Makefile.inc
 include src/gpu/Makefile.inc
 include src/device/Makefile.inc
 include src/view/Makefile.inc

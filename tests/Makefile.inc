@@ -15,9 +15,6 @@ dist-hook:
 		! -name '*.so*' ! -path '*/.*' \( ! -path 'tests/unit/test-*' -o -name '*.c' \) \
 		-exec cp -fp --parents -t "$(abspath $(distdir))" {} +
 
-check_PROGRAMS += tests/unit/test-child tests/unit/test-paths
-TESTS += tests/unit/test-child tests/unit/test-paths
-
 # gcc defines this name itself, and clang does not.
 if THREAD_SANITIZER
 AM_CPPFLAGS += -D__SANITIZE_THREAD__=1

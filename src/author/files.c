@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/words.h"
 
 static gboolean write_bytes(const char *path, const char *data, gssize length, int mode,
                             GError **error)
@@ -45,16 +46,11 @@ static void add_below(GPtrArray *files, const char *top, const char *inner)
     }
 }
 
-static int by_name(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *files_below(const char *folder)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     add_below(files, folder, "");
-    g_ptr_array_sort(files, by_name);
+    g_ptr_array_sort(files, compare_names);
     return files;
 }
 

@@ -4,7 +4,7 @@
 #include "author/named-files.h"
 #include "base/child.h"
 #include "base/paths.h"
-#include "compile/scratch.h"
+#include "base/scratch.h"
 #include "config.h"
 
 static gboolean copy_part(const char *from, const char *to, const char *part, GError **error)

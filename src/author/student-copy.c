@@ -6,7 +6,7 @@
 
 #include "author/files.h"
 #include "author/named-files.h"
-#include "compile/scratch.h"
+#include "base/scratch.h"
 
 static gboolean is_hidden_cases(const Lesson *lesson, int first_line, int lines)
 {

@@ -79,7 +79,8 @@ gboolean child_is_alive(const Child *child)
     return child->pid != 0 && poll(&(struct pollfd){.fd = child->channel.in}, 1, 0) <= 0;
 }
 
-void child_stop(Child *child)
+/* Kills it, unless it has ended, and waits for it. */
+static void child_stop(Child *child)
 {
     if (child->pid == 0)
         return;

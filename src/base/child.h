@@ -21,9 +21,6 @@ Child *child_start(const char *const *argv, const char *folder, char **environme
 /* FALSE once a worker that is waiting for a request has died. */
 gboolean child_is_alive(const Child *child);
 
-/* Kills it, unless it has ended, and waits for it. */
-void child_stop(Child *child);
-
 /* Stops it first. */
 void child_free(Child *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)

@@ -1,5 +1,5 @@
-/* The events about lessons and the set-up. Include base/event.h for them. view/course.c and
- * view/verdict.c render them, and view/markdown.c defines text_page. */
+/* The events about lessons and the set-up. Include base/event.h for them. view/course/course.c and
+ * view/course/verdict.c render them, and view/draw/markdown.c defines text_page. */
 #pragma once
 
 #include "base/source.h"

@@ -1,4 +1,5 @@
-/* The one error domain. An error carries its place, and its code decides the exit status. */
+/* The errors that reach the user. An error carries its place, and its code decides the exit status.
+ */
 #pragma once
 
 #include "base/source.h"

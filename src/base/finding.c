@@ -24,3 +24,11 @@ const char *memory_space_name(MemorySpace space)
     static const char *const names[] = {NULL, "global", "shared", "local", "constant"};
     return names[space];
 }
+
+gboolean findings_have_hang(const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (((const Finding *)findings->pdata[i])->kind == FINDING_HANG)
+            return TRUE;
+    return FALSE;
+}

@@ -32,6 +32,9 @@ typedef enum {
 
 typedef enum { SPACE_NONE, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONSTANT } MemorySpace;
 
+/* Why an access went through an invalid pointer, where a whole program can say more. */
+typedef enum { STRAY_OTHER, STRAY_NULL, STRAY_NOWHERE } Stray;
+
 typedef struct {
     FindingKind kind;
     MemorySpace space;
@@ -46,10 +49,13 @@ typedef struct {
     gint64 index;       /* the flat index into `variable` */
     guint64 threads;    /* how many threads did it; 0 when that, `block` and `thread` are unknown */
     Dim3 block, thread; /* the first of them */
+    Stray stray;
 } Finding;
 
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+gboolean findings_have_hang(const GPtrArray *findings);
 
 const char *finding_kind_name(FindingKind kind);
 

@@ -67,3 +67,10 @@ char *paths_abbreviate(const char *given)
         return g_strconcat("~", path + strlen(home), NULL);
     return g_steal_pointer(&path);
 }
+
+gboolean path_is_within(const char *path, const char *folder)
+{
+    gsize length = strlen(folder);
+    return strncmp(path, folder, length) == 0 &&
+           (path[length] == '\0' || path[length] == '/' || g_str_equal(folder, "/"));
+}

@@ -9,6 +9,11 @@ typedef struct {
     int column;       /* from 1, in bytes; 0 when unknown */
 } Place;
 
+static inline gboolean same_line(Place a, Place b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
 /* Records what `file` held when it was compiled or parsed. It need not exist on disk. */
 void source_remember(const char *file, const char *text);
 

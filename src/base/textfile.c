@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -56,4 +57,12 @@ char *textfile_read(const char *path, gsize limit, GError **error)
     if (read)
         tidy(text->str);
     return g_string_free(text, !read);
+}
+
+gboolean file_check_readable(const char *path, GError **error)
+{
+    if (access(path, R_OK) != 0)
+        return fail(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           fail(error, ERROR_INPUT, "%s is not a file", path);
 }

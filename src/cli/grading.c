@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/textfile.h"
 #include "cli/subcommands.h"
 #include "grade/grade.h"
 #include "lesson/verify.h"
@@ -69,14 +70,6 @@ static void verify_course(Grader *grader, const Course *course)
         verify_file(grader, course, ((const CourseEntry *)course->entries->pdata[i])->path);
 }
 
-static gboolean check_readable(const char *path, GError **error)
-{
-    if (access(path, R_OK) != 0)
-        return fail(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-           fail(error, ERROR_INPUT, "%s is not a file", path);
-}
-
 /* A lesson's id wins over a folder of the same name, which ./NAME still reaches. */
 static gboolean verify_argument(Grader *grader, const char *name, GError **error)
 {
@@ -87,7 +80,7 @@ static gboolean verify_argument(Grader *grader, const char *name, GError **error
         return course != NULL;
     }
     const char *path = course_resolve(grader->course, name, error);
-    if (path == NULL || !check_readable(path, error))
+    if (path == NULL || !file_check_readable(path, error))
         return FALSE;
     verify_file(grader, grader->course, path);
     return TRUE;

@@ -7,8 +7,8 @@
 #include "cli/signals.h"
 #include "cli/subcommands.h"
 #include "lesson/slides.h"
-#include "view/scroll.h"
-#include "view/terminal.h"
+#include "view/draw/terminal.h"
+#include "view/sink/scroll.h"
 #include "view/view.h"
 
 enum { USUAL_PAUSE_SECONDS = 3, WIDEST = 120, CONTROL_D = 004, CONTROL_L = 014, DELETE = 0177 };

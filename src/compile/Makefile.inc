@@ -9,14 +9,12 @@ libcudalearn_a_SOURCES += \
 	src/compile/diagnostics.c src/compile/diagnostics.h \
 	src/compile/host-call.c src/compile/host-protocol.h \
 	src/compile/host-library.c src/compile/host-library.h \
-	src/compile/host-memory.c src/compile/host-memory.h \
 	src/compile/nvrtc-pool.c src/compile/nvrtc-pool.h src/compile/nvrtc-protocol.h \
 	src/compile/outline.c src/compile/outline.h \
 	src/compile/prototype.c src/compile/prototype.h \
-	src/compile/quota.c src/compile/quota.h \
 	src/compile/reference.h \
+	src/compile/reference-memo.c src/compile/reference-memo.h \
 	src/compile/sandbox.c src/compile/sandbox.h \
-	src/compile/scratch.c src/compile/scratch.h \
 	src/compile/tokens.c src/compile/tokens.h \
 	src/compile/toolkit.c src/compile/toolkit.h \
 	src/compile/unit.c src/compile/unit.h

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <utime.h>
 
-#include "compile/quota.h"
+#include "base/quota.h"
 #include "config.h"
 
 enum { SHARDS = 16, DIGEST_BYTES = 16 };

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/quota.h"
+#include "base/scratch.h"
 #include "compile/confinement.h"
-#include "compile/quota.h"
-#include "compile/scratch.h"
 
 void compilation_free(Compilation *compilation)
 {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "compile/cache.h"
 #include "compile/sandbox.h"
 

@@ -5,10 +5,11 @@
 #include "base/child.h"
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/quota.h"
+#include "base/words.h"
 #include "compile/host-library.h"
-#include "compile/host-memory.h"
 #include "compile/host-protocol.h"
-#include "compile/quota.h"
+#include "compile/reference-memo.h"
 
 /* An array can lie against a guard at only one end. A call with no more data than this is made a
  * second time, to guard the other. */
@@ -134,7 +135,7 @@ static char *describe_access(const Array *array, gint64 offset)
         return g_strdup_printf("wrote to %s[%" G_GINT64_FORMAT "] through a pointer to const",
                                array->name, index);
     return g_strdup_printf("used %s[%" G_GINT64_FORMAT "], but %s has %zu element%s", array->name,
-                           index, array->name, array->count, array->count == 1 ? "" : "s");
+                           index, array->name, array->count, plural(array->count));
 }
 
 static char *describe_failure(const Call *call, const HostReport *report)
@@ -292,16 +293,16 @@ static gboolean unpack_result(const Call *call, GVariant *result, GPtrArray *cha
 
 static gboolean run_or_recall(const Call *call, GPtrArray *changed, GString *output, GError **error)
 {
-    if (output == NULL || !host_memory_takes(bytes_of_arrays(call)))
+    if (output == NULL || !reference_memo_takes(bytes_of_arrays(call)))
         return run_guarded(call, changed, output, error);
     g_autoptr(GBytes) identity = identify(call);
-    GVariant *known = host_memory_recall(identity);
+    GVariant *known = reference_memo_recall(identity);
     if (known != NULL)
         return unpack_result(call, known, changed, output, error);
     gsize earlier = output->len;
     if (!run_guarded(call, changed, output, error))
         return FALSE;
-    host_memory_keep(identity, pack_result(call, changed, output->str + earlier));
+    reference_memo_keep(identity, pack_result(call, changed, output->str + earlier));
     return TRUE;
 }
 

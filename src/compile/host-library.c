@@ -5,6 +5,7 @@
 #include "base/busy.h"
 #include "base/error.h"
 #include "base/suggest.h"
+#include "base/words.h"
 #include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/diagnostics.h"
@@ -100,7 +101,7 @@ HostLibrary *host_library_load(const char *path, const char *const *flags, GErro
     GBytes *image = fetch_or_compile(unit, error);
     if (image == NULL)
         return NULL;
-    HostLibrary *library = g_atomic_rc_box_new0(HostLibrary);
+    HostLibrary *library = g_new0(HostLibrary, 1);
     library->unit = g_steal_pointer(&unit);
     library->image = image;
     /* A file that defines nothing has no debug information. */
@@ -112,14 +113,10 @@ HostLibrary *host_library_load(const char *path, const char *const *flags, GErro
     return library;
 }
 
-HostLibrary *host_library_ref(HostLibrary *library)
+void host_library_free(HostLibrary *library)
 {
-    return g_atomic_rc_box_acquire(library);
-}
-
-void host_library_unref(HostLibrary *library)
-{
-    g_atomic_rc_box_release_full(library, host_library_clear);
+    host_library_clear(library);
+    g_free(library);
 }
 
 gboolean host_library_is_stale(HostLibrary *library)
@@ -182,7 +179,7 @@ static gboolean check_arguments(const Prototype *prototype, const HostArgument *
                     prototype->name);
     if (n_arguments != wanted)
         return fail(error, ERROR_INPUT, "%s takes %u argument%s, not %u", prototype->name, wanted,
-                    wanted == 1 ? "" : "s", n_arguments);
+                    plural(wanted), n_arguments);
     for (guint i = 0; i < wanted; i++) {
         const HostParameter *parameter = &g_array_index(prototype->parameters, HostParameter, i);
         g_autofree char *problem = misfit(parameter, &arguments[i]);

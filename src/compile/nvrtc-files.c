@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compile/sandbox.h"
+#include "base/paths.h"
 
 static char **allowed;
 

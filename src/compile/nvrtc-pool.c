@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/quota.h"
+#include "base/scratch.h"
 #include "compile/confinement.h"
 #include "compile/nvrtc-protocol.h"
-#include "compile/quota.h"
-#include "compile/scratch.h"
 #include "compile/toolkit.h"
 
 /* A worker is retired after so many compiles, in case NVRTC keeps memory or precompiled headers. */

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/quota.h"
+#include "base/scratch.h"
 #include "compile/nvrtc-files.h"
 #include "compile/nvrtc-protocol.h"
-#include "compile/quota.h"
-#include "compile/scratch.h"
 
 static Scratch *scratch;
 

@@ -15,11 +15,10 @@ typedef struct {
 } HostArgument;
 
 /* Loads the C file at `path`, with `flags` (NULL-terminated; may be NULL). A compile error is
- * ERROR_INPUT at its line and column. Counted by reference. */
+ * ERROR_INPUT at its line and column. */
 HostLibrary *host_library_load(const char *path, const char *const *flags, GError **error);
-HostLibrary *host_library_ref(HostLibrary *library);
-void host_library_unref(HostLibrary *library);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostLibrary, host_library_unref)
+void host_library_free(HostLibrary *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostLibrary, host_library_free)
 
 /* Compiles the file at `path` into the cache in the background, for a host_library_load() with no
  * flags that is to come. NULL if the file cannot be read. Errors are left for that load to give. */

@@ -17,13 +17,6 @@
 
 enum { PROBE_SECONDS = 60, LANDLOCK_ASK_VERSION = 1 };
 
-gboolean path_is_within(const char *path, const char *folder)
-{
-    gsize length = strlen(folder);
-    return strncmp(path, folder, length) == 0 &&
-           (path[length] == '\0' || path[length] == '/' || g_str_equal(folder, "/"));
-}
-
 static gboolean is_covered(const GPtrArray *paths, const char *path)
 {
     for (guint i = 0; i < paths->len; i++)

@@ -31,6 +31,3 @@ GStrv sandbox_environment(GStrv environment);
 
 /* Whether every sandbox shows the file at the real path `path`. */
 gboolean sandbox_always_shows(const char *path);
-
-/* Whether `path` is `folder` or lies below it. Both are canonical. */
-gboolean path_is_within(const char *path, const char *folder);

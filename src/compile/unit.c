@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/quota.h"
 #include "compile/cache.h"
 #include "compile/confinement.h"
-#include "compile/quota.h"
 #include "compile/tokens.h"
 
 static void include_clear(gpointer include)

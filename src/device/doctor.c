@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 
 #include "base/paths.h"
+#include "base/quota.h"
 #include "compile/cache.h"
 #include "compile/nvrtc-pool.h"
-#include "compile/quota.h"
 #include "compile/toolkit.h"
 #include "device/internal.h"
 

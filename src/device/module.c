@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/quota.h"
 #include "compile/device-text.h"
 #include "compile/diagnostics.h"
-#include "compile/quota.h"
 #include "device/internal.h"
 #include "device/variant.h"
 

@@ -5,8 +5,8 @@
 
 #include "base/child.h"
 #include "base/interrupt.h"
-#include "compile/quota.h"
-#include "compile/scratch.h"
+#include "base/quota.h"
+#include "base/scratch.h"
 #include "grade/usage.h"
 #include "grade/worker.h"
 #include "lesson/judge.h"

@@ -4,6 +4,7 @@
 
 #include "base/busy.h"
 #include "base/interrupt.h"
+#include "base/words.h"
 #include "compile/sandbox.h"
 #include "grade/examiner.h"
 #include "lesson/judge.h"
@@ -154,7 +155,7 @@ gboolean grade_answers(const Lesson *lesson, const char *const *arguments,
     guint workers = count_workers(lesson, options, MIN(cores, roster->len), error);
     if (workers == 0)
         return FALSE;
-    BUSY busy = busy_begin("grading %u answer%s", roster->len, roster->len == 1 ? "" : "s");
+    BUSY busy = busy_begin("grading %u answer%s", roster->len, plural(roster->len));
     g_autofree GPtrArray **marks = g_new0(GPtrArray *, roster->len);
     Grading grading = {lesson, options, cores / workers, roster, .marks = marks};
     g_autofree GThread **threads = g_new(GThread *, workers);

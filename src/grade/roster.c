@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/paths.h"
+#include "base/textfile.h"
+#include "base/words.h"
 #include "compile/sandbox.h"
 #include "lesson/reason.h"
 
@@ -30,11 +33,6 @@ static Submission *add_submission(GPtrArray *roster, const char *file)
     return submission;
 }
 
-static int by_name(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* The paths in a folder, less what editors and archivers leave there. */
 static GPtrArray *list_folder(const char *folder, GError **error)
 {
@@ -47,7 +45,7 @@ static GPtrArray *list_folder(const char *folder, GError **error)
     for (const char *name; (name = g_dir_read_name(listing)) != NULL;)
         if (name[0] != '.' && !g_str_equal(name, "__MACOSX"))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, by_name);
+    g_ptr_array_sort(paths, compare_names);
     return paths;
 }
 
@@ -86,15 +84,6 @@ static const char *choose_source(const GPtrArray *sources, const char *wanted)
     return best;
 }
 
-static void check_readable(Submission *submission)
-{
-    const char *path = submission->file;
-    if (access(path, R_OK) != 0)
-        fail(&submission->trouble, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
-    else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        fail(&submission->trouble, ERROR_INPUT, "%s is not a file", path);
-}
-
 static void refuse_link(Submission *submission)
 {
     submission->reason = REASON_INCLUDE;
@@ -121,10 +110,15 @@ static void add_student(GPtrArray *roster, const char *lesson, const char *folde
     }
     g_free(submission->file);
     submission->file = g_strdup(file);
-    check_readable(submission);
+    file_check_readable(submission->file, &submission->trouble);
     g_autofree char *real = realpath(file, NULL), *home = realpath(folder, NULL);
     if (real != NULL && home != NULL && !path_is_within(real, home))
         refuse_link(submission);
+}
+
+static void add_file(GPtrArray *roster, const char *path)
+{
+    file_check_readable(path, &add_submission(roster, path)->trouble);
 }
 
 static void add_class(GPtrArray *roster, const char *lesson, const char *folder)
@@ -139,7 +133,7 @@ static void add_class(GPtrArray *roster, const char *lesson, const char *folder)
         else if (is_source(path) && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             refuse_link(add_submission(roster, path));
         else if (is_source(path))
-            check_readable(add_submission(roster, path));
+            add_file(roster, path);
     }
     if (paths != NULL && roster->len == earlier)
         fail(&trouble, ERROR_INPUT, "%s has no subfolder for a student, and no .cu file", folder);
@@ -154,7 +148,7 @@ GPtrArray *roster_read(const char *lesson, const char *const *arguments)
         if (g_file_test(*arguments, G_FILE_TEST_IS_DIR))
             add_class(roster, lesson, *arguments);
         else
-            check_readable(add_submission(roster, *arguments));
+            add_file(roster, *arguments);
     }
     return roster;
 }

@@ -3,9 +3,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/scratch.h"
 #include "compile/confinement.h"
-#include "compile/host-memory.h"
-#include "compile/scratch.h"
+#include "compile/reference-memo.h"
 #include "grade/evidence.h"
 #include "grade/mark.h"
 #include "grade/usage.h"
@@ -132,7 +132,7 @@ int worker_main(void)
 {
     prctl(PR_SET_NAME, "cudalearn-judge");
     g_auto(Worker) worker = {channel_serve(clean_up), .proven = g_hash_table_new(NULL, NULL)};
-    host_memory_enable();
+    reference_memo_enable();
     g_autoptr(GError) trouble = NULL;
     set_up(&worker, &trouble);
     for (;;) {

@@ -44,7 +44,7 @@ static void test_case_free(gpointer data)
 
 static void mistake_free(gpointer data)
 {
-    Mistake *mistake = data;
+    WrongAnswer *mistake = data;
     g_free(mistake->file);
     g_free(mistake->reason);
     g_free(mistake->says);
@@ -335,8 +335,8 @@ static gboolean read_mistake(Exercise *exercise, const Passage *line, GError **e
         return fail_at(error, ERROR_INPUT, line->place,
                        "expected a file and why it fails, such as: "
                        "mistakes/no-guard.cu: out-of-bounds \"words of the verdict\"");
-    Mistake *mistake = g_new(Mistake, 1);
-    *mistake = (Mistake){
+    WrongAnswer *mistake = g_new(WrongAnswer, 1);
+    *mistake = (WrongAnswer){
         g_match_info_fetch(match, 1), g_match_info_fetch(match, 2),
         g_match_info_get_match_count(match) > 3 ? g_match_info_fetch(match, 3) : NULL, line->place};
     g_ptr_array_add(exercise->mistakes, mistake);

@@ -34,7 +34,7 @@ typedef struct {
     char *reason;
     char *says; /* words that the verdict must hold; may be NULL */
     Place place;
-} Mistake;
+} WrongAnswer;
 
 typedef enum { LAUNCH_LINE_ALLOWED, LAUNCH_LINE_REQUIRED, LAUNCH_LINE_REFUSED } LaunchLine;
 
@@ -50,7 +50,7 @@ typedef struct {
     GPtrArray *cases;      /* TestCase */
     GPtrArray *case_rules; /* Rules of each `cases` block */
     GPtrArray *hints;      /* Passage, in Markdown */
-    GPtrArray *mistakes;   /* Mistake; the starter is one of them */
+    GPtrArray *mistakes;   /* WrongAnswer; the starter is one of them */
 } Exercise;
 
 Exercise *exercise_new(void);

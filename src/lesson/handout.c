@@ -1,7 +1,7 @@
 #include "lesson/handout.h"
 
 #include "lesson/listing.h"
-#include "view/html.h"
+#include "view/sink/html.h"
 
 static gboolean add_step(Html *html, Performance performance, guint index, GError **error)
 {

@@ -4,7 +4,7 @@
 #include "lesson/condition.h"
 #include "lesson/reason.h"
 #include "lesson/transcript.h"
-#include "workspace/exec.h"
+#include "workspace/program/exec.h"
 
 #define NO_LEAK "no-leak"
 

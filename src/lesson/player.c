@@ -3,7 +3,7 @@
 #include "lesson/home.h"
 #include "lesson/listing.h"
 #include "lesson/reason.h"
-#include "workspace/exec.h"
+#include "workspace/program/exec.h"
 
 gboolean player_begin(Workspace *workspace, const Lesson *lesson, GError **error)
 {

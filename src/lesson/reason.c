@@ -41,14 +41,6 @@ gboolean reason_check_for_answer(const char *name, Place place, GError **error)
     return check(name, reasons, place, error);
 }
 
-gboolean findings_have_hang(const GPtrArray *findings)
-{
-    for (guint i = 0; i < findings->len; i++)
-        if (((const Finding *)findings->pdata[i])->kind == FINDING_HANG)
-            return TRUE;
-    return FALSE;
-}
-
 const char *reason_of_launch(const LaunchEvent *launch)
 {
     const GPtrArray *findings = launch->result->findings;

@@ -31,8 +31,6 @@ gboolean reason_check_for_answer(const char *name, Place place, GError **error);
 
 gboolean reason_is_finding(const char *name);
 
-gboolean findings_have_hang(const GPtrArray *findings);
-
 /* The kind of its first finding, or REASON_MISMATCH, or NULL when all is well. */
 const char *reason_of_launch(const LaunchEvent *launch);
 

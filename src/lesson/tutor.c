@@ -168,7 +168,8 @@ static char *sum_up(guint done, guint total, const CourseEntry *current)
                            current->title);
 }
 
-gboolean tutor_list(Tutor *tutor, GError **error)
+/* What `lessons` does. */
+static gboolean tutor_list(Tutor *tutor, GError **error)
 {
     const Course *course = tutor_course(tutor, error);
     if (course == NULL)

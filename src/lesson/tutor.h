@@ -37,9 +37,6 @@ gboolean tutor_resume(Tutor *tutor, GError **error);
  * NULL `name` it starts at the next unfinished lesson, and turns to each that a prompt opens. */
 gboolean tutor_watch(Tutor *tutor, const char *name, const char *file, GError **error);
 
-/* What `lessons` does. */
-gboolean tutor_list(Tutor *tutor, GError **error);
-
 /* The file that `edit` opens when it is told none. The caller frees it. */
 char *tutor_file_to_edit(Tutor *tutor, GError **error);
 

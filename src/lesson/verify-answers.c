@@ -44,7 +44,7 @@ static gboolean check_solution(Proof *proof, GError **error)
 }
 
 /* The words of a verdict are those of the simulator, which knows who wrote what. */
-static gboolean check_mistake_on(Proof *proof, const Mistake *mistake, GError **error)
+static gboolean check_mistake_on(Proof *proof, const WrongAnswer *mistake, GError **error)
 {
     g_auto(Verdict) answer = {0};
     Verdict *verdict = proof->verdict;
@@ -71,7 +71,7 @@ static gboolean check_mistake_on(Proof *proof, const Mistake *mistake, GError **
     return TRUE;
 }
 
-static gboolean check_mistake(Proof *proof, const Mistake *mistake, GError **error)
+static gboolean check_mistake(Proof *proof, const WrongAnswer *mistake, GError **error)
 {
     Proof simulated = *proof;
     simulated.bench = &(Bench){.simulator = proof->bench->simulator, .seed = proof->bench->seed};
@@ -85,12 +85,12 @@ static void check_listed(Proof *proof, const char *file)
 {
     const Exercise *exercise = proof->lesson->exercise;
     for (guint i = 0; i < exercise->mistakes->len; i++)
-        if (g_str_equal(((Mistake *)exercise->mistakes->pdata[i])->file, file))
+        if (g_str_equal(((WrongAnswer *)exercise->mistakes->pdata[i])->file, file))
             return;
     verdict_fail(proof->verdict, reason_for(file),
                  "expected a `mistakes` block to say why %s fails", file);
     proof->verdict->place = exercise->mistakes->len > 0
-                                ? ((const Mistake *)exercise->mistakes->pdata[0])->place
+                                ? ((const WrongAnswer *)exercise->mistakes->pdata[0])->place
                                 : exercise->place;
 }
 

@@ -1,5 +1,6 @@
 #include "lesson/verify.h"
 
+#include "base/words.h"
 #include "lesson/judge-program.h"
 #include "lesson/verify-private.h"
 
@@ -9,11 +10,11 @@ static void describe_success(const Proof *proof)
 {
     const Lesson *lesson = proof->lesson;
     GString *message = g_string_new(NULL);
-    g_string_printf(message, "%u step%s", lesson->steps->len, lesson->steps->len == 1 ? "" : "s");
+    g_string_printf(message, "%u step%s", lesson->steps->len, plural(lesson->steps->len));
     if (lesson->exercise != NULL) {
         guint mistakes = lesson->exercise->mistakes->len - 1;
         g_string_append_printf(message, ", the solution, the starter and %u mistake%s", mistakes,
-                               mistakes == 1 ? "" : "s");
+                               plural(mistakes));
     }
     if (proof->bench->gpu != NULL)
         g_string_append(message, ", on the GPU");

@@ -108,10 +108,14 @@ static void say(const Scene *scene, const char *title, const char *advice, const
 static void describe_wild_pointer(const Scene *scene)
 {
     const char *verb = access_verbs[scene->fault->access];
-    if (scene->fault->op->instruction->form.opcode == OP_PRINTF)
+    if (scene->fault->op->instruction->form.opcode == OP_PRINTF) {
         say(scene, "invalid pointer", "Each % of the format needs an argument, and %s a string.",
             "gave printf arguments that do not fit its format");
-    else if (scene->fault->address + G_MAXINT32 <= 2 * (guint64)G_MAXINT32)
+        return;
+    }
+    gboolean is_small = scene->fault->address + G_MAXINT32 <= 2 * (guint64)G_MAXINT32;
+    scene->finding->stray = is_small ? STRAY_NULL : STRAY_NOWHERE;
+    if (is_small)
         say(scene, "invalid pointer",
             "Pass an array for this pointer, or set the pointer before it is used.",
             "%s through a null pointer, or a small number used as a pointer", verb);

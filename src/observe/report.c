@@ -42,11 +42,6 @@ void report_free(Report *report)
     g_free(report);
 }
 
-static gboolean same_line(Place a, Place b)
-{
-    return a.file == b.file && a.line == b.line;
-}
-
 static Entry *find_entry(const GPtrArray *entries, const Mistake *mistake)
 {
     for (guint i = entries->len; i-- > 0;) {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/event.h"
-#include "compile/scratch.h"
+#include "base/scratch.h"
 
 /* The lists end with NULL. */
 typedef struct {

@@ -125,7 +125,7 @@ static void explain_pointer(const KernelWork *self, Finding *finding)
         if (((const Allocation *)self->reached->pdata[i])->array == NULL)
             freed = self->reached->pdata[i];
     finding->other = self->work.place;
-    if (strstr(finding->message, "null pointer") != NULL) {
+    if (finding->stray == STRAY_NULL) {
         set_words(&finding->advice, g_strdup("Allocate the memory with cudaMalloc, and check that "
                                              "it succeeded, before the launch."));
     } else if (self->host_argument != NULL) {
@@ -150,9 +150,7 @@ static void explain_pointer(const KernelWork *self, Finding *finding)
 
 static void explain(const KernelWork *self, Finding *finding)
 {
-    if (finding->kind == FINDING_INVALID_POINTER && finding->variable == NULL &&
-        strstr(finding->message, "pointer") != NULL && !g_str_has_suffix(finding->title, "free") &&
-        !g_str_has_suffix(finding->title, "call"))
+    if (finding->stray != STRAY_OTHER)
         explain_pointer(self, finding);
     /* Inside a library's kernel, such as Thrust's, the learner's line is that of the call. */
     if (finding->place.line == 0 || !site_is_learners(finding->place.file))
@@ -187,14 +185,6 @@ static cudaError_t error_for(const LaunchResult *result)
             return g_str_equal(finding->title, "trap") ? cudaErrorLaunchFailure : cudaErrorAssert;
     }
     return result->cut_short ? cudaErrorLaunchFailure : cudaSuccess;
-}
-
-static gboolean has_hung(const LaunchResult *result)
-{
-    for (guint i = 0; i < result->findings->len; i++)
-        if (((const Finding *)result->findings->pdata[i])->kind == FINDING_HANG)
-            return TRUE;
-    return FALSE;
 }
 
 static void deliver_output(const KernelWork *self, LaunchResult *result)
@@ -260,7 +250,7 @@ static void run_kernel(Work *work)
                     .bytes = launch->shared_bytes, .grid = launch->grid, .block = launch->block,
                     .seconds = result->seconds, .cut_short = result->cut_short,
                     .findings = result->findings});
-    if (has_hung(result))
+    if (findings_have_hang(result->findings))
         stop_program();
 }
 

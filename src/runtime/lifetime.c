@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/event.h"
+#include "base/quota.h"
 #include "base/textfile.h"
-#include "compile/quota.h"
 #include "runtime/queue.h"
 #include "runtime/signals.h"
 

@@ -21,6 +21,7 @@ gboolean run_accepts(const Program *program, GError **error)
     return TRUE;
 }
 
+/* The widest that the processor has, unless CUDALEARN_VECTORS names a narrower set. */
 static const VectorSet *best_vectors(void)
 {
     static const VectorSet sets[] = {
@@ -44,11 +45,6 @@ static const VectorSet *best_vectors(void)
         if (g_strcmp0(g_getenv("CUDALEARN_VECTORS"), sets[i].name) == 0)
             return &sets[i];
     return &sets[best];
-}
-
-const char *simulated_vectors(void)
-{
-    return best_vectors()->name;
 }
 
 static guint32 offset_of(const Program *program, const ValueId *ids, guint count, guint position)

@@ -77,10 +77,6 @@ typedef struct Run {
 /* The device that it stands for. */
 const DeviceProperties *simulated_device(void);
 
-/* The vector instructions in use: the widest that the processor has, unless CUDALEARN_VECTORS names
- * a narrower set out of "avx512", "avx2", "baseline" and "none". */
-const char *simulated_vectors(void);
-
 /* Fails, at its line, for an instruction whose shape the simulator lacks. */
 gboolean run_accepts(const Program *program, GError **error);
 

@@ -1,42 +1,55 @@
-libcudalearn_a_SOURCES += src/view/call.c src/view/course.c src/view/markdown.c src/view/markdown.h
-libcudalearn_a_SOURCES += src/view/highlight.c src/view/highlight.h src/view/scroll.c src/view/scroll.h
-libcudalearn_a_SOURCES += src/view/html.c src/view/html.h src/view/html-text.c src/view/html-text.h
-
 libcudalearn_a_SOURCES += \
-	src/view/access.c \
-	src/view/board.c src/view/board.h src/view/board-svg.c \
-	src/view/chart.c src/view/chart.h src/view/chart-svg.c \
-	src/view/fold.c src/view/fold.h \
-	src/view/image.c src/view/raster.c src/view/raster.h \
-	src/view/map.c src/view/map.h src/view/map-words.c \
-	src/view/paint.c src/view/paint.h \
-	src/view/svg.c src/view/svg.h
-
-libcudalearn_a_SOURCES += \
-	src/view/backends.c \
-	src/view/devices.c \
-	src/view/elements.c src/view/matrix.c src/view/side-by-side.h \
-	src/view/json.c src/view/render.h \
-	src/view/launch.c \
-	src/view/listings.c \
-	src/view/problems.c \
-	src/view/program.c \
-	src/view/occupancy.c src/view/ptx.c src/view/sweep.c src/view/time.c \
-	src/view/profile.c src/view/review.c src/view/speed.c src/view/speed.h \
-	src/view/show.c \
-	src/view/sinks.c src/view/view.h \
-	src/view/table.c src/view/table.h \
-	src/view/terminal.c src/view/terminal.h
-
-libcudalearn_a_SOURCES += \
-	src/view/report.c src/view/report.h \
-	src/view/report-csv.c src/view/report-gradescope.c src/view/report-junit.c \
-	src/view/report-tap.c \
-	src/view/verdict.c
-
-libcudalearn_a_SOURCES += \
-	src/view/stepper.c \
-	src/view/threads.c \
-	src/view/threads.h \
-	src/view/trace.c \
-	src/view/why.c
+	src/view/render.h \
+	src/view/view.h \
+	src/view/course/course.c \
+	src/view/course/verdict.c src/view/course/verdict.h \
+	src/view/draw/highlight.c src/view/draw/highlight.h \
+	src/view/draw/json.c \
+	src/view/draw/markdown.c src/view/draw/markdown.h \
+	src/view/draw/paint.c src/view/draw/paint.h \
+	src/view/draw/svg.c src/view/draw/svg.h \
+	src/view/draw/table.c src/view/draw/table.h \
+	src/view/draw/terminal.c src/view/draw/terminal.h \
+	src/view/inside/stepper.c \
+	src/view/inside/threads.c src/view/inside/threads.h \
+	src/view/inside/trace.c \
+	src/view/inside/why.c \
+	src/view/launch/backends.c \
+	src/view/launch/call.c \
+	src/view/launch/devices.c \
+	src/view/launch/doctor.c \
+	src/view/launch/elements.c \
+	src/view/launch/findings.c \
+	src/view/launch/launch.c \
+	src/view/launch/listings.c \
+	src/view/launch/matrix.c \
+	src/view/launch/problems.c \
+	src/view/launch/program.c \
+	src/view/launch/show.c \
+	src/view/launch/side-by-side.h \
+	src/view/pictures/access.c \
+	src/view/pictures/board.c src/view/pictures/board.h \
+	src/view/pictures/board-svg.c \
+	src/view/pictures/chart.c src/view/pictures/chart.h \
+	src/view/pictures/chart-svg.c \
+	src/view/pictures/fold.c src/view/pictures/fold.h \
+	src/view/pictures/image.c \
+	src/view/pictures/map.c src/view/pictures/map.h \
+	src/view/pictures/map-words.c \
+	src/view/pictures/raster.c src/view/pictures/raster.h \
+	src/view/report/csv.c \
+	src/view/report/gradescope.c \
+	src/view/report/junit.c \
+	src/view/report/report.c src/view/report/report.h \
+	src/view/report/tap.c \
+	src/view/sink/html.c src/view/sink/html.h \
+	src/view/sink/html-text.c src/view/sink/html-text.h \
+	src/view/sink/scroll.c src/view/sink/scroll.h \
+	src/view/sink/sinks.c \
+	src/view/speed/occupancy.c \
+	src/view/speed/profile.c \
+	src/view/speed/ptx.c \
+	src/view/speed/review.c \
+	src/view/speed/speed.c src/view/speed/speed.h \
+	src/view/speed/sweep.c \
+	src/view/speed/time.c

@@ -4,8 +4,8 @@
 #include <jansson.h>
 
 #include "base/event.h"
-#include "view/svg.h"
-#include "view/terminal.h"
+#include "view/draw/svg.h"
+#include "view/draw/terminal.h"
 
 /* An encoder adds its fields to `object`, which has "event" already. */
 #define X(name, Type)                                        \

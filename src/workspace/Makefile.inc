@@ -1,13 +1,30 @@
 libcudalearn_a_SOURCES += \
-	src/workspace/arguments.c \
-	src/workspace/backends.c \
-	src/workspace/commands.c \
-	src/workspace/compiled.c \
-	src/workspace/data.c \
-	src/workspace/diagnose.c \
-	src/workspace/exec.c src/workspace/exec.h \
-	src/workspace/exec-run.c \
-	src/workspace/export/command.c \
+	src/workspace/commands.c src/workspace/commands.h \
+	src/workspace/dispatch.c \
+	src/workspace/help.c \
+	src/workspace/statements.c \
+	src/workspace/workspace.c src/workspace/workspace.h \
+	src/workspace/core/arguments.c \
+	src/workspace/core/backends.c \
+	src/workspace/core/data.c \
+	src/workspace/core/diagnose.c \
+	src/workspace/core/initialise.c \
+	src/workspace/core/inspect.c \
+	src/workspace/core/kernels.c \
+	src/workspace/core/launch.c \
+	src/workspace/core/launch-line.c \
+	src/workspace/core/names.c \
+	src/workspace/core/origins.c \
+	src/workspace/core/outcome.c \
+	src/workspace/core/reference.c \
+	src/workspace/core/replay.c src/workspace/core/replay.h \
+	src/workspace/core/review.c \
+	src/workspace/core/settings.c \
+	src/workspace/core/state.c src/workspace/core/state.h \
+	src/workspace/core/symbols.c \
+	src/workspace/core/typed.c \
+	src/workspace/core/units.c \
+	src/workspace/export/command.c src/workspace/export/command.h \
 	src/workspace/export/comparison.c \
 	src/workspace/export/data.c \
 	src/workspace/export/export.h \
@@ -16,50 +33,28 @@ libcudalearn_a_SOURCES += \
 	src/workspace/export/helpers.c \
 	src/workspace/export/launch.c \
 	src/workspace/export/names.c \
-	src/workspace/export/source.c \
-	src/workspace/export/source.h \
-	src/workspace/export/types.c \
-	src/workspace/export/types.h \
-	src/workspace/help.c \
-	src/workspace/image.c \
-	src/workspace/initialise.c \
-	src/workspace/inspect.c \
-	src/workspace/kernels.c \
-	src/workspace/launch-line.c \
-	src/workspace/launch.c \
-	src/workspace/map.c \
-	src/workspace/map-access.c \
-	src/workspace/names.c \
-	src/workspace/origins.c \
-	src/workspace/outcome.c \
-	src/workspace/printed.c \
-	src/workspace/program.h \
-	src/workspace/patches.c \
-	src/workspace/pictures.c \
-	src/workspace/pictures.h \
-	src/workspace/reference.c \
-	src/workspace/replay.c \
-	src/workspace/replay.h \
-	src/workspace/settings.c \
-	src/workspace/review.c \
-	src/workspace/speed-commands.c \
-	src/workspace/speed.h \
-	src/workspace/state.h \
-	src/workspace/sweep.c \
-	src/workspace/time.c \
-	src/workspace/trial.c \
-	src/workspace/symbols.c \
-	src/workspace/typed.c \
-	src/workspace/units.c \
-	src/workspace/workspace.c \
-	src/workspace/workspace.h
+	src/workspace/export/source.c src/workspace/export/source.h \
+	src/workspace/export/types.c src/workspace/export/types.h \
+	src/workspace/inside/commands.c \
+	src/workspace/inside/follow.c \
+	src/workspace/inside/inside.h \
+	src/workspace/inside/lanes.c \
+	src/workspace/inside/stepper.c \
+	src/workspace/inside/whom.c \
+	src/workspace/pictures/image.c \
+	src/workspace/pictures/map.c \
+	src/workspace/pictures/map-access.c \
+	src/workspace/pictures/patches.c \
+	src/workspace/pictures/pictures.c src/workspace/pictures/pictures.h \
+	src/workspace/program/exec.c src/workspace/program/exec.h \
+	src/workspace/program/exec-run.c \
+	src/workspace/program/printed.c \
+	src/workspace/program/program.h \
+	src/workspace/speed/commands.c \
+	src/workspace/speed/compiled.c \
+	src/workspace/speed/speed.h \
+	src/workspace/speed/sweep.c \
+	src/workspace/speed/time.c \
+	src/workspace/speed/trial.c
 
 data_folders += explain
-
-libcudalearn_a_SOURCES += \
-	src/workspace/follow.c \
-	src/workspace/inside-commands.c \
-	src/workspace/inside.h \
-	src/workspace/lanes.c \
-	src/workspace/stepper.c \
-	src/workspace/whom.c

@@ -1,7 +1,13 @@
 /* The workspace's rows of the table of commands. */
-#include "workspace/state.h"
+#include "workspace/commands.h"
 
-static HANDLER(reset)
+#include "workspace/export/command.h"
+#include "workspace/inside/inside.h"
+#include "workspace/pictures/pictures.h"
+#include "workspace/program/program.h"
+#include "workspace/speed/speed.h"
+
+static COMMAND(reset)
 {
     workspace_reset(data);
     return TRUE;
@@ -184,7 +190,7 @@ static const Command general[] = {
      .completes = COMPLETE_TOPICS},
 };
 
-void workspace_add_own_commands(Workspace *workspace)
+void workspace_add_commands(Workspace *workspace)
 {
     command_table_add(workspace->commands, "launching", launching, G_N_ELEMENTS(launching),
                       workspace);
@@ -193,4 +199,6 @@ void workspace_add_own_commands(Workspace *workspace)
     command_table_add(workspace->commands, "programs", programs, G_N_ELEMENTS(programs), workspace);
     command_table_add(workspace->commands, "general", general, G_N_ELEMENTS(general), workspace);
     workspace_add_speed_commands(workspace);
+    workspace_add_inside_commands(workspace);
+    workspace_add_picture_commands(workspace);
 }

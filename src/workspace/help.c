@@ -4,12 +4,10 @@
 #include "base/paths.h"
 #include "base/suggest.h"
 #include "base/textfile.h"
-#include "workspace/state.h"
+#include "workspace/commands.h"
+#include "workspace/program/program.h"
 
-/* It holds KIND.md for each kind of finding. */
-#define EXPLAIN_FOLDER "explain"
-
-HANDLER(help)
+COMMAND(help)
 {
     Workspace *workspace = data;
     const GPtrArray *rows = command_table_rows(workspace->commands);
@@ -28,18 +26,6 @@ HANDLER(help)
     g_autofree char *hint = suggest(call->text, names);
     return fail_at(error, ERROR_INPUT, call->place, "there is no help on `%s`%s", call->text,
                    *hint != '\0' ? hint : "; `help` lists the topics");
-}
-
-GPtrArray *explained_kinds(void)
-{
-    GPtrArray *kinds = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *path = paths_data(EXPLAIN_FOLDER);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
-        if (g_str_has_suffix(name, ".md"))
-            g_ptr_array_add(kinds, g_strndup(name, strlen(name) - strlen(".md")));
-    g_ptr_array_sort(kinds, compare_names);
-    return kinds;
 }
 
 static gboolean show_page(Sink *sink, const char *kind, GError **error)
@@ -69,7 +55,7 @@ gboolean explain_kind(Sink *sink, const char *name, GError **error)
                 *hint != '\0' ? hint : "; the kinds are ", *hint != '\0' ? "" : list);
 }
 
-HANDLER(explain)
+COMMAND(explain)
 {
     Workspace *workspace = data;
     const LaunchEvent *last = workspace->now.last;

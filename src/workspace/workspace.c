@@ -1,16 +1,12 @@
-#include "workspace/state.h"
+#include "workspace/workspace.h"
 
-#include <string.h>
+#include "workspace/commands.h"
+#include "workspace/inside/inside.h"
+#include "workspace/program/program.h"
 
-#include "base/busy.h"
-#include "base/interrupt.h"
-#include "base/suggest.h"
-#include "base/textfile.h"
-#include "lang/statement.h"
-
-static Session session_start(void)
+static WorkspaceState state_start(void)
 {
-    return (Session){
+    return (WorkspaceState){
         .scope = scope_new(),
         .stepper = stepper_new(),
         .origins = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)expr_free),
@@ -22,22 +18,22 @@ static Session session_start(void)
         .options.checks = TRUE};
 }
 
-static void session_clear(Session *session)
+static void state_clear(WorkspaceState *state)
 {
-    stepper_free(session->stepper);
-    g_ptr_array_unref(session->made);
-    g_clear_pointer(&session->last, launch_event_free);
-    g_clear_pointer(&session->launches, g_ptr_array_unref);
-    g_clear_pointer(&session->reference, expr_free);
-    g_clear_pointer(&session->program, whole_program_free);
-    g_free(session->launch_line);
-    g_datalist_clear(&session->pictures);
-    g_hash_table_unref(session->ignored);
-    g_ptr_array_unref(session->expectations);
-    g_ptr_array_unref(session->snippets);
-    g_ptr_array_unref(session->units);
-    g_hash_table_unref(session->origins);
-    scope_free(session->scope);
+    stepper_free(state->stepper);
+    g_ptr_array_unref(state->made);
+    g_clear_pointer(&state->last, launch_event_free);
+    g_clear_pointer(&state->launches, g_ptr_array_unref);
+    g_clear_pointer(&state->reference, expr_free);
+    g_clear_pointer(&state->program, whole_program_free);
+    g_free(state->launch_line);
+    g_datalist_clear(&state->pictures);
+    g_hash_table_unref(state->ignored);
+    g_ptr_array_unref(state->expectations);
+    g_ptr_array_unref(state->snippets);
+    g_ptr_array_unref(state->units);
+    g_hash_table_unref(state->origins);
+    scope_free(state->scope);
 }
 
 Workspace *workspace_new(Device *device, Sink *sink)
@@ -48,16 +44,14 @@ Workspace *workspace_new(Device *device, Sink *sink)
                              .commands = command_table_new(),
                              .stepping_commands = command_table_new(),
                              .typed = g_string_new(NULL),
-                             .now = session_start()};
-    workspace_add_own_commands(workspace);
-    workspace_add_inside_commands(workspace);
-    workspace_add_picture_commands(workspace);
+                             .now = state_start()};
+    workspace_add_commands(workspace);
     return workspace;
 }
 
 void workspace_free(Workspace *workspace)
 {
-    session_clear(&workspace->now);
+    state_clear(&workspace->now);
     command_table_free(workspace->commands);
     command_table_free(workspace->stepping_commands);
     g_string_free(workspace->typed, TRUE);
@@ -66,8 +60,8 @@ void workspace_free(Workspace *workspace)
 
 void workspace_reset(Workspace *workspace)
 {
-    session_clear(&workspace->now);
-    workspace->now = session_start();
+    state_clear(&workspace->now);
+    workspace->now = state_start();
 }
 
 Sink *workspace_set_sink(Workspace *workspace, Sink *sink)
@@ -104,11 +98,6 @@ void workspace_set_seed(Workspace *workspace, guint64 seed)
     workspace->now.scope->seed = seed;
 }
 
-Array *workspace_array(const Workspace *workspace, const char *name)
-{
-    return scope_find_array(workspace->now.scope, name);
-}
-
 gboolean workspace_evaluate(Workspace *workspace, const char *expression, Place origin,
                             double *value, GError **error)
 {
@@ -118,194 +107,4 @@ gboolean workspace_evaluate(Workspace *workspace, const char *expression, Place 
         return FALSE;
     *value = scalar_to_double(number);
     return TRUE;
-}
-
-Scanner scan_arguments(const Invocation *call)
-{
-    return scanner_start(call->text, call->place, FALSE);
-}
-
-gboolean is_typed_in(Place place)
-{
-    return g_strcmp0(place.file, PROMPT_FILE) == 0;
-}
-
-char *resolve_path(const char *folder, const char *path)
-{
-    if (g_str_has_prefix(path, "~/"))
-        return g_build_filename(g_get_home_dir(), path + 2, NULL);
-    if (folder == NULL || g_str_equal(folder, ".") || g_path_is_absolute(path))
-        return g_strdup(path);
-    return g_build_filename(folder, path, NULL);
-}
-
-static gboolean has_name(Workspace *workspace, Completion kinds, const char *name)
-{
-    g_autoptr(GPtrArray) names = workspace_names(workspace, kinds);
-    return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
-}
-
-static gboolean is_known_value(const Workspace *workspace, const char *name)
-{
-    g_autoptr(Expr) expr = expr_new(EXPR_NAME, (Place){0});
-    expr->name = g_strdup(name);
-    Scalar value;
-    return scope_find(workspace->now.scope, name) != NULL ||
-           evaluate(workspace->now.scope, expr, &value, NULL);
-}
-
-/* `rest` stands after the statement's first word. */
-static gboolean refuse_word(Workspace *workspace, const char *word, Scanner rest, GError **error)
-{
-    static const char *const starters[] = {"char",  "short",  "int",        "unsigned",  "half",
-                                           "float", "double", "__global__", "__device__"};
-    gboolean before_name = rest.token.kind == LEX_NAME;
-    if (before_name &&
-        g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)[1-4]$", word, 0, 0))
-        return fail(error, ERROR_INPUT,
-                    "`%s` is not an element type; declare an array of plain numbers, which a `%s "
-                    "*` takes as it is",
-                    word, word);
-    g_autoptr(GPtrArray) names =
-        workspace_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
-    for (gsize i = 0; before_name && i < G_N_ELEMENTS(starters); i++)
-        g_ptr_array_add(names, g_strdup(starters[i]));
-    g_autofree char *hint = suggest(word, names);
-    return fail(error, ERROR_INPUT, "there is no command `%s`%s", word,
-                *hint != '\0' ? hint : "; `help` lists them");
-}
-
-/* A statement that is only an expression shows its value. Most that get here are slips. */
-static gboolean run_expression(Workspace *workspace, const Invocation *call, GError **error)
-{
-    Scanner scanner = scan_arguments(call);
-    g_autofree char *word = scanner_text(&scanner);
-    gboolean unknown = scanner.token.kind == LEX_NAME && !is_known_value(workspace, word) &&
-                       !has_name(workspace, COMPLETE_SYMBOLS, word);
-    if (unknown && has_name(workspace, COMPLETE_KERNELS, word))
-        return fail(error, ERROR_INPUT,
-                    "`%s` is a kernel; launch it as %s<<<grid, block>>>(arguments)", word, word);
-    if (unknown && has_name(workspace, COMPLETE_FUNCTIONS, word))
-        return fail(error, ERROR_INPUT,
-                    "`%s` is a host function; `reference %s(arguments)` compares launches with it",
-                    word, word);
-    if (unknown &&
-        (scanner_at_any(&scanner, "for while if printf") || g_str_has_prefix(word, "cuda")))
-        return fail(error, ERROR_INPUT,
-                    "`%s` is host code, which is not run here; `help declare` shows how to make "
-                    "and fill arrays",
-                    word);
-    scanner_advance(&scanner);
-    if (unknown && !scanner_at_any(&scanner, "( [ :: + * / % < > == ."))
-        return refuse_word(workspace, word, scanner, error);
-    g_autoptr(Expr) expr = parse_whole_expression(call->text, call->place, error);
-    return expr != NULL && show_expression(workspace, expr, call->text, error);
-}
-
-static gboolean run_other(Workspace *workspace, const Invocation *call, GError **error)
-{
-    Scanner scanner = scan_arguments(call);
-    g_autofree char *word = scanner_text(&scanner);
-    const Command *command =
-        workspace_find_command(workspace, g_str_equal(word, "?") ? "help" : word);
-    scanner_advance(&scanner);
-    if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
-        return run_expression(workspace, call, error);
-    if (command->bare && scanner.token.kind != LEX_END)
-        return fail_at(error, ERROR_INPUT, scanner.token.place, "`%s` takes no arguments", word);
-    return command->run(
-        command->data, &(Invocation){scanner.token.text, scanner.token.place, call->folder}, error);
-}
-
-static gboolean run_statement(Workspace *workspace, const Statement *statement, const char *folder,
-                              GError **error)
-{
-    static gboolean (*const runners[])(Workspace *, const Invocation *, GError **) = {
-        [STATEMENT_CODE] = run_code,
-        [STATEMENT_LAUNCH] = run_launches,
-        [STATEMENT_DECLARATION] = run_declaration,
-        [STATEMENT_ASSIGNMENT] = run_assignment,
-        [STATEMENT_OTHER] = run_other,
-    };
-    if (statement->unfinished)
-        return fail(error, ERROR_INPUT,
-                    "this statement never ends: a bracket or a comment is still open");
-    BUSY busy = busy_begin_group();
-    return interrupt_check(error) &&
-           runners[statement->kind](
-               workspace, &(Invocation){statement->text, statement->place, folder}, error);
-}
-
-static Place remember_typed(Workspace *workspace, const char *text)
-{
-    enum { MOST_KEPT_BYTES = 1 << 16 };
-    GString *typed = workspace->typed;
-    gsize lines = (gsize)workspace->typed_lines;
-    /* Of a long session's earlier lines, only the number is kept. */
-    if (typed->len > lines + MOST_KEPT_BYTES)
-        memset(g_string_truncate(typed, lines)->str, '\n', lines);
-    Place origin = {g_intern_static_string(PROMPT_FILE), workspace->typed_lines + 1, 1};
-    gsize start = typed->len;
-    g_string_append_printf(typed, g_str_has_suffix(text, "\n") ? "%s" : "%s\n", text);
-    for (const char *at = typed->str + start; (at = strchr(at, '\n')) != NULL; at++)
-        workspace->typed_lines++;
-    source_remember(origin.file, workspace->typed->str);
-    return origin;
-}
-
-gboolean workspace_run(Workspace *workspace, const char *text, Place origin, const char *folder,
-                       GError **error)
-{
-    Scanner scanner =
-        scanner_start(text, origin.file != NULL ? origin : remember_typed(workspace, text), TRUE);
-    for (;;) {
-        g_autoptr(Statement) statement = statement_next(&scanner);
-        if (statement == NULL)
-            return TRUE;
-        GError *failure = NULL;
-        gboolean ran = run_statement(workspace, statement, folder, &failure);
-        if (origin.file == NULL && workspace->listener != NULL)
-            workspace->listener(workspace->listener_data, statement, failure);
-        if (!ran) {
-            g_propagate_error(error, failure);
-            error_locate(error, (Place){statement->place.file, statement->place.line, 0});
-            return FALSE;
-        }
-    }
-}
-
-/* cc can compile a script's reference while NVRTC compiles its kernels. */
-static HostHeadStart *start_on_reference(const char *script, const char *folder)
-{
-    g_autoptr(GRegex) load = g_regex_new("(?:^|;) *load +\"([^\"\n]+\\.c)\"(?! +-)",
-                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(load, script, 0, &match))
-        return NULL;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    g_autofree char *path = resolve_path(folder, name);
-    return host_head_start(path);
-}
-
-gboolean workspace_run_file(Workspace *workspace, const char *path, GError **error)
-{
-    gboolean piped = g_str_equal(path, "-");
-    g_autofree char *text = textfile_read(piped ? NULL : path, LARGEST_SOURCE, error);
-    if (text == NULL)
-        return FALSE;
-    g_autofree char *folder = g_path_get_dirname(path);
-    Place origin = {g_intern_string(piped ? "<stdin>" : path), 1, 1};
-    source_remember(origin.file, text);
-    G_GNUC_UNUSED g_autoptr(HostHeadStart) head_start = start_on_reference(text, folder);
-    return workspace_run(workspace, text, origin, folder, error);
-}
-
-gboolean workspace_is_unfinished(const char *text)
-{
-    Scanner scanner = scanner_start(text, (Place){0}, TRUE);
-    for (;;) {
-        g_autoptr(Statement) statement = statement_next(&scanner);
-        if (statement == NULL || statement->unfinished)
-            return statement != NULL;
-    }
 }

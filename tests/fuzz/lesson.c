@@ -3,7 +3,7 @@
 
 #include "lesson/slides.h"
 #include "targets.h"
-#include "view/markdown.h"
+#include "view/draw/markdown.h"
 
 static void draw_texts(const Step *step, int width)
 {

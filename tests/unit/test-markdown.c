@@ -1,4 +1,4 @@
-#include "view/markdown.h"
+#include "view/draw/markdown.h"
 
 static void assert_prints(int width, const char *markdown, const char *expected)
 {

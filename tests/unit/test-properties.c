@@ -46,10 +46,11 @@ FUZZ_TARGETS(X)
 #undef X
 
 /* C's operators, with their levels in the standard's grammar. */
-#define C_OPERATORS(X)                                                                         \
-    X(0, *, 9)                                                                                 \
-    X(1, +, 8) X(2, -, 8) X(3, <, 7) X(4, >=, 7) X(5, ==, 6) X(6, !=, 6) X(7, &, 5) X(8, ^, 4) \
-        X(9, |, 3) X(10, &&, 2) X(11, ||, 1)
+/* clang-format off */
+#define C_OPERATORS(X) \
+    X(0, *, 9) X(1, +, 8) X(2, -, 8) X(3, <, 7) X(4, >=, 7) X(5, ==, 6) X(6, !=, 6) X(7, &, 5) \
+    X(8, ^, 4) X(9, |, 3) X(10, &&, 2) X(11, ||, 1)
+/* clang-format on */
 
 /* Writes an expression with no more brackets than C needs, and gives its value. */
 static guint32 write_expression(GRand *random, int depth, int outer_level, GString *text)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lang/constants.h"
+#include "workspace/export/command.h"
 #include "workspace/export/export.h"
 #include "workspace/export/source.h"
 #include "workspace/export/types.h"
@@ -14,7 +15,7 @@ enum { DIGEST_DIGITS = 12, LARGEST_EXPORT = 1 << 28 };
 /* A launch with its kernel found. */
 typedef struct {
     const LaunchSyntax *syntax;
-    const Unit *unit;
+    const LoadedUnit *unit;
     const KernelSignature *kernel;
     gboolean overloaded;
 } Step;
@@ -69,7 +70,7 @@ static gboolean find_steps(Workspace *workspace, GArray *steps, GError **error)
     const GPtrArray *launches = workspace->now.launches;
     for (guint i = 0; i < launches->len; i++) {
         Step step = {launches->pdata[i]};
-        Unit *unit;
+        LoadedUnit *unit;
         g_autoptr(GPtrArray) overloads = find_kernel(workspace, step.syntax, &unit, error);
         step.kernel = overloads != NULL ? check_launch(workspace, step.syntax, error) : NULL;
         if (step.kernel == NULL)
@@ -103,7 +104,7 @@ static gboolean gather_sources(Export *export, const GArray *steps, GPtrArray *u
     g_autoptr(GHashTable) pasted = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
-        const Unit *unit = step->unit;
+        const LoadedUnit *unit = step->unit;
         reserve_names(export, step);
         if (g_ptr_array_find(units, unit, NULL))
             continue;
@@ -187,7 +188,7 @@ static gboolean check_free(const Workspace *workspace, const char *path, GError 
         return TRUE;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     for (guint i = 0; i < workspace->now.units->len; i++) {
-        const Unit *unit = workspace->now.units->pdata[i];
+        const LoadedUnit *unit = workspace->now.units->pdata[i];
         g_autofree char *loaded = g_canonicalize_filename(unit->path, NULL);
         if (!unit->is_typed && g_str_equal(loaded, absolute))
             return fail(error, ERROR_INPUT, "%s is a file that you loaded; export to another name",
@@ -255,7 +256,7 @@ static gboolean check_target(Export *export, const char *path, GError **error)
            check_free(export->workspace, export_text(export, "%s.h", path), error);
 }
 
-HANDLER(export)
+COMMAND(export)
 {
     Workspace *workspace = data;
     Scanner scanner = scan_arguments(call), second = scanner;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/child.h"
-#include "compile/quota.h"
-#include "compile/scratch.h"
+#include "base/quota.h"
+#include "base/scratch.h"
 #include "workspace/export/export.h"
 #include "workspace/export/source.h"
 
@@ -53,7 +53,7 @@ static gboolean is_cpp(const char *text)
 }
 
 /* The reference's file as C++. With `any_pointer`, that type takes the place of C's void *. */
-static char *adapt_file(Export *export, const Unit *unit, const char *space,
+static char *adapt_file(Export *export, const LoadedUnit *unit, const char *space,
                         const char *any_pointer)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -86,7 +86,8 @@ static const Array *array_in(const Export *export, const Expr *argument)
 }
 
 /* C is not quite C++, and only a compiler can tell whether this file and this call are both. */
-static gboolean works_as_cpp(Export *export, const Unit *unit, const Expr *call, gboolean loosely)
+static gboolean works_as_cpp(Export *export, const LoadedUnit *unit, const Expr *call,
+                             gboolean loosely)
 {
     g_autofree char *file = adapt_file(export, unit, "reference", loosely ? "AnyPointer" : NULL);
     if (file == NULL)
@@ -130,7 +131,7 @@ static const char *spell_argument(Export *export, const Expr *argument, const Ho
 /* FALSE, with nothing added, if the reference cannot be part of a C++ file. */
 static gboolean call_reference(Export *export, const Expr *call, const HostResult *host)
 {
-    const Unit *unit = find_reference_unit(export->workspace, call->name, NULL);
+    const LoadedUnit *unit = find_reference_unit(export->workspace, call->name, NULL);
     gboolean loosely = !works_as_cpp(export, unit, call, FALSE);
     if (loosely && !works_as_cpp(export, unit, call, TRUE))
         return FALSE;

@@ -5,7 +5,7 @@
  * functions give belong to the Export. */
 #pragma once
 
-#include "workspace/state.h"
+#include "workspace/core/state.h"
 
 /* An array as the exported code has it. */
 typedef struct {
@@ -129,7 +129,7 @@ void export_vector(Export *export, GString *section, const char *name, const Buf
 /* launch.c */
 
 /* Sets each variable of the unit that has been assigned, or no longer has its first value. */
-void export_symbols(Export *export, const Unit *unit);
+void export_symbols(Export *export, const LoadedUnit *unit);
 void export_launch(Export *export, const LaunchSyntax *syntax, const KernelSignature *kernel,
                    gboolean overloaded);
 

@@ -259,7 +259,7 @@ static void export_symbol(Export *export, const ModuleVariable *variable, const 
     }
 }
 
-void export_symbols(Export *export, const Unit *unit)
+void export_symbols(Export *export, const LoadedUnit *unit)
 {
     const GPtrArray *variables = device_module_variables(unit->module);
     for (guint i = 0; i < variables->len; i++) {
@@ -285,7 +285,7 @@ static const char *spell_size(Export *export, Context *context, const Expr *expr
 static const char *spell_configuration(Export *export, const Expr *list, const char *kernel,
                                        gboolean on_device)
 {
-    const Session *now = &export->workspace->now;
+    const WorkspaceState *now = &export->workspace->now;
     const Overrides *chosen = &now->overrides;
     Context context = {"", ELEMENT_INT, NULL, on_device};
     const char *grid =

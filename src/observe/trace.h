@@ -1,7 +1,0 @@
-/* The lines that a thread or a warp ran. */
-#pragma once
-
-#include "observe/subject.h"
-
-/* Fills in the visits of `event`, whose `who` and `is_warp` are set, with memory from `arena`. */
-gboolean trace_follow(const Subject *subject, TraceEvent *event, Arena *arena, GError **error);

@@ -1,0 +1,194 @@
+#include "probe/trace.h"
+
+#include <string.h>
+
+#include "probe/tape.h"
+#include "ptx/locals.h"
+
+enum { MOST_VISITS = 5000, MOST_EFFECTS = 64, TAPE_BYTES = 64 << 20 };
+
+typedef struct {
+    const Subject *subject;
+    const Tape *tape;
+    Arena *arena;
+    GArray *visits;                  /* Visit; the last one is open */
+    GArray *effects;                 /* LineEffect, of the open one */
+    GArray *branched;                /* gboolean for each visit */
+    const Instruction *first, *last; /* the earliest and the latest of the open one's */
+    GHashTable *values;              /* SourceVariable -> the Scalar that each lane last gave it */
+} Tracer;
+
+static Visit *visit_at(const Tracer *tracer, guint index)
+{
+    return &g_array_index(tracer->visits, Visit, index);
+}
+
+static void close_visit(Tracer *tracer)
+{
+    if (tracer->visits->len == 0)
+        return;
+    Visit *visit = visit_at(tracer, tracer->visits->len - 1);
+    visit->n_effects = tracer->effects->len;
+    visit->effects =
+        arena_copy(tracer->arena, tracer->effects->data, visit->n_effects * sizeof(LineEffect));
+    g_array_set_size(tracer->effects, 0);
+}
+
+static gboolean starts_visit(const Tracer *tracer, const Instruction *instruction, guint32 lanes)
+{
+    return tracer->last == NULL || starts_line(tracer->first, tracer->last, instruction) ||
+           (instruction->note != tracer->last->note &&
+            lanes != visit_at(tracer, tracer->visits->len - 1)->lanes);
+}
+
+static void reach(Tracer *tracer, const Instruction *instruction, guint32 lanes)
+{
+    if (starts_visit(tracer, instruction, lanes)) {
+        close_visit(tracer);
+        Visit visit = {tracer->subject->locate(tracer->subject, instruction->place), lanes};
+        visit.place.column = 0;
+        g_array_append_val(tracer->visits, visit);
+        g_array_set_size(tracer->branched, tracer->visits->len);
+        tracer->first = instruction;
+    }
+    Opcode opcode = instruction->form.opcode;
+    guint open = tracer->visits->len - 1;
+    g_array_index(tracer->branched, gboolean, open) |= instruction->n_targets > 1;
+    visit_at(tracer, open)->waits |= opcode == OP_BAR_SYNC || opcode == OP_BAR_RED;
+    tracer->first = MIN(tracer->first, instruction);
+    tracer->last = instruction;
+}
+
+static Reading *add_effect(Tracer *tracer, EffectKind kind, const char *atomic, guint32 lanes)
+{
+    Reading *readings = arena_new(tracer->arena, Reading, (gsize)__builtin_popcount(lanes));
+    LineEffect effect = {kind, atomic, lanes, readings};
+    g_array_append_val(tracer->effects, effect);
+    return readings;
+}
+
+/* A variable that only moved to another register has no news. */
+static gboolean has_news(Tracer *tracer, const Moment *moment, guint32 lanes)
+{
+    typedef struct {
+        guint32 known;
+        guint64 bits[WARP_SIZE];
+    } Held;
+    const SourceVariable *variable = instruction_assigns(moment->instruction);
+    Held *held = g_hash_table_lookup(tracer->values, variable);
+    if (held == NULL)
+        g_hash_table_insert(tracer->values, (gpointer)variable, held = g_new0(Held, 1));
+    gboolean is_new = !variable->moves || (lanes & ~held->known) != 0;
+    held->known |= lanes;
+    FOR_LANES_IN (lane, lanes) {
+        guint64 bits = 0;
+        memcpy(&bits, moment->cargo->bytes + (gsize)lane * moment->cargo->size,
+               moment->cargo->size);
+        is_new |= bits != held->bits[lane];
+        held->bits[lane] = bits;
+    }
+    return is_new;
+}
+
+static void add_access(Tracer *tracer, const Moment *moment, guint32 lanes)
+{
+    const Cargo *cargo = moment->cargo;
+    const char *atomic = atomic_name(moment->instruction);
+    gsize part = element_size(area_access_type(cargo->area, moment->instruction, cargo->size));
+    for (guint32 skip = 0; cargo->area->name != NULL && skip < cargo->size; skip += part) {
+        Reading *readings = add_effect(tracer,
+                                       atomic != NULL               ? EFFECT_UPDATES
+                                       : cargo->kind == ACCESS_READ ? EFFECT_READS
+                                                                    : EFFECT_WRITES,
+                                       atomic, lanes);
+        FOR_LANES_IN (lane, lanes)
+            *readings++ = access_reading(tracer->arena, moment, lane, skip);
+    }
+}
+
+static void add_effects(Tracer *tracer, const Moment *moment, guint32 lanes)
+{
+    gboolean is_news = moment->kind != MOMENT_OP || has_news(tracer, moment, lanes);
+    if (!is_news || tracer->visits->len == 0 || tracer->effects->len >= MOST_EFFECTS)
+        return;
+    if (moment->kind == MOMENT_ACCESS) {
+        add_access(tracer, moment, lanes);
+        return;
+    }
+    Reading *readings =
+        add_effect(tracer, moment->kind == MOMENT_OP ? EFFECT_SETS : EFFECT_GETS, NULL, lanes);
+    FOR_LANES_IN (lane, lanes)
+        *readings++ = moment->kind == MOMENT_OP
+                          ? variable_reading(tracer->arena, moment, lane)
+                          : shuffle_reading(tracer->arena, tracer->tape, moment, lane);
+}
+
+static void find_ways(Tracer *tracer, Visit *visit, const guint *next, gboolean is_cut)
+{
+    Way ways[WARP_SIZE];
+    for (guint32 left = visit->lanes; left != 0;) {
+        guint target = next[first_lane(left)];
+        Way way = {0, target != 0 ? visit_at(tracer, target)->place : (Place){0}};
+        FOR_LANES_IN (lane, left)
+            way.lanes |= (guint32)(next[lane] == target) << lane;
+        left &= ~way.lanes;
+        if (target != 0 || !is_cut)
+            ways[visit->n_ways++] = way;
+    }
+    visit->ways = arena_copy(tracer->arena, ways, visit->n_ways * sizeof(Way));
+}
+
+static void link_visits(Tracer *tracer, gboolean is_cut)
+{
+    guint next[WARP_SIZE] = {0}, previous[WARP_SIZE] = {0};
+    for (guint i = tracer->visits->len; i-- > 0;) {
+        if (g_array_index(tracer->branched, gboolean, i))
+            find_ways(tracer, visit_at(tracer, i), next, is_cut);
+        FOR_LANES_IN (lane, visit_at(tracer, i)->lanes)
+            next[lane] = i;
+    }
+    for (guint i = 0; i < tracer->visits->len; i++) {
+        Visit *visit = visit_at(tracer, i);
+        guint from = previous[first_lane(visit->lanes)];
+        FOR_LANES_IN (lane, visit->lanes) {
+            visit->joins |= previous[lane] != from;
+            previous[lane] = i;
+        }
+    }
+}
+
+gboolean trace_follow(const Subject *subject, TraceEvent *event, Arena *arena, GError **error)
+{
+    Who who = event->who;
+    guint warp = who.thread / WARP_SIZE;
+    g_autoptr(Tape) tape = tape_new(who.step, who.block, 1u << warp, TAPE_BYTES);
+    if (!tapes_record(subject, &tape, 1, RECORD_IN_ORDER, error))
+        return FALSE;
+    if (!tape->is_started)
+        return fail(error, ERROR_INPUT,
+                    "a fault or a hang ends the launch before this block starts");
+
+    g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Visit));
+    g_autoptr(GArray) effects = g_array_new(FALSE, FALSE, sizeof(LineEffect));
+    g_autoptr(GArray) branched = g_array_new(FALSE, TRUE, sizeof(gboolean));
+    g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Tracer tracer = {subject, tape, arena, visits, effects, branched, .values = values};
+    event->lanes = event->is_warp ? lanes_that_exist(subject_step(subject, who.step)->block, warp)
+                                  : 1u << who.thread % WARP_SIZE;
+    guint32 index = 0;
+    for (; index < tape->moments->len && visits->len < MOST_VISITS; index++) {
+        const Moment *moment = tape_moment(tape, index);
+        guint32 lanes = moment->lanes & event->lanes;
+        if (lanes != 0 && moment->cargo != NULL)
+            add_effects(&tracer, moment, lanes);
+        else if (lanes != 0 && moment->kind == MOMENT_OP &&
+                 instruction_marks_line(moment->instruction))
+            reach(&tracer, moment->instruction, lanes);
+    }
+    close_visit(&tracer);
+    event->is_cut = index < tape->moments->len || tape->is_full || !tape->is_finished;
+    link_visits(&tracer, event->is_cut);
+    event->n_visits = visits->len;
+    event->visits = arena_copy(arena, visits->data, visits->len * sizeof(Visit));
+    return TRUE;
+}

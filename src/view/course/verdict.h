@@ -1,0 +1,18 @@
+/* What the forms of a verdict share. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/event.h"
+
+typedef struct {
+    double earned, most;
+} Score;
+
+/* A verdict without cases is worth one point. */
+Score verdict_score(const VerdictEvent *event);
+
+/* The caller frees it. */
+char *verdict_case_name(const VerdictEvent *event, guint index);
+
+json_t *encode_points(double points);

@@ -1,0 +1,117 @@
+#include <string.h>
+
+#include "base/convert.h"
+#include "view/draw/table.h"
+#include "view/launch/side-by-side.h"
+
+enum { MOST_COLUMNS = 32, LONGEST_EXACT = 7, FEW_DIGITS = 4 };
+
+/* The part of one plane that is shown. */
+typedef struct {
+    const Output *output;
+    gsize height, width; /* of the plane */
+    gsize focus;         /* the flat index that must be inside */
+    gsize top, left, rows, columns;
+} Window;
+
+/* The first of `shown` indices of `length` that include `focus`, and the one before if they can. */
+static gsize window_start(gsize focus, gsize shown, gsize length)
+{
+    return focus + 1 < shown ? 0 : MIN(focus - MIN(focus, MIN(shown / 2, 2)), length - shown);
+}
+
+/* Few digits leave room for more columns, but a short value such as 1002.5 is not rounded. */
+static char *cell_text(const Array *array, gsize index)
+{
+    g_autofree char *exact = element_text(array, index, ALL_DIGITS);
+    return strlen(exact) <= LONGEST_EXACT ? g_steal_pointer(&exact)
+                                          : element_text(array, index, FEW_DIGITS);
+}
+
+static void add_cells(Table *table, const Window *window, const Array *array, gsize row)
+{
+    const Output *output = window->output;
+    gsize plane = window->focus - window->focus % (window->height * window->width);
+    for (gsize column = window->left; column < window->left + window->columns; column++) {
+        gsize index = plane + row * window->width + column;
+        gboolean wrong = output->mismatches > 0 && array == output->device &&
+                         !elements_match(array, index, output->host, index, output->tolerance);
+        g_autofree char *text = cell_text(array, index);
+        table_add(table, wrong ? STYLE_BAD : STYLE_PLAIN, "%s%c", text, wrong ? '*' : ' ');
+    }
+}
+
+static Table *build_table(const Window *window)
+{
+    const Output *output = window->output;
+    int sides = output->mismatches > 0 ? 2 : 1;
+    Table *table = table_new(0, 1);
+    for (int side = 0; side < sides; side++) {
+        table_add(table, STYLE_BOLD, "%s", side == 0 ? "device" : "  host");
+        for (gsize column = window->left; column < window->left + window->columns; column++)
+            table_add(table, STYLE_DIM, "%zu ", column);
+    }
+    for (gsize row = window->top; row < window->top + window->rows; row++) {
+        table_add_row(table);
+        for (int side = 0; side < sides; side++) {
+            table_add(table, STYLE_DIM, "%zu:", row);
+            add_cells(table, window, side == 0 ? output->device : output->host, row);
+        }
+    }
+    return table;
+}
+
+static void text_title(Terminal *terminal, const Window *window)
+{
+    g_autofree char *declaration = array_describe(window->output->device);
+    terminal_print(terminal, STYLE_BOLD, "%s", declaration);
+    if (window->output->device->rank == 3)
+        terminal_print(terminal, STYLE_PLAIN, ", plane %zu",
+                       window->focus / (window->height * window->width));
+    if (window->rows < window->height)
+        terminal_print(terminal, STYLE_PLAIN, ", rows %zu..%zu", window->top,
+                       window->top + window->rows - 1);
+    if (window->columns < window->width)
+        terminal_print(terminal, STYLE_PLAIN, ", columns %zu..%zu", window->left,
+                       window->left + window->columns - 1);
+    terminal_end_line(terminal);
+}
+
+static void text_first_mismatch(Terminal *terminal, const Output *output, gsize index)
+{
+    int digits = digits_to_tell_apart(output->device, output->host, index);
+    g_autofree char *element = array_describe_element(output->device, index);
+    g_autofree char *device = element_text(output->device, index, digits);
+    g_autofree char *host = element_text(output->host, index, digits);
+    g_autofree char *block = NULL, *thread = NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "* differs. The first is %s: device %s, host %s", element, device, host);
+    if (describe_writer(output, index, &block, &thread))
+        g_string_append_printf(text, ", from thread %s of block %s", thread, block);
+    terminal_paragraph(terminal, STYLE_PLAIN, 2, text->str);
+}
+
+void text_matrix(Terminal *terminal, const Output *output, int lines)
+{
+    const Array *array = output->device;
+    gboolean wrong = output->mismatches > 0;
+    Window window = {.output = output,
+                     .height = array->shape[array->rank - 2],
+                     .width = array->shape[array->rank - 1],
+                     .focus = wrong ? next_mismatch(array, output->host, 0, output->tolerance)
+                                    : first_change(output)};
+    window.rows = MIN(window.height, (gsize)MAX(lines - (wrong ? 4 : 2), 2));
+    window.top =
+        window_start(window.focus / window.width % window.height, window.rows, window.height);
+    for (window.columns = MIN(window.width, MOST_COLUMNS);; window.columns--) {
+        window.left = window_start(window.focus % window.width, window.columns, window.width);
+        g_autoptr(Table) table = build_table(&window);
+        if (table_fits(table, terminal) || window.columns == 1) {
+            text_title(terminal, &window);
+            table_print(table, terminal);
+            break;
+        }
+    }
+    if (wrong)
+        text_first_mismatch(terminal, output, window.focus);
+}

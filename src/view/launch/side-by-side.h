@@ -1,0 +1,20 @@
+/* One array after a launch, beside the host's. Each of these takes at most `lines` lines. */
+#pragma once
+
+#include "base/comparison.h"
+#include "view/draw/terminal.h"
+
+/* A row for each element: who wrote it, the inputs at its index, and both values. With `named`,
+ * the headings say which array it is. */
+void text_elements(Terminal *terminal, const Output *output, const GPtrArray *inputs,
+                   gboolean named, int lines);
+
+/* An array of two or three axes: the part around its first mismatch. */
+void text_matrix(Terminal *terminal, const Output *output, int lines);
+
+/* The first element that the launch changed; 0 when it changed none. */
+gsize first_change(const Output *output);
+
+/* Where the element's writer is in the launch; FALSE when no thread wrote it or that is unknown.
+ * A thread that was not the only one has a `+`. The caller frees both. */
+gboolean describe_writer(const Output *output, gsize index, char **block, char **thread);

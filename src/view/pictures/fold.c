@@ -1,0 +1,157 @@
+#include "view/pictures/fold.h"
+
+enum { WARP_THREADS = 32, WIDEST_LINE = 64, MOST_NUMBERED = 4096, MOST_DIGITS = 7 };
+
+Owner owner_of(const MapEvent *map, guint32 number)
+{
+    guint32 threads = (guint32)dim3_volume(map->block), thread = (number - 1) % threads;
+    return (Owner){(number - 1) / threads, thread / WARP_THREADS, thread};
+}
+
+guint32 shown_number(const MapEvent *map, MapUnit unit, guint32 number)
+{
+    Owner owner = owner_of(map, number);
+    return (guint32[]){[BY_THREAD] = owner.thread,
+                       [BY_WARP] = owner.warp,
+                       [BY_BLOCK] = owner.block,
+                       [BY_COUNT] = number}[unit];
+}
+
+static Fate fate_of(MapKind kind, MapMark mark)
+{
+    if (kind != MAP_GRID && (mark & MARK_SEVERAL))
+        return kind == MAP_WRITES && (mark & MARK_PLAIN) ? FATE_DOUBLE : FATE_SHARED;
+    if (kind == MAP_GRID && (mark & MARK_NO_THREAD))
+        return mark & MARK_BUSY ? FATE_UNCOVERED : FATE_OUTSIDE;
+    if (kind == MAP_GRID && (mark & MARK_STRAY))
+        return FATE_STRAY;
+    return mark & MARK_NUMBER ? FATE_OWNED : mark != 0 ? FATE_BUSY : FATE_NOTHING;
+}
+
+Fate cell_fate(const Cell *cell)
+{
+    static const Fate ranking[] = {FATE_STRAY, FATE_DOUBLE, FATE_UNCOVERED, FATE_SHARED,
+                                   FATE_OWNED, FATE_BUSY,   FATE_NOTHING};
+    for (gsize i = 0; i < G_N_ELEMENTS(ranking); i++)
+        if (cell->counts[ranking[i]] > 0)
+            return ranking[i];
+    return FATE_OUTSIDE;
+}
+
+static gsize pieces(gsize length, gsize size)
+{
+    return (length + size - 1) / size;
+}
+
+/* The least power of two that leaves at most `most` pieces. */
+static gsize folding(gsize length, gsize most)
+{
+    gsize size = 1;
+    while (pieces(length, size) > most)
+        size *= 2;
+    return size;
+}
+
+static int count_digits(gsize number)
+{
+    return g_snprintf(NULL, 0, "%zu", number);
+}
+
+static int widest_number(const MapEvent *map)
+{
+    const Patch *patch = &map->patch;
+    guint32 most = 0;
+    for (gsize row = 0; row < patch->rows; row++) {
+        for (gsize i = 0; i < patch->columns * patch->channels; i++) {
+            guint32 number = map->marks[patch_index(patch, row, 0) + i] & MARK_NUMBER;
+            if (number != 0)
+                most = MAX(most, shown_number(map, map->unit, number));
+        }
+    }
+    return count_digits(most);
+}
+
+/* Numbers, if all the places fit with them; otherwise a character for one place or for several. */
+static Fold choose_cells(const MapEvent *map, Room room)
+{
+    const Patch *patch = &map->patch;
+    gsize last = patch->is_line ? patch->left + patch->columns : patch->top + patch->rows;
+    gsize width = (gsize)MAX(room.width - count_digits(last - 1) - 1, 2 * (MOST_DIGITS + 1));
+    Fold fold = {.down = 1, .across = 1};
+    if (patch->rows * patch->columns <= MOST_NUMBERED)
+        fold.digits = widest_number(map);
+    gsize abreast = width / (gsize)(fold.digits + 1);
+    if (patch->is_line)
+        abreast = MIN((gsize)1 << (g_bit_storage(abreast) - 1), WARP_THREADS);
+    if (fold.digits == 0 || fold.digits > MOST_DIGITS ||
+        (patch->is_line ? pieces(patch->columns, abreast) > room.rows
+                        : patch->columns > abreast || patch->rows > room.rows)) {
+        fold.digits = 0;
+        abreast = MIN(patch->is_line ? (gsize)1 << (g_bit_storage(width) - 1) : width,
+                      patch->is_line ? WIDEST_LINE : WIDEST_LINE + 8);
+        fold.across = folding(patch->columns, patch->is_line ? abreast * room.rows : abreast);
+        fold.down = folding(patch->rows, room.rows);
+    }
+    gsize in_row = pieces(patch->columns, fold.across);
+    fold.columns = (guint)MIN(in_row, abreast);
+    fold.rows = (guint)(patch->is_line ? pieces(in_row, abreast) : pieces(patch->rows, fold.down));
+    return fold;
+}
+
+static void count_run(Fold *fold, Cell *cell, Fate fate, gsize start, gsize length, MapMark least,
+                      MapMark greatest)
+{
+    if (fold->total.counts[fate] == 0)
+        fold->first[fate] = start;
+    fold->last[fate] = start + length - 1;
+    Cell *both[] = {cell, &fold->total};
+    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
+        if (fate == FATE_OWNED) {
+            guint32 known = both[i]->counts[fate] > 0 ? both[i]->least : MARK_NUMBER;
+            both[i]->least = MIN(known, least & MARK_NUMBER);
+            both[i]->greatest = MAX(both[i]->greatest, greatest & MARK_NUMBER);
+        }
+        both[i]->counts[fate] += length;
+    }
+}
+
+/* Marks with the same flags are counted together: the loop over a run becomes vector code. */
+static void gather(Fold *fold, Cell *cell, const MapEvent *map, gsize start, gsize end)
+{
+    enum { RUN = 32 };
+    for (; start < end; start += RUN) {
+        const MapMark *marks = map->marks + start;
+        MapMark least = G_MAXUINT32, greatest = 0;
+        if (end - start >= RUN) {
+            for (gsize i = 0; i < RUN; i++) {
+                least = MIN(least, marks[i]);
+                greatest = MAX(greatest, marks[i]);
+            }
+            if (least == greatest || ((least ^ greatest) <= MARK_NUMBER && least & MARK_NUMBER)) {
+                count_run(fold, cell, fate_of(map->kind, least), start, RUN, least, greatest);
+                continue;
+            }
+        }
+        for (gsize i = 0; i < MIN(end - start, RUN); i++)
+            count_run(fold, cell, fate_of(map->kind, marks[i]), start + i, 1, marks[i], marks[i]);
+    }
+}
+
+Fold fold_marks(const MapEvent *map, Room room)
+{
+    const Patch *patch = &map->patch;
+    Fold fold = choose_cells(map, room);
+    fold.cells = g_new0(Cell, (gsize)fold.rows * fold.columns);
+    for (gsize row = 0; row < patch->rows; row++) {
+        Cell *cell = fold.cells + row / fold.down * fold.columns;
+        for (gsize column = 0; column < patch->columns; column += fold.across)
+            gather(&fold, cell++, map, patch_index(patch, row, column),
+                   patch_index(patch, row, MIN(column + fold.across, patch->columns)));
+    }
+    return fold;
+}
+
+void fold_clear(Fold *fold)
+{
+    g_free(fold->cells);
+}

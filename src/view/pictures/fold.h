@@ -1,0 +1,54 @@
+/* A map's marks, gathered into as many cells as there is room for. */
+#pragma once
+
+#include "base/picture-event.h"
+#include "view/pictures/board.h"
+
+/* What became of an element or a thread, with the name that JSON gives it. */
+#define FATES(X)                                                                    \
+    X(NOTHING, "nothing")     /* nobody reached the element; the thread was idle */ \
+    X(OWNED, "owned")         /* it has one owner; the thread wrote */              \
+    X(SHARED, "shared")       /* several readers, or several atomics */             \
+    X(DOUBLE, "double")       /* several writers */                                 \
+    X(BUSY, "busy")           /* the thread used memory, but wrote no result */     \
+    X(STRAY, "stray")         /* the thread had a bad address */                    \
+    X(UNCOVERED, "uncovered") /* data beyond the grid */                            \
+    X(OUTSIDE, "outside")     /* neither data nor a thread */
+
+typedef enum {
+#define X(id, name) FATE_##id,
+    FATES(X)
+#undef X
+        FATE_COUNT
+} Fate;
+
+typedef struct {
+    gsize counts[FATE_COUNT];
+    guint32 least, greatest; /* among the numbers of its marks that are FATE_OWNED */
+} Cell;
+
+typedef struct {
+    guint rows, columns;
+    gsize down, across; /* the places in one cell */
+    int digits;         /* the room for a cell's number; 0 when it has only one character */
+    Cell *cells;
+    Cell total;
+    gsize first[FATE_COUNT], last[FATE_COUNT]; /* flat indices */
+} Fold;
+
+Fold fold_marks(const MapEvent *map, Room room);
+void fold_clear(Fold *fold);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fold, fold_clear)
+
+/* The one that matters most among a cell's. */
+Fate cell_fate(const Cell *cell);
+
+/* Where a mark's number is in the launch. */
+typedef struct {
+    guint32 block, warp, thread; /* the last two within the block */
+} Owner;
+
+Owner owner_of(const MapEvent *map, guint32 number);
+
+/* What a map by `unit` shows for a mark's number. */
+guint32 shown_number(const MapEvent *map, MapUnit unit, guint32 number);

@@ -1,0 +1,45 @@
+/* Counts, times and launches in the words and fields that every report about speed uses. */
+#include "view/speed/speed.h"
+
+char *count_text(guint64 count)
+{
+    if (count < 100000)
+        return g_strdup_printf("%u", (guint)count);
+    const char *unit = "kMGTP";
+    for (count = (count + 500) / 1000; count >= 10000 && unit[1] != '\0'; unit++)
+        count = (count + 500) / 1000;
+    return g_strdup_printf("%u%c", (guint)count, *unit);
+}
+
+char *seconds_text(double seconds)
+{
+    static const char *const units[] = {"us", "ms", "s"};
+    double value = seconds * 1e6;
+    gsize unit = 0;
+    for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1000;
+    return g_strdup_printf("%.*f %s", value < 9.995 ? 2 : value < 99.95, value, units[unit]);
+}
+
+char *step_text(const LaunchStep *step)
+{
+    g_autofree char *grid = dim3_describe_position(step->grid, step->grid);
+    g_autofree char *block = dim3_describe_position(step->block, step->block);
+    if (step->shared_bytes > 0)
+        return g_strdup_printf("%s<<<%s, %s, %u>>>", step->kernel, grid, block, step->shared_bytes);
+    return g_strdup_printf("%s<<<%s, %s>>>", step->kernel, grid, block);
+}
+
+void set_step(json_t *object, const LaunchStep *step)
+{
+    set_text(object, "kernel", step->kernel);
+    json_object_set_new(object, "grid", encode_dim3(step->grid));
+    json_object_set_new(object, "block", encode_dim3(step->block));
+    set_integer(object, "shared_bytes", step->shared_bytes);
+}
+
+void set_counters(json_t *object, const guint64 *counts)
+{
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        set_count(object, counter_name(counter), counts[counter]);
+}

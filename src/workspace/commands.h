@@ -1,0 +1,15 @@
+/* The workspace's table of commands, and those that belong to no one topic. */
+#pragma once
+
+#include "workspace/core/state.h"
+
+void workspace_add_commands(Workspace *workspace);
+
+/* dispatch.c */
+COMMAND(run);
+COMMAND(save);
+COMMAND(source);
+
+/* help.c */
+COMMAND(help);
+COMMAND(explain);

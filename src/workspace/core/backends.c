@@ -1,0 +1,82 @@
+/* `compare backends`: the last launch on the simulator, then on the GPU, whose values stay. */
+#include "workspace/core/state.h"
+
+/* Gives copies of the arrays that the simulator changed. */
+static GPtrArray *simulate(Workspace *workspace, GError **error)
+{
+    LaunchOptions options = workspace->now.options;
+    options.other_side = TRUE;
+    if (!relaunch(workspace, &options, error))
+        return NULL;
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    const GPtrArray *outputs = workspace->now.last->outputs;
+    for (guint i = 0; i < outputs->len; i++) {
+        Array *copy = array_copy(((const Output *)outputs->pdata[i])->device, error);
+        if (copy == NULL)
+            return NULL;
+        g_ptr_array_add(copies, copy);
+    }
+    return g_steal_pointer(&copies);
+}
+
+static void add_columns(Workspace *workspace, GArray *all, const Array *array,
+                        const GPtrArray *simulated)
+{
+    const LaunchEvent *last = workspace->now.last;
+    const Output *output = NULL;
+    for (guint i = 0; i < last->outputs->len; i++)
+        if (((const Output *)last->outputs->pdata[i])->device == array)
+            output = last->outputs->pdata[i];
+    const Array *simulator = find_copy(simulated, array),
+                *before = output != NULL ? output->before : array;
+    if (output == NULL && simulator == NULL)
+        return;
+    BackendColumns columns = {.gpu = array,
+                              .simulator = simulator != NULL ? simulator : before,
+                              .host = output != NULL             ? output->host
+                                      : last->comparison != NULL ? before
+                                                                 : NULL,
+                              .tolerance = tolerance_for(workspace, array->type)};
+    g_array_append_val(all, columns);
+}
+
+/* A launch that a fault ended has no values to compare, so its findings are shown instead. */
+static gboolean was_cut_short(Workspace *workspace)
+{
+    const LaunchEvent *last = workspace->now.last;
+    if (last->result->cut_short)
+        emit_launch(workspace->sink, last);
+    return last->result->cut_short;
+}
+
+COMMAND(compare)
+{
+    Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call);
+    if (!parse_sign(&scanner, "backends", error) || !parse_end(&scanner, error))
+        return FALSE;
+    const DeviceProperties *gpu = device_properties(workspace->device);
+    if (gpu->simulated)
+        return fail(error, ERROR_UNSUPPORTED,
+                    "`compare backends` needs a GPU, and launches run on the %s; `cudalearn "
+                    "doctor` says what was found",
+                    device_summary(workspace->device));
+    g_autoptr(GPtrArray) simulated = simulate(workspace, error);
+    if (simulated == NULL || was_cut_short(workspace))
+        return simulated != NULL;
+    LaunchOptions options = {.timeout = workspace->now.options.timeout};
+    if (!relaunch(workspace, &options, error))
+        return FALSE;
+    if (was_cut_short(workspace))
+        return TRUE;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(BackendColumns));
+    const GPtrArray *variables = workspace->now.scope->variables;
+    for (guint i = 0; i < variables->len; i++) {
+        const Array *array = ((const Variable *)variables->pdata[i])->array;
+        if (array != NULL)
+            add_columns(workspace, all, array, simulated);
+    }
+    emit_backends(workspace->sink,
+                  &(BackendsEvent){gpu->name, (const BackendColumns *)all->data, all->len});
+    return TRUE;
+}

@@ -1,0 +1,170 @@
+/* The results of one or more launches -> one event, with the host's arrays beside the device's. */
+#include <string.h>
+
+#include "workspace/core/state.h"
+
+void launch_event_free(LaunchEvent *event)
+{
+    g_array_unref(event->steps);
+    g_ptr_array_unref(event->inputs);
+    g_ptr_array_unref(event->outputs);
+    g_clear_pointer(&event->result, launch_result_free);
+    g_free(event->comparison);
+    g_free(event->review);
+    g_string_free(event->host_output, TRUE);
+    g_free(event);
+}
+
+Outcome outcome_start(void)
+{
+    LaunchEvent *event = g_new(LaunchEvent, 1);
+    *event = (LaunchEvent){.steps = g_array_new(FALSE, FALSE, sizeof(LaunchStep)),
+                           .inputs = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref),
+                           .outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free),
+                           .host_output = g_string_new(NULL)};
+    return (Outcome){
+        .event = event, .passed = g_ptr_array_new(), .written_in = g_hash_table_new(NULL, NULL)};
+}
+
+void outcome_clear(Outcome *outcome)
+{
+    g_clear_pointer(&outcome->event, launch_event_free);
+    g_ptr_array_unref(outcome->passed);
+    g_hash_table_unref(outcome->written_in);
+}
+
+static int compare_lines(gconstpointer a, gconstpointer b)
+{
+    Place one = ((const LineCounters *)a)->place, other = ((const LineCounters *)b)->place;
+    return one.file != other.file ? g_strcmp0(one.file, other.file) : one.line - other.line;
+}
+
+static void add_counts(guint64 *sums, const guint64 *counts)
+{
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        sums[counter] += counts[counter];
+}
+
+static void merge_profile(Profile *all, const Profile *more)
+{
+    add_counts(all->totals, more->totals);
+    g_array_append_vals(all->lines, more->lines->data, more->lines->len);
+    g_array_sort(all->lines, compare_lines);
+    for (guint i = all->lines->len; i-- > 1;) {
+        LineCounters *line = &g_array_index(all->lines, LineCounters, i);
+        if (compare_lines(line - 1, line) == 0) {
+            add_counts(line[-1].counts, line->counts);
+            g_array_remove_index(all->lines, i);
+        }
+    }
+}
+
+static void merge_result(LaunchResult *all, LaunchResult *more)
+{
+    all->on_gpu &= more->on_gpu;
+    all->checked &= more->checked;
+    all->cut_short |= more->cut_short;
+    all->seconds += more->seconds;
+    if (all->note == NULL)
+        all->note = g_steal_pointer(&more->note);
+    g_string_append_len(all->output, more->output->str, (gssize)more->output->len);
+    while (more->findings->len > 0)
+        g_ptr_array_add(all->findings, g_ptr_array_steal_index(more->findings, 0));
+    for (guint i = more->changes->len; i-- > 0;) {
+        Change *earlier =
+            launch_result_find_change(all, ((Change *)more->changes->pdata[i])->array);
+        /* No one launch's writers account for an array that two have written. */
+        if (earlier == NULL) {
+            g_ptr_array_add(all->changes, g_ptr_array_steal_index(more->changes, i));
+        } else if (earlier->writers != NULL) {
+            earlier->writers->free(earlier->writers);
+            earlier->writers = NULL;
+        }
+    }
+    if (all->profile != NULL && more->profile != NULL)
+        merge_profile(all->profile, more->profile);
+    launch_result_free(more);
+}
+
+void outcome_add(Outcome *outcome, LaunchStep step, LaunchResult *result, const GPtrArray *passed)
+{
+    LaunchEvent *event = outcome->event;
+    for (guint i = 0; i < result->changes->len; i++)
+        g_hash_table_insert(outcome->written_in, ((Change *)result->changes->pdata[i])->array,
+                            GUINT_TO_POINTER(event->steps->len));
+    for (guint i = 0; i < passed->len; i++)
+        if (!g_ptr_array_find(outcome->passed, passed->pdata[i], NULL))
+            g_ptr_array_add(outcome->passed, passed->pdata[i]);
+    g_array_append_val(event->steps, step);
+    if (event->result == NULL)
+        event->result = result;
+    else
+        merge_result(event->result, result);
+}
+
+/* In a group, the grid and block stay 0 unless one step is known to have written the array. */
+static Output *output_new(const Outcome *outcome, Array *array, const Change *change)
+{
+    const LaunchEvent *event = outcome->event;
+    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(outcome->written_in, array));
+    const LaunchStep *step = &g_array_index(event->steps, LaunchStep, index);
+    Output *output = g_new(Output, 1);
+    *output = (Output){.device = array_ref(array),
+                       .before = array_ref(change != NULL ? change->before : array),
+                       .writers = change != NULL ? change->writers : NULL,
+                       .untouched = change == NULL && event->result->checked};
+    if (event->steps->len == 1 || output->writers != NULL) {
+        output->grid = step->grid;
+        output->block = step->block;
+    }
+    return output;
+}
+
+static void consider(const Outcome *outcome, const Workspace *workspace, Array *array,
+                     const HostResult *host)
+{
+    LaunchEvent *event = outcome->event;
+    const Change *change = launch_result_find_change(event->result, array);
+    Array *expected = find_copy(host->arrays, array);
+    gboolean changed =
+        change != NULL && (memcmp(array->data, change->before->data, array->bytes) != 0 ||
+                           (host->arrays == NULL && change->writers != NULL));
+    if (g_hash_table_contains(workspace->now.ignored, array->name))
+        return;
+    if (!changed && expected == NULL) {
+        if (g_ptr_array_find(outcome->passed, array, NULL))
+            g_ptr_array_add(event->inputs, array_ref(array));
+        return;
+    }
+    Output *output = output_new(outcome, array, change);
+    g_ptr_array_add(event->outputs, output);
+    if (host->arrays == NULL)
+        return;
+    output->host = array_ref(expected != NULL ? expected : output->before);
+    output->tolerance = tolerance_for(workspace, array->type);
+    output->mismatches = count_mismatches(array, output->host, output->tolerance);
+    event->comparison->elements += array->count;
+    event->comparison->mismatches += output->mismatches;
+    /* A finding is the better explanation. */
+    if (output->mismatches > 0 && event->result->findings->len == 0 && !event->result->cut_short)
+        diagnose(output);
+}
+
+LaunchEvent *outcome_finish(Outcome *outcome, const Workspace *workspace, const HostResult *host)
+{
+    LaunchEvent *event = outcome->event;
+    if (host->arrays != NULL)
+        event->comparison = g_new0(Comparison, 1);
+    g_string_append_len(event->host_output, host->output->str, (gssize)host->output->len);
+    for (guint i = 0; i < outcome->passed->len; i++)
+        consider(outcome, workspace, outcome->passed->pdata[i], host);
+    const GPtrArray *variables = workspace->now.scope->variables;
+    for (guint i = 0; i < variables->len; i++) {
+        Array *array = ((const Variable *)variables->pdata[i])->array;
+        if (array != NULL && !g_ptr_array_find(outcome->passed, array, NULL))
+            consider(outcome, workspace, array, host);
+    }
+    if (event->comparison != NULL)
+        event->comparison->passed = event->comparison->mismatches == 0;
+    return g_steal_pointer(&outcome->event);
+}

@@ -1,0 +1,156 @@
+/* `set`. */
+#include <math.h>
+
+#include "base/suggest.h"
+#include "workspace/core/state.h"
+
+Tolerance tolerance_for(const Workspace *workspace, ElementType type)
+{
+    if (workspace->now.has_tolerance)
+        return workspace->now.tolerance;
+    return type == ELEMENT_HALF    ? (Tolerance){2e-3, 1e-4}
+           : type == ELEMENT_FLOAT ? (Tolerance){1e-5, 1e-6}
+                                   : (Tolerance){1e-12, 1e-13};
+}
+
+static gboolean read_count(const Scope *scope, Scanner *scanner, const char *what, guint64 *count,
+                           GError **error)
+{
+    gint64 value = 0;
+    if (!scanner_accept(scanner, "default")) {
+        g_autoptr(Expr) expr = parse_expression(scanner, error);
+        if (expr == NULL || !evaluate_integer(scope, expr, what, 0, G_MAXINT64, &value, error))
+            return FALSE;
+    }
+    if (!parse_end(scanner, error))
+        return FALSE;
+    *count = (guint64)value;
+    return TRUE;
+}
+
+static gboolean read_amount(const Scope *scope, Scanner *scanner, const char *what, double *amount,
+                            GError **error)
+{
+    g_autoptr(Expr) expr = parse_expression(scanner, error);
+    Scalar value;
+    if (expr == NULL || !evaluate(scope, expr, &value, error))
+        return FALSE;
+    *amount = scalar_to_double(value);
+    return (*amount >= 0 && isfinite(*amount)) ||
+           fail_at(error, ERROR_INPUT, expr->place, "%s must be a finite number, 0 or more", what);
+}
+
+static gboolean read_switch(Scanner *scanner, gboolean usual, gboolean *value, GError **error)
+{
+    if (!scanner_at_any(scanner, "on off default"))
+        return parse_fail(scanner, "`on` or `off`", error);
+    gboolean on = scanner_at(scanner, "default") ? usual : scanner_at(scanner, "on");
+    scanner_advance(scanner);
+    if (!parse_end(scanner, error))
+        return FALSE;
+    *value = on;
+    return TRUE;
+}
+
+static gboolean set_checks(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    return read_switch(scanner, TRUE, &now->options.checks, error);
+}
+
+static gboolean set_large_shared(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    return read_switch(scanner, FALSE, &now->large_shared, error);
+}
+
+static gboolean set_tolerance(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    Tolerance tolerance = {0, 0};
+    gboolean given = !scanner_accept(scanner, "default");
+    if (given && !read_amount(now->scope, scanner, "a tolerance", &tolerance.relative, error))
+        return FALSE;
+    if (given && scanner_accept(scanner, ",") &&
+        !read_amount(now->scope, scanner, "a tolerance", &tolerance.absolute, error))
+        return FALSE;
+    if (!parse_end(scanner, error))
+        return FALSE;
+    now->has_tolerance = given;
+    now->tolerance = tolerance;
+    return TRUE;
+}
+
+static gboolean set_timeout(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    double seconds = 0;
+    if ((!scanner_accept(scanner, "default") &&
+         !read_amount(now->scope, scanner, "the time-out", &seconds, error)) ||
+        !parse_end(scanner, error))
+        return FALSE;
+    now->options.timeout = MIN(seconds, 1e6);
+    return TRUE;
+}
+
+static gboolean set_schedule(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    return read_count(now->scope, scanner, "the schedule", &now->options.schedule, error);
+}
+
+static gboolean set_budget(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    return read_count(now->scope, scanner, "the budget", &now->options.budget, error);
+}
+
+static gboolean set_seed(WorkspaceState *now, Scanner *scanner, GError **error)
+{
+    return read_count(now->scope, scanner, "the seed", &now->scope->seed, error);
+}
+
+static const struct {
+    const char *name;
+    gboolean (*set)(WorkspaceState *now, Scanner *scanner, GError **error);
+} settings[] = {{"checks", set_checks},
+                {"tolerance", set_tolerance},
+                {"schedule", set_schedule},
+                {"budget", set_budget},
+                {"timeout", set_timeout},
+                {"seed", set_seed},
+                {"large_shared", set_large_shared}};
+
+static void show_settings(Workspace *workspace)
+{
+    const WorkspaceState *now = &workspace->now;
+    g_autofree char *tolerance =
+        now->has_tolerance
+            ? g_strdup_printf("%g, %g", now->tolerance.relative, now->tolerance.absolute)
+            : g_strdup("default");
+    g_autofree char *budget = now->options.budget > 0
+                                  ? g_strdup_printf("%" G_GUINT64_FORMAT, now->options.budget)
+                                  : g_strdup("default");
+    g_autofree char *timeout = now->options.timeout > 0
+                                   ? g_strdup_printf("%g", now->options.timeout)
+                                   : g_strdup("default");
+    sink_note(workspace->sink,
+              "set checks %s\nset tolerance %s\nset schedule %" G_GUINT64_FORMAT
+              "\nset budget %s\nset timeout %s\nset seed %" G_GUINT64_FORMAT
+              "\nset large_shared %s",
+              now->options.checks ? "on" : "off", tolerance, now->options.schedule, budget, timeout,
+              now->scope->seed, now->large_shared ? "on" : "off");
+}
+
+COMMAND(set)
+{
+    Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call);
+    if (scanner.token.kind == LEX_END) {
+        show_settings(workspace);
+        return TRUE;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
+        if (scanner_accept(&scanner, settings[i].name))
+            return settings[i].set(&workspace->now, &scanner, error);
+        g_ptr_array_add(names, (gpointer)settings[i].name);
+    }
+    g_autofree char *word = scanner_text(&scanner), *hint = suggest(word, names);
+    return fail_at(error, ERROR_INPUT, call->place, "there is no setting `%s`%s", word,
+                   *hint != '\0' ? hint : "; `set` alone lists them");
+}

@@ -1,0 +1,116 @@
+/* `why` follows a value back to where it came from, and `trace` follows a thread forwards. */
+#include "probe/trace.h"
+#include "probe/why.h"
+#include "workspace/inside/inside.h"
+
+static const Output *find_output(const LaunchEvent *last, const Array *array)
+{
+    for (guint i = 0; i < last->outputs->len; i++)
+        if (((const Output *)last->outputs->pdata[i])->device == array)
+            return last->outputs->pdata[i];
+    return NULL;
+}
+
+static gboolean ask_of_first_mismatch(const LaunchEvent *last, Question *question, GError **error)
+{
+    for (guint i = 0; i < last->outputs->len; i++) {
+        const Output *output = last->outputs->pdata[i];
+        if (output->mismatches == 0)
+            continue;
+        gsize index = next_mismatch(output->device, output->host, 0, output->tolerance);
+        *question = (Question){output->device->name, output->device, {(gint64)index}, 1};
+        return TRUE;
+    }
+    return fail(error, ERROR_INPUT,
+                "the last launch has no mismatch to explain; name an element, as in why c[37]");
+}
+
+static gboolean ask_of(const Scope *scope, const Expr *element, Question *question, GError **error)
+{
+    if ((element->kind != EXPR_NAME && element->kind != EXPR_INDEX) ||
+        element->parts->len > ARRAY_MAX_RANK)
+        return fail_at(error, ERROR_INPUT, element->place, "expected an element, as in why c[37]");
+    *question = (Question){element->name, scope_find_array(scope, element->name),
+                           .n_subscripts = element->parts->len};
+    for (guint i = 0; i < element->parts->len; i++)
+        if (!evaluate_integer(scope, expr_part(element, i), "the index", G_MININT64, G_MAXINT64,
+                              &question->subscripts[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+static Reading element_reading(const Array *array, gsize index)
+{
+    return (Reading){array->name,
+                     array_element_defined(array, index) ? READING_NUMBER : READING_UNSET,
+                     array_get(array, index)};
+}
+
+/* The question has been answered, so its subscripts are good. */
+static void compare(const LaunchEvent *last, const Question *question, WhyEvent *event,
+                    Arena *arena)
+{
+    const Array *array = question->array;
+    const Output *output = find_output(last, array);
+    gsize index = 0;
+    for (guint axis = 0; axis < question->n_subscripts; axis++)
+        index = index * array->shape[axis] + (gsize)question->subscripts[axis];
+    Reading actual = element_reading(array, index), replayed = event->cause->reading;
+    if (actual.kind != replayed.kind ||
+        (actual.kind == READING_NUMBER && actual.value.bytes != replayed.value.bytes))
+        event->actual = arena_copy(arena, &actual, sizeof actual);
+    if (output != NULL && output->host != NULL &&
+        !elements_match(array, index, output->host, index, output->tolerance)) {
+        Reading host = element_reading(output->host, index);
+        event->host = arena_copy(arena, &host, sizeof host);
+    }
+}
+
+COMMAND(why)
+{
+    Workspace *workspace = data;
+    Subject subject;
+    if (!subject_open(workspace, &subject, error))
+        return FALSE;
+    Scanner scanner = scan_arguments(call);
+    gboolean is_named = scanner.token.kind != LEX_END && !g_str_equal(call->text, "all");
+    g_autoptr(Expr) element = is_named ? parse_expression(&scanner, error) : NULL;
+    Question question;
+    Whom whom = {.who.step = subject.launch->steps->len - 1};
+    if (!(is_named ? element != NULL && ask_of(workspace->now.scope, element, &question, error)
+                   : ask_of_first_mismatch(subject.launch, &question, error)) ||
+        !parse_whom(workspace, &scanner, "block launch all", &whom, error))
+        return FALSE;
+    /* Only shared memory is a block's own. */
+    if (whom.has_block || whom.has_step)
+        question.array = NULL;
+    question.block = whom.who;
+    g_auto(Arena) arena = {0};
+    WhyEvent event = {subject.launch->steps, .is_whole = whom.is_whole};
+    if (!why_answer(&subject, &question, &event, &arena, error))
+        return FALSE;
+    if (question.array != NULL)
+        compare(subject.launch, &question, &event, &arena);
+    emit_why(workspace->sink, &event);
+    return TRUE;
+}
+
+COMMAND(trace)
+{
+    Workspace *workspace = data;
+    Subject subject;
+    Scanner scanner = scan_arguments(call);
+    Whom whom = {0};
+    if (!subject_open(workspace, &subject, error) ||
+        !parse_whom(workspace, &scanner, "thread warp block launch all", &whom, error))
+        return FALSE;
+    if (!whom.has_thread && !whom.has_warp)
+        return fail(error, ERROR_INPUT,
+                    "name a thread or a warp, as in `trace thread 5 block 2` or `trace warp 0`");
+    g_auto(Arena) arena = {0};
+    TraceEvent event = {subject.launch->steps, whom.who, whom.has_warp, .is_whole = whom.is_whole};
+    if (!trace_follow(&subject, &event, &arena, error))
+        return FALSE;
+    emit_trace(workspace->sink, &event);
+    return TRUE;
+}

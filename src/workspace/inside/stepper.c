@@ -1,0 +1,359 @@
+/* The stepper's commands. See probe/stepping.h for how it moves. */
+#include <string.h>
+
+#include "workspace/inside/inside.h"
+
+typedef struct {
+    int line;
+    Expr *condition; /* may be NULL */
+    char *text;      /* "7 if i == 3" */
+} Breakpoint;
+
+/* One command's replay. */
+typedef struct {
+    Errand errand;
+    Workspace *workspace;
+    StopReason reason;           /* to give for a plain step */
+    GPtrArray *printed, *labels; /* the Expr and the text of each that `print` is to show */
+    GError *error;
+} Task;
+
+static void breakpoint_free(gpointer pointer)
+{
+    Breakpoint *breakpoint = pointer;
+    g_clear_pointer(&breakpoint->condition, expr_free);
+    g_free(breakpoint->text);
+    g_free(breakpoint);
+}
+
+Stepper *stepper_new(void)
+{
+    Stepper *stepper = g_new(Stepper, 1);
+    *stepper = (Stepper){g_array_new(FALSE, FALSE, sizeof(Cursor)),
+                         g_ptr_array_new_with_free_func(breakpoint_free)};
+    return stepper;
+}
+
+void stepper_free(Stepper *stepper)
+{
+    g_array_unref(stepper->trail);
+    g_ptr_array_unref(stepper->breakpoints);
+    g_free(stepper);
+}
+
+static Cursor *present(const Workspace *workspace, GError **error)
+{
+    GArray *trail = workspace->now.stepper->trail;
+    if (trail->len > 0)
+        return &g_array_index(trail, Cursor, trail->len - 1);
+    fail(error, ERROR_INPUT, "the stepper is not open; `debug` opens it on the last launch");
+    return NULL;
+}
+
+static guint32 breaks(Errand *errand, Halt *halt, Place place, guint32 lanes)
+{
+    Task *task = (Task *)errand;
+    const GPtrArray *breakpoints = task->workspace->now.stepper->breakpoints;
+    guint32 hit = 0;
+    for (guint i = 0; i < breakpoints->len; i++) {
+        const Breakpoint *breakpoint = breakpoints->pdata[i];
+        guint32 holding = breakpoint->line == place.line ? lanes : 0;
+        if (holding != 0 && breakpoint->condition != NULL &&
+            !lanes_that_hold(task->workspace, halt, breakpoint->condition, &holding, &task->error))
+            return lanes;
+        hit |= holding;
+    }
+    return hit;
+}
+
+static void list_variables(Task *task, Halt *halt, Arena *arena, GArray *events)
+{
+    g_autoptr(GPtrArray) names = halt_names(halt);
+    for (guint i = 0; i < names->len; i++) {
+        g_autoptr(Expr) name = expr_new(EXPR_NAME, (Place){0});
+        name->name = g_strdup(names->pdata[i]);
+        lanes_evaluate(task->workspace, halt, name, name->name, arena, events, NULL);
+    }
+}
+
+static void set_focus(GArray *events, const Cursor *cursor)
+{
+    for (guint i = 0; i < events->len; i++)
+        g_array_index(events, LanesEvent, i).focus = cursor->lane;
+}
+
+static void show_stop(Errand *errand, Halt *halt, const Cursor *cursor)
+{
+    Task *task = (Task *)errand;
+    if (task->error != NULL)
+        return;
+    g_auto(Arena) arena = {0};
+    g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(LanesEvent));
+    list_variables(task, halt, &arena, variables);
+    set_focus(variables, cursor);
+    StopEvent event = {task->workspace->now.last->steps,
+                       cursor->reason == STOP_STEP ? task->reason : cursor->reason,
+                       .is_thread = cursor->lane >= 0,
+                       .finding = cursor->reason == STOP_FINDING ? cursor->finding : NULL,
+                       .variables = (const LanesEvent *)variables->data,
+                       .n_variables = variables->len};
+    halt_describe(halt, &event);
+    event.who.thread += (guint32)MAX(cursor->lane, 0);
+    emit_stop(task->workspace->sink, &event);
+}
+
+static gboolean carry_out(Task *task, Cursor *cursor, GError **error)
+{
+    Subject subject;
+    if (task->workspace->now.stepper->breakpoints->len > 0)
+        task->errand.breaks = breaks;
+    gboolean ran = subject_open(task->workspace, &subject, error) &&
+                   stepping_run(&subject, cursor, &task->errand, error);
+    if (task->error != NULL)
+        g_propagate_error(ran ? error : NULL, task->error);
+    return ran && task->error == NULL;
+}
+
+static void emit_end(Workspace *workspace)
+{
+    emit_stop(workspace->sink, &(StopEvent){workspace->now.last->steps, STOP_END});
+}
+
+/* From `cursor` to the goal, which then is the present. */
+static gboolean move(Workspace *workspace, Cursor cursor, Goal goal, StopReason reason,
+                     GError **error)
+{
+    Task task = {{goal, .arrive = show_stop}, workspace, reason};
+    if (!carry_out(&task, &cursor, error))
+        return FALSE;
+    if (cursor.reason == STOP_END && goal == GOAL_BARRIER)
+        return fail(error, ERROR_INPUT, "this block passes no further barrier");
+    if (cursor.reason == STOP_END && reason != STOP_STEP)
+        return fail(error, ERROR_INPUT, "that block runs no line: the launch ends before it");
+    if (cursor.reason == STOP_END)
+        emit_end(workspace);
+    g_array_append_val(workspace->now.stepper->trail, cursor);
+    return TRUE;
+}
+
+static gboolean leave(Workspace *workspace)
+{
+    stepper_close(workspace->now.stepper);
+    sink_note(workspace->sink, "The stepper is closed.");
+    return TRUE;
+}
+
+static gboolean go_on(Workspace *workspace, Goal goal, GError **error)
+{
+    const Cursor *cursor = present(workspace, error);
+    if (cursor != NULL && cursor->reason == STOP_END)
+        return leave(workspace);
+    return cursor != NULL && move(workspace, *cursor, goal, STOP_STEP, error);
+}
+
+COMMAND(debug)
+{
+    Workspace *workspace = data;
+    if (g_str_equal(call->text, "off"))
+        return leave(workspace);
+    Scanner scanner = scan_arguments(call);
+    Whom whom = {0};
+    if (last_launch_steps(workspace, error) == NULL ||
+        !parse_whom(workspace, &scanner, "thread warp block launch", &whom, error))
+        return FALSE;
+    Who who = whom.who;
+    stepper_close(workspace->now.stepper);
+    return move(workspace,
+                (Cursor){who.step, who.block, 0, who.thread / 32,
+                         whom.has_thread ? (int)who.thread % 32 : -1},
+                GOAL_STEP, STOP_START, error);
+}
+
+COMMAND(step)
+{
+    return go_on(data, GOAL_STEP, error);
+}
+
+COMMAND(next)
+{
+    return go_on(data, GOAL_NEXT, error);
+}
+
+COMMAND(continue)
+{
+    return go_on(data, GOAL_CONTINUE, error);
+}
+
+COMMAND(barrier)
+{
+    return go_on(data, GOAL_BARRIER, error);
+}
+
+COMMAND(back)
+{
+    Workspace *workspace = data;
+    GArray *trail = workspace->now.stepper->trail;
+    if (trail->len < 2)
+        return fail(error, ERROR_INPUT,
+                    "this is where the stepper started; `debug off` gives `back` to the lesson");
+    Cursor cursor = g_array_index(trail, Cursor, trail->len - 2);
+    Task task = {{GOAL_STAY, .arrive = show_stop}, workspace, STOP_STEP};
+    if (cursor.reason == STOP_END)
+        emit_end(workspace);
+    else if (!carry_out(&task, &cursor, error))
+        return FALSE;
+    g_array_set_size(trail, trail->len - 1);
+    return TRUE;
+}
+
+COMMAND(focus)
+{
+    Workspace *workspace = data;
+    const Cursor *now = present(workspace, error);
+    if (now == NULL)
+        return FALSE;
+    Scanner scanner = scan_arguments(call);
+    Whom whom = {.who = {now->step, now->block}};
+    if (!parse_whom(workspace, &scanner, "thread warp block launch", &whom, error))
+        return FALSE;
+    Who who = whom.who;
+    gboolean stays = now->reason != STOP_END && who.step == now->step && who.block == now->block;
+    Cursor cursor = {who.step,
+                     who.block,
+                     stays ? now->tick : 0,
+                     who.thread / 32,
+                     whom.has_thread ? (int)who.thread % 32 : -1,
+                     STOP_FOCUS,
+                     stays ? now->finding : NULL};
+    if (stays && *call->text == '\0') {
+        Task task = {{GOAL_STAY, .arrive = show_stop}, workspace, STOP_STEP};
+        cursor = *now;
+        return carry_out(&task, &cursor, error);
+    }
+    return move(workspace, cursor, stays ? GOAL_STAY : GOAL_STEP, STOP_FOCUS, error);
+}
+
+static void list_breakpoints(Workspace *workspace)
+{
+    const GPtrArray *breakpoints = workspace->now.stepper->breakpoints;
+    g_autoptr(GString) text = g_string_new(breakpoints->len == 0 ? "There are no breakpoints" : "");
+    for (guint i = 0; i < breakpoints->len; i++)
+        g_string_append_printf(text, i == 0 ? "`continue` stops at line %s" : ", and at line %s",
+                               ((const Breakpoint *)breakpoints->pdata[i])->text);
+    sink_note(workspace->sink, "%s.", text->str);
+}
+
+static void remove_breakpoints(Stepper *stepper, gint64 line)
+{
+    for (guint i = stepper->breakpoints->len; i-- > 0;)
+        if (line == 0 || ((const Breakpoint *)stepper->breakpoints->pdata[i])->line == line)
+            g_ptr_array_remove_index(stepper->breakpoints, i);
+}
+
+static gboolean check_line(Workspace *workspace, int line, GError **error)
+{
+    Subject subject;
+    int found;
+    if (!subject_open(workspace, &subject, error) ||
+        !stepping_find_line(&subject, line, &found, error))
+        return FALSE;
+    if (found == 0)
+        return fail(error, ERROR_INPUT, "the last launch has no code at or after line %d", line);
+    return found == line ||
+           fail(error, ERROR_INPUT,
+                "the last launch has no code on line %d; the next is on line %d", line, found);
+}
+
+/* break [off | LINE [off | if EXPR]] */
+COMMAND(break)
+{
+    Workspace *workspace = data;
+    Stepper *stepper = workspace->now.stepper;
+    Scanner scanner = scan_arguments(call);
+    gint64 line = 0;
+    if (scanner.token.kind != LEX_END && !scanner_at(&scanner, "off")) {
+        if (scanner.token.kind != LEX_NUMBER)
+            return parse_fail(&scanner, "a line, as in `break 7 if i == 3`", error);
+        g_autoptr(Expr) number = parse_literal(&scanner, error);
+        if (number == NULL ||
+            !evaluate_integer(workspace->now.scope, number, "the line", 1, G_MAXINT, &line, error))
+            return FALSE;
+    }
+    gboolean removes = scanner_accept(&scanner, "off");
+    gboolean has_condition = !removes && scanner_accept(&scanner, "if");
+    g_autoptr(Expr) condition = has_condition ? parse_expression(&scanner, error) : NULL;
+    if ((has_condition && condition == NULL) || !parse_end(&scanner, error) ||
+        (!removes && line != 0 && !check_line(workspace, (int)line, error)))
+        return FALSE;
+    if (removes || line != 0)
+        remove_breakpoints(stepper, line);
+    if (!removes && line != 0) {
+        Breakpoint breakpoint = {(int)line, g_steal_pointer(&condition), g_strdup(call->text)};
+        g_ptr_array_add(stepper->breakpoints, g_memdup2(&breakpoint, sizeof breakpoint));
+    }
+    list_breakpoints(workspace);
+    return TRUE;
+}
+
+static gboolean print_one(Task *task, Halt *halt, const Cursor *cursor, const Expr *expr,
+                          const char *label)
+{
+    Workspace *workspace = task->workspace;
+    g_autoptr(Array) array =
+        lanes_snapshot(workspace, halt, (guint)MAX(cursor->lane, 0), expr, &task->error);
+    if (array != NULL || task->error != NULL)
+        return array != NULL && show_part(workspace, array, expr, &task->error);
+    g_auto(Arena) arena = {0};
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(LanesEvent));
+    if (!lanes_evaluate(workspace, halt, expr, label, &arena, events, &task->error))
+        return FALSE;
+    set_focus(events, cursor);
+    for (guint i = 0; i < events->len; i++)
+        emit_lanes(workspace->sink, &g_array_index(events, LanesEvent, i));
+    return events->len > 0 || fail_at(&task->error, ERROR_INPUT, expr->place,
+                                      "%s holds no number that can be shown", label);
+}
+
+static void print_all(Errand *errand, Halt *halt, const Cursor *cursor)
+{
+    Task *task = (Task *)errand;
+    const GPtrArray *printed = task->printed;
+    for (guint i = 0; i < printed->len &&
+                      print_one(task, halt, cursor, printed->pdata[i], task->labels->pdata[i]);
+         i++) {
+    }
+}
+
+COMMAND(print)
+{
+    Workspace *workspace = data;
+    if (!stepper_is_open(workspace->now.stepper) && *call->text != '\0' &&
+        command_show(data, call, NULL))
+        return TRUE;
+    const Cursor *now = present(workspace, error);
+    if (now == NULL)
+        return FALSE;
+    if (now->reason == STOP_END)
+        return fail(error, ERROR_INPUT,
+                    "the launch has ended; `back` returns into it, and `show` has its results");
+    g_autoptr(GPtrArray) printed = g_ptr_array_new_with_free_func((GDestroyNotify)expr_free);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (Scanner scanner = scan_arguments(call); scanner.token.kind != LEX_END;
+         scanner_accept(&scanner, ",")) {
+        const char *start = scanner.token.text;
+        Expr *expr = parse_expression(&scanner, error);
+        if (expr == NULL)
+            return FALSE;
+        g_ptr_array_add(printed, expr);
+        g_ptr_array_add(labels, g_strndup(start, (gsize)(scanner.taken - start)));
+        if (!scanner_at(&scanner, ",") && !parse_end(&scanner, error))
+            return FALSE;
+    }
+    Cursor cursor = *now;
+    Task task = {{GOAL_STAY, .arrive = printed->len > 0 ? print_all : show_stop},
+                 workspace,
+                 STOP_STEP,
+                 printed,
+                 labels};
+    return carry_out(&task, &cursor, error);
+}

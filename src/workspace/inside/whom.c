@@ -1,0 +1,122 @@
+/* Naming a thread, a warp or a block of the last launch. */
+#include "workspace/inside/inside.h"
+
+static gboolean replay(const Subject *subject, Probe *probe, GError **error)
+{
+    return replay_last_launch(subject->data, probe, error);
+}
+
+static Place locate(const Subject *subject, Place place)
+{
+    return typed_origin(subject->data, place);
+}
+
+gboolean subject_open(Workspace *workspace, Subject *subject, GError **error)
+{
+    *subject = (Subject){replay, locate, workspace->now.last, workspace};
+    return last_launch_steps(workspace, error) != NULL;
+}
+
+enum { THREAD, WARP, BLOCK, LAUNCH, N_PARTS };
+static const char *const part_words[] = {"thread", "warp", "block", "launch"};
+
+/* expression {"," expression}, perhaps in brackets */
+static Expr *parse_position(Scanner *scanner, GError **error)
+{
+    Scanner ahead = *scanner;
+    g_autoptr(Expr) list = scanner_accept(&ahead, "(") ? parse_list(&ahead, ")", NULL) : NULL;
+    if (list != NULL && list->parts->len > 1) {
+        *scanner = ahead;
+        return g_steal_pointer(&list);
+    }
+    g_autoptr(Expr) plain = expr_new(EXPR_LIST, scanner->token.place);
+    do
+        if (!expr_add(plain, parse_expression(scanner, error)))
+            return NULL;
+    while (scanner_accept(scanner, ","));
+    return g_steal_pointer(&plain);
+}
+
+/* One flat index, or x, y and perhaps z. */
+static gboolean evaluate_position(const Scope *scope, const Expr *list, const char *what, Dim3 size,
+                                  guint64 *index, GError **error)
+{
+    guint count = list->parts->len;
+    gint64 sides[] = {count == 1 ? (gint64)dim3_volume(size) : size.x, size.y, size.z}, value;
+    if (count > G_N_ELEMENTS(sides))
+        return fail_at(error, ERROR_INPUT, list->place, "a %s has at most three coordinates", what);
+    *index = 0;
+    for (guint axis = count; axis-- > 0;) {
+        g_autofree char *name = count == 1 ? g_strconcat("the ", what, NULL)
+                                           : g_strdup_printf("the %s's %c", what, "xyz"[axis]);
+        if (!evaluate_integer(scope, expr_part(list, axis), name, 0, sides[axis] - 1, &value,
+                              error))
+            return FALSE;
+        *index = *index * (guint64)sides[axis] + (guint64)value;
+    }
+    return TRUE;
+}
+
+static gboolean evaluate_whom(const Workspace *workspace, Expr *const *parts, Whom *whom,
+                              GError **error)
+{
+    const Scope *scope = workspace->now.scope;
+    const GArray *steps = workspace->now.last->steps;
+    gint64 number = whom->who.step + 1;
+    if (whom->has_step && !evaluate_integer(scope, expr_part(parts[LAUNCH], 0), "the launch", 1,
+                                            steps->len, &number, error))
+        return FALSE;
+    if (number != whom->who.step + 1)
+        whom->who = (Who){(guint)number - 1};
+    const LaunchStep *step = &g_array_index(steps, LaunchStep, whom->who.step);
+    Dim3 warps = {(guint32)(dim3_volume(step->block) + 31) / 32, 1, 1};
+    guint64 thread = whom->who.thread;
+    if ((whom->has_block &&
+         !evaluate_position(scope, parts[BLOCK], "block", step->grid, &whom->who.block, error)) ||
+        (whom->has_thread &&
+         !evaluate_position(scope, parts[THREAD], "thread", step->block, &thread, error)) ||
+        (whom->has_warp && !evaluate_position(scope, parts[WARP], "warp", warps, &thread, error)))
+        return FALSE;
+    whom->who.thread = (guint32)thread * (whom->has_warp ? 32 : 1);
+    return TRUE;
+}
+
+static gboolean parse_parts(Scanner *scanner, const char *words, Expr **parts, Whom *whom,
+                            GError **error)
+{
+    while (scanner->token.kind != LEX_END) {
+        if (!scanner_at_any(scanner, words)) {
+            g_auto(GStrv) each = g_strsplit(words, " ", 0);
+            g_autofree char *joined = g_strjoinv("`, `", each);
+            g_autofree char *expected = g_strdup_printf("one of `%s`", joined);
+            return parse_fail(scanner, expected, error);
+        }
+        whom->is_whole |= scanner_accept(scanner, "all");
+        for (int part = 0; part < N_PARTS; part++) {
+            if (!scanner_at_any(scanner, words) || !scanner_accept(scanner, part_words[part]))
+                continue;
+            g_clear_pointer(&parts[part], expr_free);
+            parts[part] = parse_position(scanner, error);
+            if (parts[part] == NULL)
+                return FALSE;
+            scanner_accept(scanner, "of");
+        }
+    }
+    return parts[THREAD] == NULL || parts[WARP] == NULL ||
+           fail(error, ERROR_INPUT, "name a thread or a warp, not both");
+}
+
+gboolean parse_whom(Workspace *workspace, Scanner *scanner, const char *words, Whom *whom,
+                    GError **error)
+{
+    Expr *parts[N_PARTS] = {NULL};
+    gboolean parsed = parse_parts(scanner, words, parts, whom, error);
+    whom->has_thread = parts[THREAD] != NULL;
+    whom->has_warp = parts[WARP] != NULL;
+    whom->has_block = parts[BLOCK] != NULL;
+    whom->has_step = parts[LAUNCH] != NULL;
+    gboolean understood = parsed && evaluate_whom(workspace, parts, whom, error);
+    for (int part = 0; part < N_PARTS; part++)
+        g_clear_pointer(&parts[part], expr_free);
+    return understood;
+}

@@ -1,0 +1,197 @@
+/* `map c` and `map grid`. */
+#include "probe/marks.h"
+#include "workspace/core/replay.h"
+#include "workspace/pictures/pictures.h"
+
+#define OPTIONS "reads writes by width launch over"
+
+typedef struct {
+    Motif motif; /* for a grid, the array under it */
+    Expr *grid;  /* `grid`, perhaps with ranges; NULL for a map of an array */
+    gboolean has_kind;
+    MapKind kind;
+    MapUnit unit;
+    gint64 launch; /* of a group, from 1; 0 when none was given */
+} MapRequest;
+
+static void map_request_clear(MapRequest *request)
+{
+    motif_clear(&request->motif);
+    g_clear_pointer(&request->grid, expr_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MapRequest, map_request_clear)
+
+/* No word is reserved: an array of that name comes first. */
+static gboolean at_word(const Workspace *workspace, const Scanner *scanner, const char *words)
+{
+    g_autofree char *word = scanner_text(scanner);
+    return scanner_at_any(scanner, words) && scope_find_array(workspace->now.scope, word) == NULL;
+}
+
+static gboolean parse_unit(Scanner *scanner, MapRequest *request, GError **error)
+{
+    static const char *const names[] = {"thread threads", "warp warps", "block blocks", "count"};
+    for (MapUnit unit = 0; unit <= (request->grid != NULL ? BY_BLOCK : BY_COUNT); unit++) {
+        if (scanner_at_any(scanner, names[unit])) {
+            request->unit = unit;
+            scanner_advance(scanner);
+            return TRUE;
+        }
+    }
+    return parse_fail(
+        scanner, request->grid != NULL ? "block, warp or thread" : "block, warp, thread or count",
+        error);
+}
+
+static gboolean parse_option(Workspace *workspace, Scanner *scanner, guint n_steps,
+                             MapRequest *request, GError **error)
+{
+    if (scanner_accept(scanner, "by"))
+        return parse_unit(scanner, request, error);
+    if (scanner_accept(scanner, "width"))
+        return parse_integer(workspace, scanner, "the width", 1, G_MAXINT32, &request->motif.width,
+                             error);
+    if (scanner_accept(scanner, "launch"))
+        return parse_integer(workspace, scanner, "the launch's number", 1, n_steps,
+                             &request->launch, error);
+    if (request->grid != NULL)
+        return request->motif.expr == NULL && scanner_accept(scanner, "over")
+                   ? parse_motif(scanner, &request->motif, error)
+                   : parse_fail(scanner, "`by`, `over`, `width` or `launch`", error);
+    if (!scanner_at_any(scanner, "reads writes"))
+        return parse_fail(scanner, "`reads`, `writes`, `by`, `width` or `launch`", error);
+    request->has_kind = TRUE;
+    request->kind = scanner_at(scanner, "reads") ? MAP_READS : MAP_WRITES;
+    scanner_advance(scanner);
+    return TRUE;
+}
+
+/* request: ["grid" ranges | motif] {option} */
+static gboolean parse_request(Workspace *workspace, Scanner *scanner, guint n_steps,
+                              MapRequest *request, GError **error)
+{
+    gboolean is_grid = at_word(workspace, scanner, "grid");
+    if (scanner->token.kind != LEX_END && !at_word(workspace, scanner, OPTIONS) &&
+        !parse_motif(scanner, &request->motif, error))
+        return FALSE;
+    if (is_grid) {
+        request->grid = g_steal_pointer(&request->motif.expr);
+        request->kind = MAP_GRID;
+    }
+    while (scanner->token.kind != LEX_END)
+        if (!parse_option(workspace, scanner, n_steps, request, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean check_threads(const GPtrArray *steps, GError **error)
+{
+    for (guint i = 0; i < steps->len; i++) {
+        const Launch *launch = &((const MadeLaunch *)steps->pdata[i])->launch;
+        if (dim3_volume(launch->grid) > MARK_NUMBER / dim3_volume(launch->block))
+            return fail(error, ERROR_UNSUPPORTED, "a map is of at most %d threads", MARK_NUMBER);
+    }
+    return TRUE;
+}
+
+/* The caller of `map a` wants the reads if the launch only took `a` as input. */
+static MapKind likely_kind(const LaunchEvent *last, Array *array)
+{
+    gboolean is_input = g_ptr_array_find(last->inputs, array, NULL) &&
+                        launch_result_find_change(last->result, array) == NULL;
+    return is_input ? MAP_READS : MAP_WRITES;
+}
+
+/* The threads' marks in a field that is large enough for the data too. The caller frees it. */
+static MapMark *lay_over_data(const MapMark *marks, Array *form, const Patch *data)
+{
+    gsize rows = form->shape[0], columns = form->shape[1];
+    form->shape[0] = MAX(rows, data->height);
+    form->shape[1] = MAX(columns, data->width);
+    form->count = form->shape[0] * form->shape[1];
+    MapMark *field = g_new(MapMark, form->count), *next = field;
+    for (gsize y = 0; y < form->shape[0]; y++)
+        for (gsize x = 0; x < form->shape[1]; x++)
+            *next++ = y < rows && x < columns               ? marks[y * columns + x]
+                      : y < data->height && x < data->width ? MARK_NO_THREAD | MARK_BUSY
+                                                            : MARK_NO_THREAD;
+    return field;
+}
+
+static gboolean emit_grid(Workspace *workspace, const MapRequest *request, MapEvent event,
+                          gboolean is_aligned, GError **error)
+{
+    const Patch *data = &request->motif.patch;
+    gsize columns = (gsize)event.grid.x * event.block.x;
+    gsize count = dim3_volume(event.grid) * dim3_volume(event.block), rows = count / columns;
+    Array form = {.name = "grid", .rank = 2, .shape = {rows, columns}, .count = count};
+    g_autofree MapMark *field = NULL;
+    if (is_aligned && MAX(rows, data->height) * MAX(columns, data->width) <= MARK_NUMBER) {
+        event.data = data;
+        if (data->height > rows || data->width > columns)
+            event.marks = field = lay_over_data(event.marks, &form, data);
+    }
+    form.rank = form.shape[0] > 1 ? 2 : 1;
+    event.patch = patch_of(&form);
+    if (!zoom_patch(workspace->now.scope, &event.patch, request->grid, error))
+        return FALSE;
+    emit_map(workspace->sink, &event);
+    return TRUE;
+}
+
+static char *make_note(const Workspace *workspace, guint step, guint n_steps)
+{
+    if (n_steps > 1)
+        return g_strdup_printf("This is launch %u of %u; `launch N` picks another.", step + 1,
+                               n_steps);
+    return workspace->now.last->result->cut_short ? g_strdup("The launch did not finish.") : NULL;
+}
+
+static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArray *steps,
+                          GError **error)
+{
+    const LaunchEvent *last = workspace->now.last;
+    g_auto(MapRequest) request = {.unit = BY_BLOCK};
+    Motif *motif = &request.motif;
+    if (!parse_request(workspace, scanner, steps->len, &request, error) ||
+        !check_threads(steps, error))
+        return FALSE;
+    gboolean has_array = request.grid == NULL || motif->expr != NULL || last->outputs->len > 0;
+    if (has_array && !resolve_motif(workspace, motif, error))
+        return FALSE;
+    if (request.grid == NULL && !request.has_kind)
+        request.kind = likely_kind(last, motif->array);
+    if (request.grid != NULL && request.launch == 0)
+        request.launch = steps->len;
+
+    g_auto(MarkProbe) probe = {.kind = request.kind,
+                               .unit = request.unit,
+                               .patch = has_array ? &motif->patch : NULL,
+                               .only_step = (gint)request.launch - 1};
+    mark_probe_start(&probe);
+    if (!replay_last_launch(workspace, &probe.probe, error))
+        return FALSE;
+    if (probe.result.marks == NULL)
+        return fail(error, ERROR_INPUT, "an earlier launch of the group did not finish");
+    const MadeLaunch *made = steps->pdata[probe.result.step];
+    g_autofree char *note = make_note(workspace, probe.result.step, steps->len);
+    MapEvent event = {request.kind,       request.unit, made->kernel->name, made->launch.grid,
+                      made->launch.block, motif->patch, probe.result.marks, .note = note};
+    if (request.grid != NULL)
+        return emit_grid(workspace, &request, event, probe.result.is_aligned, error);
+    emit_map(workspace->sink, &event);
+    return TRUE;
+}
+
+COMMAND(map)
+{
+    Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call);
+    const GPtrArray *steps = last_launch_steps(workspace, error);
+    if (steps == NULL || !(at_word(workspace, &scanner, "sectors banks")
+                               ? map_access(workspace, &scanner, error)
+                               : map_marks(workspace, &scanner, steps, error)))
+        return FALSE;
+    remember_picture(workspace, "map", call);
+    return TRUE;
+}

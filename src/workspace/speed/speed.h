@@ -1,0 +1,41 @@
+/* What the commands about speed share. */
+#pragma once
+
+#include "workspace/core/state.h"
+
+/* trial.c */
+
+/* Launches that leave no trace: once it is cleared, every array and the last launch are as they
+ * were. */
+typedef struct {
+    Workspace *workspace;
+    GPtrArray *launches; /* LaunchSyntax */
+    Overrides overrides;
+    GPtrArray *results;       /* LaunchResult, of the launches made and not yet undone */
+    const LaunchResult *last; /* the learner's, while the arrays are as they were before it */
+    const char *current;
+} Trial;
+
+/* `text` is a launch or a group; if it is empty, the trial is of what `run` would launch. */
+gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place place,
+                     GError **error);
+void trial_clear(Trial *trial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+
+/* The trial's launch of that index, with its names looked up in the arrays as they are now. */
+MadeLaunch *trial_prepare(const Trial *trial, guint index, GError **error);
+LaunchStep trial_step_of(const MadeLaunch *made);
+
+/* The result is the trial's. */
+const LaunchResult *trial_launch(Trial *trial, const MadeLaunch *made, const LaunchOptions *options,
+                                 GError **error);
+void trial_undo(Trial *trial);
+
+/* "out-of-bounds read at add.cu:4", or NULL for a result with no finding. The caller frees it. */
+char *describe_first_finding(const Workspace *workspace, const LaunchResult *result);
+
+void workspace_add_speed_commands(Workspace *workspace);
+COMMAND(occupancy);
+COMMAND(time);
+COMMAND(sweep);
+COMMAND(ptx);

@@ -1,0 +1,310 @@
+/* `sweep`: one launch at many block sizes, grid sizes or values of a variable. */
+#include <math.h>
+
+#include "device/inspect.h"
+#include "workspace/speed/speed.h"
+
+enum { MOST_VALUES = 64 };
+
+typedef enum { SUBJECT_BLOCK, SUBJECT_GRID, SUBJECT_VARIABLE } Subject;
+
+typedef struct {
+    Trial trial;
+    Subject subject;
+    Variable *variable;
+    gboolean on_gpu;
+    GPtrArray *expected; /* Array: what the launch as it stands makes; NULL if it fails */
+} Sweep;
+
+static void sweep_clear(Sweep *sweep)
+{
+    trial_clear(&sweep->trial);
+    g_clear_pointer(&sweep->expected, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
+
+static gboolean read_value(const Scope *scope, Scanner *scanner, gint64 least, gint64 *value,
+                           GError **error)
+{
+    g_autoptr(Expr) expr = parse_expression(scanner, error);
+    return expr != NULL &&
+           evaluate_integer(scope, expr, "a value of a sweep", least, G_MAXINT, value, error);
+}
+
+/* values: range {"," range}
+ * range:  expression [".." expression ["step" expression]] */
+static GArray *read_values(const Scope *scope, Scanner *scanner, gint64 least, GError **error)
+{
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
+    do {
+        gint64 value, last, step = 0;
+        if (!read_value(scope, scanner, least, &value, error))
+            return NULL;
+        last = value;
+        if (scanner_accept(scanner, "..") &&
+            (!read_value(scope, scanner, value, &last, error) ||
+             (scanner_accept(scanner, "step") && !read_value(scope, scanner, 1, &step, error))))
+            return NULL;
+        for (; value <= last && values->len <= MOST_VALUES;
+             value += step > 0 ? step : MAX(value, 1))
+            g_array_append_val(values, value);
+    } while (scanner_accept(scanner, ","));
+    if (values->len <= MOST_VALUES)
+        return g_steal_pointer(&values);
+    fail(error, ERROR_INPUT, "a sweep takes at most %d values", MOST_VALUES);
+    return NULL;
+}
+
+/* `block` and `grid` are a variable's names only in the launch: here they mean its sizes. */
+static gboolean read_subject(Sweep *sweep, const Scope *scope, const char *name, Place place,
+                             GError **error)
+{
+    sweep->subject = g_str_equal(name, "block")  ? SUBJECT_BLOCK
+                     : g_str_equal(name, "grid") ? SUBJECT_GRID
+                                                 : SUBJECT_VARIABLE;
+    if (sweep->subject != SUBJECT_VARIABLE)
+        return TRUE;
+    sweep->variable = scope_find(scope, name);
+    return (sweep->variable != NULL && sweep->variable->kind == VARIABLE_NUMBER) ||
+           fail_at(error, ERROR_INPUT, place,
+                   "a sweep varies `block`, `grid` or a number that you have declared, and `%s` is "
+                   "none of them",
+                   name);
+}
+
+static guint32 rescale(guint32 count, guint64 from, guint64 to)
+{
+    return (guint32)MIN((count * from + to - 1) / to, G_MAXUINT32);
+}
+
+/* The grid covers as many threads on each axis as before. A block of rows keeps its width. Dynamic
+ * shared memory grows with the block, but does not shrink: it may not be sized by the threads. */
+static gboolean resize_block(Launch *launch, guint32 threads, GError **error)
+{
+    Dim3 old = launch->block, new = {threads, 1, 1};
+    if (old.y * old.z > 1 && threads > old.x)
+        new = (Dim3){old.x, threads / MAX(old.x, 1), 1};
+    if (dim3_volume(new) != threads || dim3_volume(old) == 0)
+        return fail(error, ERROR_INPUT, "not a whole number of rows of %u threads", old.x);
+    launch->block = new;
+    launch->grid =
+        (Dim3){rescale(launch->grid.x, old.x, new.x), rescale(launch->grid.y, old.y, new.y),
+               rescale(launch->grid.z, old.z, new.z)};
+    launch->shared_bytes =
+        MAX(launch->shared_bytes, rescale(launch->shared_bytes, threads, dim3_volume(old)));
+    return TRUE;
+}
+
+static gboolean measure_step(Sweep *sweep, guint index, SweepRow *row, GError **error)
+{
+    Workspace *workspace = sweep->trial.workspace;
+    g_autoptr(MadeLaunch) made = trial_prepare(&sweep->trial, index, error);
+    if (made == NULL || (sweep->subject == SUBJECT_BLOCK &&
+                         !resize_block(&made->launch, (guint32)row->value, error)))
+        return FALSE;
+    if (sweep->subject == SUBJECT_GRID)
+        made->launch.grid.x = (guint32)row->value;
+    Occupancy occupancy;
+    if (!device_occupancy(workspace->device, made->module, &made->launch, &occupancy, error))
+        return FALSE;
+    if (occupancy.blocks == 0)
+        return fail(error, ERROR_INPUT, "too many threads for a kernel with %u registers in each",
+                    occupancy.resources.registers);
+    if (index == 0) {
+        row->step = trial_step_of(made);
+        row->occupancy = occupancy;
+    }
+    LaunchOptions options = workspace->now.options;
+    options.timed = sweep->on_gpu;
+    options.profile = !sweep->on_gpu;
+    options.schedule = 0;
+    const LaunchResult *result = trial_launch(&sweep->trial, made, &options, error);
+    if (result == NULL)
+        return FALSE;
+    if (row->problem == NULL)
+        row->problem = describe_first_finding(workspace, result);
+    row->measured = !result->cut_short;
+    timing_add(&row->timing, &result->timing);
+    for (Counter counter = 0; result->profile != NULL && counter < COUNTER_COUNT; counter++)
+        row->totals[counter] += result->profile->totals[counter];
+    return TRUE;
+}
+
+static gboolean is_compared(const Workspace *workspace, const Array *array)
+{
+    return array->symbol == NULL && !g_hash_table_contains(workspace->now.ignored, array->name);
+}
+
+/* Keeps a copy of each array that the launch changes as it stands. If it fails, so will the rows.
+ */
+static gboolean learn_expected(Sweep *sweep, GError **error)
+{
+    Trial *trial = &sweep->trial;
+    LaunchOptions options = trial->workspace->now.options;
+    options.checks = FALSE;
+    options.schedule = 0;
+    g_autoptr(GHashTable) changed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < trial->launches->len; i++) {
+        g_autoptr(MadeLaunch) made = trial_prepare(trial, i, error);
+        const LaunchResult *result =
+            made != NULL ? trial_launch(trial, made, &options, error) : NULL;
+        if (result == NULL || result->cut_short)
+            return result != NULL;
+        for (guint k = 0; k < result->changes->len; k++)
+            g_hash_table_add(changed, ((const Change *)result->changes->pdata[k])->array);
+    }
+    sweep->expected = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    const GPtrArray *variables = trial->workspace->now.scope->variables;
+    for (guint i = 0; i < variables->len; i++) {
+        const Array *array = ((const Variable *)variables->pdata[i])->array;
+        if (!g_hash_table_contains(changed, array) || !is_compared(trial->workspace, array))
+            continue;
+        Array *copy = array_copy(array, error);
+        if (copy == NULL)
+            return FALSE;
+        g_ptr_array_add(sweep->expected, copy);
+    }
+    return TRUE;
+}
+
+static char *describe_difference(const Sweep *sweep)
+{
+    const Workspace *workspace = sweep->trial.workspace;
+    for (guint i = 0; sweep->expected != NULL && i < sweep->expected->len; i++) {
+        const Array *expected = sweep->expected->pdata[i];
+        const Array *array = scope_find_array(workspace->now.scope, expected->name);
+        if (next_mismatch(array, expected, 0, tolerance_for(workspace, array->type)) < array->count)
+            return g_strdup_printf("other values in %s than the launch as it stands gives",
+                                   array->name);
+    }
+    return NULL;
+}
+
+/* A launch that is refused at one value is that row's problem, and no error. */
+static gboolean measure_row(Sweep *sweep, SweepRow *row, GError **error)
+{
+    Variable *variable = sweep->variable;
+    Scalar before = variable != NULL ? variable->number : (Scalar){0};
+    if (variable != NULL)
+        variable->number = scalar_convert(scalar_from_int((int)row->value), before.type);
+    g_autoptr(GError) cause = NULL;
+    row->measured = TRUE;
+    for (guint i = 0; i < sweep->trial.launches->len && row->measured; i++)
+        if (!measure_step(sweep, i, row, &cause))
+            row->measured = FALSE;
+    if (variable != NULL)
+        variable->number = before;
+    if (row->problem == NULL)
+        row->problem = cause != NULL ? g_strdup(cause->message) : describe_difference(sweep);
+    trial_undo(&sweep->trial);
+    if (cause == NULL || g_error_matches(cause, CUDALEARN_ERROR, ERROR_INPUT))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+}
+
+static void row_clear(gpointer row)
+{
+    g_free(((SweepRow *)row)->problem);
+}
+
+typedef struct {
+    const char *name;
+    Counter counters[2];
+    guint n_counters;
+} Cost;
+
+static double cost_of(const Cost *cost, const SweepRow *row)
+{
+    double sum = 0;
+    for (guint i = 0; i < cost->n_counters; i++)
+        sum += (double)row->totals[cost->counters[i]];
+    return sum;
+}
+
+/* Of the table's counts, the one whose greatest value is the most times its least. */
+static const Cost *most_varied_cost(const SweepEvent *sweep)
+{
+    static const Cost costs[] = {
+        {"instructions", {COUNTER_INSTRUCTIONS}, 1},
+        {"sectors", {COUNTER_GLOBAL_LOAD_SECTORS, COUNTER_GLOBAL_STORE_SECTORS}, 2},
+        {"conflicts", {COUNTER_BANK_CONFLICTS}, 1},
+    };
+    const Cost *best = costs;
+    double widest = 1;
+    for (const Cost *cost = costs; cost < costs + G_N_ELEMENTS(costs); cost++) {
+        double least = INFINITY, most = 0;
+        for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->n_rows; row++) {
+            least = row->measured ? MIN(least, cost_of(cost, row)) : least;
+            most = row->measured ? MAX(most, cost_of(cost, row)) : most;
+        }
+        if (most / MAX(least, 1) > widest) {
+            widest = most / MAX(least, 1);
+            best = cost;
+        }
+    }
+    return best;
+}
+
+static void draw_chart(Workspace *workspace, const SweepEvent *sweep)
+{
+    double occupancy[MOST_VALUES], cost[MOST_VALUES];
+    const Cost *counted = most_varied_cost(sweep);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < sweep->n_rows; i++) {
+        const SweepRow *row = &sweep->rows[i];
+        g_ptr_array_add(
+            labels, g_strdup_printf("%s%" G_GINT64_FORMAT, row->problem ? "!" : "", row->value));
+        occupancy[i] = cost[i] = NAN;
+        if (!row->measured)
+            continue;
+        occupancy[i] = 100.0 * row->occupancy.warps / row->occupancy.most_warps;
+        cost[i] = sweep->on_gpu ? row->timing.median * 1e6 : cost_of(counted, row);
+    }
+    Series series[] = {{sweep->on_gpu ? "time (us)" : counted->name, cost},
+                       {"occupancy (%)", occupancy}};
+    emit_chart(workspace->sink, &(ChartEvent){.x_name = sweep->subject,
+                                              .labels = (const char *const *)labels->pdata,
+                                              .n_points = sweep->n_rows,
+                                              .n_series = G_N_ELEMENTS(series),
+                                              .series = series});
+}
+
+static void report(Workspace *workspace, const char *subject, gboolean on_gpu, const GArray *rows)
+{
+    SweepEvent event = {subject, on_gpu, (const SweepRow *)rows->data, rows->len};
+    for (const SweepRow *row = event.rows; on_gpu && row < event.rows + event.n_rows; row++)
+        if (row->problem == NULL &&
+            (event.fastest == NULL || row->timing.median < event.fastest->timing.median))
+            event.fastest = row;
+    emit_sweep(workspace->sink, &event);
+    draw_chart(workspace, &event);
+}
+
+COMMAND(sweep)
+{
+    Workspace *workspace = data;
+    const Scope *scope = workspace->now.scope;
+    Scanner scanner = scan_arguments(call);
+    g_auto(Sweep) sweep = {.on_gpu = !device_properties(workspace->device)->simulated};
+    g_autofree char *subject = parse_name(&scanner, "`block`, `grid` or a number's name", error);
+    if (subject == NULL || !read_subject(&sweep, scope, subject, call->place, error))
+        return FALSE;
+    g_autoptr(GArray) values = read_values(scope, &scanner, sweep.variable == NULL, error);
+    if (values == NULL ||
+        !trial_begin(&sweep.trial, workspace, scanner.token.text, scanner.token.place, error) ||
+        !learn_expected(&sweep, error))
+        return FALSE;
+    trial_undo(&sweep.trial);
+    g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(SweepRow));
+    g_array_set_clear_func(g_array_set_size(rows, values->len), row_clear);
+    for (guint i = 0; i < rows->len; i++) {
+        SweepRow *row = &g_array_index(rows, SweepRow, i);
+        row->value = g_array_index(values, gint64, i);
+        if (!measure_row(&sweep, row, error))
+            return FALSE;
+    }
+    report(workspace, subject, sweep.on_gpu, rows);
+    remember_picture(workspace, "sweep", call);
+    return TRUE;
+}
