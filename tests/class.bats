@@ -240,3 +240,15 @@ program_with() {
     refute_contains FAIL
     "$CUDALEARN" check round-trip "$answer" --backend sim --allow-unsandboxed
 }
+
+@test "a student's own folder is not taken for a class" {
+    hand_in one "$RIGHT"
+    mkdir -p class/one/build class/two/src class/three
+    echo "${RIGHT/__global__/_global_}" >class/two/src/mine.cu
+    "$CUDALEARN" check brighten class/one --course course --backend sim --format json >report
+    assert_marks <<<'one pass 5'
+    run "$CUDALEARN" check brighten class/* --course course --backend sim --format json
+    echo "$output" >report
+    assert_marks <<<$'one pass 5\nthree missing 0\ntwo launch 0'
+    assert_contains 'two underscores at each end'
+}

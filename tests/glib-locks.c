@@ -10,7 +10,8 @@ const char *__tsan_default_suppressions(void);
 
 const char *__tsan_default_suppressions(void)
 {
-    return "called_from_lib:libglib-2.0.so";
+    /* GAsyncQueue takes its lock inside the library, out of reach of the stand-ins. */
+    return "called_from_lib:libglib-2.0.so\nrace:g_queue_pop_tail";
 }
 
 void g_mutex_lock(GMutex *mutex)

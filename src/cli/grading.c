@@ -126,7 +126,11 @@ Status subcommand_check(const Options *options, Sink *view)
     if (lesson == NULL || !grade_answers(lesson, (const char *const *)options->arguments + 1, &how,
                                          view, &tally, &error))
         return report(view, error);
-    if (!options->json && tally.passed + tally.failed + tally.ungraded > 1)
+    gboolean are_several = tally.passed + tally.failed + tally.ungraded > 1;
+    if (are_several && options->grading.format == report_format_find("gradescope"))
+        emit_warning(view, &(ProblemEvent){.message = "a Gradescope report is for one student, and "
+                                                      "this one's score adds up several answers"});
+    if (are_several && !options->json)
         summarise(view, &tally);
     return tally.status;
 }

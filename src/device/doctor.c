@@ -7,6 +7,7 @@
 #include "base/quota.h"
 #include "compile/cache.h"
 #include "compile/nvrtc-pool.h"
+#include "compile/sandbox.h"
 #include "compile/toolkit.h"
 #include "device/internal.h"
 
@@ -58,6 +59,14 @@ static void examine_cc(GPtrArray *items)
     char *cc = g_find_program_in_path("cc");
     add(items, "cc", REQUIRED, cc != NULL, cc != NULL ? cc : g_strdup("not on the PATH"),
         "Install gcc, which compiles the host references.");
+}
+
+static void examine_sandbox(GPtrArray *items)
+{
+    gboolean works = sandbox_works(SANDBOX_BUBBLEWRAP);
+    add(items, "sandbox", OPTIONAL, works,
+        g_strdup(works ? "bubblewrap" : "bubblewrap does not work here"),
+        "Only a teacher needs it, to grade whole programs.");
 }
 
 static void examine_gpu(GPtrArray *items)
@@ -117,6 +126,7 @@ GPtrArray *doctor_examine(void)
     GPtrArray *items = g_ptr_array_new_with_free_func(item_free);
     examine_toolkit(items);
     examine_cc(items);
+    examine_sandbox(items);
     examine_gpu(items);
     examine_files(items);
     return items;

@@ -141,14 +141,43 @@ static void add_class(GPtrArray *roster, const char *lesson, const char *folder)
         add_submission(roster, folder)->trouble = trouble;
 }
 
+/* Whether the lesson's file is the one source at its top. */
+static gboolean is_students_folder(const char *lesson, const char *folder)
+{
+    g_autofree char *wanted = g_strconcat(lesson, ".cu", NULL);
+    g_autoptr(GPtrArray) paths = list_folder(folder, NULL);
+    gboolean has_answer = FALSE;
+    for (guint i = 0; paths != NULL && i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (is_source(path) && g_ascii_strcasecmp(strrchr(path, '/') + 1, wanted) != 0)
+            return FALSE;
+        has_answer |= is_source(path);
+    }
+    return has_answer;
+}
+
+/* A solution may lie at the top of a class's folder, beside the students' own. */
+static gboolean has_students(const char *lesson, const char *folder)
+{
+    g_autoptr(GPtrArray) paths = list_folder(folder, NULL);
+    guint count = 0;
+    for (guint i = 0; paths != NULL && i < paths->len; i++)
+        count += is_students_folder(lesson, paths->pdata[i]);
+    return count > 1;
+}
+
 GPtrArray *roster_read(const char *lesson, const char *const *arguments)
 {
     GPtrArray *roster = g_ptr_array_new_with_free_func(submission_free);
+    gboolean are_several = arguments[0] != NULL && arguments[1] != NULL;
     for (; *arguments != NULL; arguments++) {
-        if (g_file_test(*arguments, G_FILE_TEST_IS_DIR))
-            add_class(roster, lesson, *arguments);
-        else
+        if (!g_file_test(*arguments, G_FILE_TEST_IS_DIR))
             add_file(roster, *arguments);
+        else if ((are_several || is_students_folder(lesson, *arguments)) &&
+                 !has_students(lesson, *arguments))
+            add_student(roster, lesson, *arguments);
+        else
+            add_class(roster, lesson, *arguments);
     }
     return roster;
 }

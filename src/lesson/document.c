@@ -54,6 +54,27 @@ static void drop_unplaced(cmark_node *root)
     }
 }
 
+/* Markdown takes a --- right under text for its underline, so the notes after it would be shown. */
+static gboolean check_breaks(const Document *document, GError **error)
+{
+    FOR_CHILDREN (node, document->root) {
+        Place place = document_place(document, node);
+        if (cmark_node_get_heading_level(node) != 2 ||
+            g_regex_match_simple("^ *##", document->lines[place.line - 1], G_REGEX_RAW, 0))
+            continue;
+        for (; place.line <= document->n_lines; place.line++) {
+            const char *line = document->lines[place.line - 1];
+            if (g_regex_match_simple("^ *---\\s*$", line, G_REGEX_RAW, 0))
+                return fail_at(error, ERROR_INPUT, place,
+                               "expected an empty line before this ---, or else the text above it "
+                               "is a heading; write a heading with ##");
+            if (g_regex_match_simple("^ *-+\\s*$", line, G_REGEX_RAW, 0))
+                break;
+        }
+    }
+    return TRUE;
+}
+
 /* Text pasted from a web page has these. Markdown would take the line for a paragraph. */
 static gboolean check_headings(const Document *document, GError **error)
 {
@@ -81,7 +102,9 @@ Document *document_load(const char *path, GError **error)
     document->root = markdown_parse(text);
     drop_unplaced(document->root);
     source_remember(path, text);
-    return check_headings(document, error) ? g_steal_pointer(&document) : NULL;
+    return check_headings(document, error) && check_breaks(document, error)
+               ? g_steal_pointer(&document)
+               : NULL;
 }
 
 void document_free(Document *document)

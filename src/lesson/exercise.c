@@ -135,9 +135,11 @@ static gboolean set_require(const Setting *setting, GError **error)
 {
     g_auto(GStrv) halves = g_strsplit(setting->value, "//", 2);
     g_auto(GStrv) words = split_words(halves[0]);
-    ConditionKind kind = g_strcmp0(words[0], REASON_ONE_WRITER) == 0    ? CONDITION_ONE_WRITER
-                         : g_strcmp0(words[0], REASON_SHARED_WORK) == 0 ? CONDITION_SHARED_WORK
-                                                                        : CONDITION_EXPRESSION;
+    g_autofree char *first =
+        g_strdelimit(g_ascii_strdown(words[0] != NULL ? words[0] : "", -1), "_", '-');
+    ConditionKind kind = g_str_equal(first, REASON_ONE_WRITER)    ? CONDITION_ONE_WRITER
+                         : g_str_equal(first, REASON_SHARED_WORK) ? CONDITION_SHARED_WORK
+                                                                  : CONDITION_EXPRESSION;
     if (words[0] == NULL || (kind != CONDITION_EXPRESSION && g_strv_length(words) != 2))
         return refuse(setting, "one-writer ARRAY, shared-work ARRAY or an expression", error);
     Condition *condition = g_new(Condition, 1);
@@ -237,11 +239,20 @@ static const struct {
     {"ends", IN_CASES, set_ends},
 };
 
-/* The length of the name with which a setting starts; 0 for a statement. */
+/* The length of the name with which a setting starts; 0 for a statement. A setting that lacks its
+ * colon counts, or `hidden yes` would be taken for a case, and leave its block in plain view. */
 static gsize setting_name_length(const char *line)
 {
     gsize length = strspn(line, G_CSET_a_2_z G_CSET_A_2_Z "-_");
-    return line[length] == ':' && line[length + 1] != ':' ? length : 0;
+    const char *next = line + length + strspn(line + length, " \t");
+    if (next[0] == ':' && next[1] != ':')
+        return length;
+    gboolean starts_value = *next == '\0' || (next > line + length && g_ascii_isalnum(*next));
+    for (gsize i = 0; starts_value && i < G_N_ELEMENTS(settings); i++)
+        if (strlen(settings[i].name) == length &&
+            g_ascii_strncasecmp(line, settings[i].name, length) == 0)
+            return length;
+    return 0;
 }
 
 static gboolean read_setting(Exercise *exercise, Rules *rules, const Passage *line, GError **error)
@@ -249,6 +260,9 @@ static gboolean read_setting(Exercise *exercise, Rules *rules, const Passage *li
     Scope scope = rules == exercise->rules ? IN_EXERCISE : IN_CASES;
     gsize length = setting_name_length(line->text);
     g_autofree char *name = g_ascii_strdown(line->text, (gssize)length);
+    length += strspn(line->text + length, " \t");
+    if (line->text[length] != ':')
+        return fail_at(error, ERROR_INPUT, line->place, "expected a colon after `%s`", name);
     length += 1 + strspn(line->text + length + 1, " \t");
     Setting setting = {exercise, rules, line->text + length, line->place};
     setting.place.column += (int)length;

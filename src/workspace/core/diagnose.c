@@ -237,7 +237,7 @@ static gboolean input_changed(Output *output)
 {
     return output->host == output->before &&
            conclude(output, DIAGNOSIS_INPUT_CHANGED,
-                    "The kernel changed %s, but after the reference it holds what it did before.",
+                    "The kernel changed %s, but the reference does not change it.",
                     output->device->name);
 }
 

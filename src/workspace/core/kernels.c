@@ -87,14 +87,36 @@ static const KernelSignature *instantiate(Workspace *workspace, const LoadedUnit
     return device_module_instantiate(unit->module, name, error);
 }
 
+/* Where the current file defines `name` as a host function, which is what a misspelt __global__
+ * makes of a kernel. Its line is 0 if there is no such place. */
+static Place find_unmarked(const Workspace *workspace, const char *name)
+{
+    Place place = {workspace->now.current};
+    g_autofree char *text = place.file != NULL ? source_text(place.file) : NULL;
+    g_autofree char *quoted = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("^[\\w\\s]*\\bvoid\\s+%s\\s*\\(", quoted);
+    g_auto(GStrv) lines = g_strsplit(text != NULL ? text : "", "\n", -1);
+    for (int i = 0; place.line == 0 && lines[i] != NULL; i++)
+        if (strstr(lines[i], "__global__") == NULL &&
+            g_regex_match_simple(pattern, lines[i], G_REGEX_RAW, 0))
+            place.line = i + 1;
+    return place;
+}
+
 static void fail_to_find(Workspace *workspace, const LaunchSyntax *launch, GError **error)
 {
     g_autoptr(GPtrArray) names = workspace_names(workspace, COMPLETE_KERNELS);
     g_autofree char *base = g_strndup(launch->kernel, strcspn(launch->kernel, "< "));
     g_autofree char *hint = suggest(base, names);
+    Place unmarked = find_unmarked(workspace, base);
     if (g_ptr_array_find_with_equal_func(names, base, g_str_equal, NULL))
         fail_at(error, ERROR_INPUT, launch->place, "%s is not a template; launch it as %s<<<...>>>",
                 base, base);
+    else if (unmarked.line > 0)
+        fail_at(
+            error, ERROR_INPUT, unmarked,
+            "`%s` is not a kernel; start it with __global__, which has two underscores at each end",
+            base);
     else
         fail_at(error, ERROR_INPUT, launch->place, "there is no kernel `%s`%s", base,
                 *hint != '\0'                    ? hint

@@ -68,6 +68,10 @@ static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *c
     if (unit == NULL) {
         g_autoptr(GPtrArray) names = workspace_names(workspace, COMPLETE_FUNCTIONS);
         g_autofree char *hint = suggest(expr->name, names);
+        const char *shelf = workspace->now.shelf;
+        if (shelf != NULL && *hint == '\0' && !is_typed_in(expr->place))
+            return fail_at(error, ERROR_INPUT, expr->place,
+                           "expected the host function `%s` in %s/reference.c", expr->name, shelf);
         return fail_at(error, ERROR_INPUT, expr->place, "there is no host function `%s`%s",
                        expr->name, *hint != '\0' ? hint : "; `load` the .c file that defines it");
     }

@@ -40,12 +40,14 @@ char *format_input(const Scope *scope, const Expr *list, GError **error)
     return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
-/* The words that are numbers, less a comma or the like after each. */
+/* The words that are numbers, less a comma or the like after each. A label may touch its number, as
+ * in "sum=5". */
 static GPtrArray *numbers_in(const char *text)
 {
+    static const char gaps[] = " \t\r\n=";
     GPtrArray *numbers = g_ptr_array_new_with_free_func(g_free);
-    for (gsize length; *(text += strspn(text, " \t\r\n")) != '\0'; text += length) {
-        length = strcspn(text, " \t\r\n");
+    for (gsize length; *(text += strspn(text, gaps)) != '\0'; text += length) {
+        length = strcspn(text, gaps);
         char *end;
         g_ascii_strtod(text, &end);
         if (end > text && end + strspn(end, ",;.") == text + length)
