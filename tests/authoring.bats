@@ -39,7 +39,7 @@ brighten.md|s/^points: 3/points: three/|31|expected a number of points
 brighten.md|s/^hidden:/hiden:/|32|expected launch, require
 brighten.md|s/^hidden:/hidden/|32|expected a colon after `hidden`
 brighten.md|s/^---/Notes.\n&/|11|expected an empty line before this ---
-brighten.md|s/^reference brighten_host/reference other/|20|expected the host function `other` in broken/kernels/brighten/reference.c
+brighten.md|s/^reference brighten_host/reference other/|20|expected the host function `other` in
 brighten.md|s/^int n = 33/int m = 33/|18|`n` is not declared (with the case on line 27)
 brighten.md|s/no-guard.cu/noguard.cu/|38|expected a `mistakes` block to say why mistakes/no-guard.cu
 brighten.md|s/^starter.cu.*/&\nmistakes\/gone.cu: race/|39|expected the file
