@@ -20,6 +20,13 @@ static gsize window_start(gsize focus, gsize shown, gsize length)
     return focus + 1 < shown ? 0 : MIN(focus - MIN(focus, MIN(shown / 2, 2)), length - shown);
 }
 
+static const Window *set_columns(Window *window, gsize columns)
+{
+    window->columns = columns;
+    window->left = window_start(window->focus % window->width, columns, window->width);
+    return window;
+}
+
 /* Few digits leave room for more columns, but a short value such as 1002.5 is not rounded. */
 static char *cell_text(const Array *array, gsize index)
 {
@@ -103,15 +110,15 @@ void text_matrix(Terminal *terminal, const Output *output, int lines)
     window.rows = MIN(window.height, (gsize)MAX(lines - (wrong ? 4 : 2), 2));
     window.top =
         window_start(window.focus / window.width % window.height, window.rows, window.height);
-    for (window.columns = MIN(window.width, MOST_COLUMNS);; window.columns--) {
-        window.left = window_start(window.focus % window.width, window.columns, window.width);
-        g_autoptr(Table) table = build_table(&window);
-        if (table_fits(table, terminal) || window.columns == 1) {
-            text_title(terminal, &window);
-            table_print(table, terminal);
-            break;
-        }
+    gsize fitting = 1, too_many = MIN(window.width, MOST_COLUMNS) + 1;
+    while (fitting + 1 < too_many) {
+        gsize middle = (fitting + too_many) / 2;
+        g_autoptr(Table) trial = build_table(set_columns(&window, middle));
+        *(table_fits(trial, terminal) ? &fitting : &too_many) = middle;
     }
+    g_autoptr(Table) table = build_table(set_columns(&window, fitting));
+    text_title(terminal, &window);
+    table_print(table, terminal);
     if (wrong)
         text_first_mismatch(terminal, output, window.focus);
 }
