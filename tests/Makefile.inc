@@ -15,10 +15,11 @@ dist-hook:
 		! -name '*.so*' ! -path '*/.*' \( ! -path 'tests/unit/test-*' -o -name '*.c' \) \
 		-exec cp -fp --parents -t "$(abspath $(distdir))" {} +
 
-# gcc defines this name itself, and clang does not.
+# gcc defines this name itself, and clang does not. The stand-ins for locks go into every program.
 if THREAD_SANITIZER
 AM_CPPFLAGS += -D__SANITIZE_THREAD__=1
 libcudalearn_a_SOURCES += tests/glib-locks.c
+AM_LDFLAGS = -Wl,--undefined=g_mutex_lock
 endif
 
 include tests/fuzz/Makefile.inc

@@ -141,7 +141,8 @@ static char *describe_owners(const Painter *painter)
     guint32 least = fold->total.least, most = fold->total.greatest;
     if (painter->unit == BY_COUNT)
         return fold->digits > 0 || most <= TOP_LEVEL
-                   ? g_strdup(map->kind == MAP_READS ? "times read" : "times written")
+                   ? g_strdup(map->kind == MAP_READS ? "the number of reads"
+                                                     : "the number of writes")
                    : g_strdup_printf("%u times; 1 to 8 are ninths of that", most);
     GString *text = g_string_new(NULL);
     guint32 shown = shown_number(map, painter->unit, least), first = shown - shown % painter->group;
