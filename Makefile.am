@@ -15,7 +15,9 @@ data_folders = docs
 
 from_bindir = $(shell realpath -sm --relative-to='$(bindir)' '$(1)')
 
+# A call that the oldest GLib of configure.ac lacks is a warning.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(DEPS_CFLAGS) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	-DDATA_FROM_BINDIR='"$(call from_bindir,$(pkgdatadir))"' \
 	-DHELPERS_FROM_BINDIR='"$(call from_bindir,$(pkglibexecdir))"'
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \

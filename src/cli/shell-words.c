@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "cli/options.h"
 #include "lesson/course.h"
 #include "workspace/workspace.h"
@@ -135,7 +136,7 @@ static GStrv split_at_equals(char **words)
     for (; *words != NULL; words++) {
         g_auto(GStrv) halves = g_strsplit(*words, "=", 2);
         if (g_str_has_prefix(*words, "--"))
-            g_strv_builder_addv(split, (const char **)halves);
+            strv_builder_add_all(split, (const char *const *)halves);
         else if (!g_str_equal(*words, "="))
             g_strv_builder_add(split, *words);
         else if (words[1] == NULL)

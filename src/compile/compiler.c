@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/quota.h"
 #include "base/scratch.h"
+#include "base/words.h"
 #include "compile/confinement.h"
 
 void compilation_free(Compilation *compilation)
@@ -55,8 +56,7 @@ static Child *start(const Unit *unit, const GPtrArray *confined, const char *con
 {
     g_autofree char *beside = folder_of_headers(unit, scratch);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    for (; *options != NULL; options++)
-        g_strv_builder_add(command, *options);
+    strv_builder_add_all(command, options);
     g_strv_builder_add(command, "-I");
     g_strv_builder_add(command, beside);
     g_strv_builder_add(command, "-o");

@@ -7,6 +7,7 @@
 #include "base/child.h"
 #include "base/quota.h"
 #include "base/scratch.h"
+#include "base/words.h"
 #include "compile/nvrtc-files.h"
 #include "compile/nvrtc-protocol.h"
 
@@ -59,8 +60,7 @@ static GVariant *reply(nvrtcProgram program, nvrtcResult result, const char *ins
 static GStrv all_options(char **options, gboolean minimal, gboolean precompile)
 {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    for (; *options != NULL; options++)
-        g_strv_builder_add(all, *options);
+    strv_builder_add_all(all, (const char *const *)options);
     if (minimal && version_at_least(12, 4))
         g_strv_builder_add(all, "--minimal");
     /* NVRTC's own cache would load the driver, and ours comes first anyway. */

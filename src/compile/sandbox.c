@@ -9,6 +9,7 @@
 
 #include "base/child.h"
 #include "base/paths.h"
+#include "base/words.h"
 #include "compile/tokens.h"
 #include "compile/toolkit.h"
 #include "compile/unit.h"
@@ -142,24 +143,20 @@ static void allow_all(GStrvBuilder *command, const Sandbox *sandbox)
                   sandbox->kind == SANDBOX_LANDLOCK ? "/{sys,proc}" : "/sys");
 }
 
-static void add_words(GStrvBuilder *command, const char *const *words)
-{
-    for (; *words != NULL; words++)
-        g_strv_builder_add(command, *words);
-}
-
 GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     if (sandbox->kind == SANDBOX_BUBBLEWRAP) {
-        add_words(command, (const char *[]){"bwrap", "--unshare-all", "--new-session", "--cap-drop",
-                                            "ALL", "--proc", "/proc", "--remount-ro", "/proc",
-                                            "--dir", sandbox->folder, NULL});
+        strv_builder_add_all(command, (const char *[]){"bwrap", "--unshare-all", "--new-session",
+                                                       "--cap-drop", "ALL", "--proc", "/proc",
+                                                       "--remount-ro", "/proc", "--dir",
+                                                       sandbox->folder, NULL});
         /* The parent is the thread that started it, which a warm compiler outlives. */
         if (sandbox->alone)
             g_strv_builder_add(command, "--die-with-parent");
         allow_all(command, sandbox);
-        add_words(command, (const char *[]){"--remount-ro", "/", "--chdir", sandbox->folder, NULL});
+        strv_builder_add_all(
+            command, (const char *[]){"--remount-ro", "/", "--chdir", sandbox->folder, NULL});
     }
     g_autofree char *helper = paths_helper(HELPER);
     g_strv_builder_add(command, helper);
@@ -168,7 +165,7 @@ GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv)
     if (sandbox->alone)
         g_strv_builder_add(command, "--alone");
     g_strv_builder_add(command, "--");
-    add_words(command, argv);
+    strv_builder_add_all(command, argv);
     return g_strv_builder_end(command);
 }
 

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/paths.h"
+#include "base/words.h"
 #include "gpu/protocol.h"
 
 enum {
@@ -161,7 +162,7 @@ static GStrv worker_command(const char *via, GError **error)
     if (via == NULL) {
         g_strv_builder_add(command, own);
     } else if (g_shell_parse_argv(via, &count, &words, NULL)) {
-        g_strv_builder_addv(command, (const char **)words);
+        strv_builder_add_all(command, (const char *const *)words);
         if (!g_str_has_suffix(words[count - 1], "/cudalearn"))
             g_strv_builder_add(command, "cudalearn");
         g_strv_builder_add(command, LINK_SERVE_OPTION);

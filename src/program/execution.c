@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/words.h"
 #include "compile/confinement.h"
 #include "compile/sandbox.h"
 #include "compile/toolkit.h"
@@ -150,8 +151,7 @@ static gboolean start(const Executable *executable, Process *process, GError **e
     const RunOptions *options = process->options;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add(command, executable->path);
-    for (const char *const *word = options->arguments; word != NULL && *word != NULL; word++)
-        g_strv_builder_add(command, *word);
+    strv_builder_add_all(command, options->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_auto(GStrv) environment = make_environment(executable, process);
     if (confinement_is_on())
