@@ -11,7 +11,7 @@ gboolean files_copy(const char *from, const char *to, GError **error);
  * a dot. Links to folders are not followed. The caller frees the array. */
 GPtrArray *files_below(const char *folder);
 
-/* Copies those files, or the one file that `from` is. */
+/* Copies those files. */
 gboolean files_copy_tree(const char *from, const char *to, GError **error);
 
 /* Fails if there is anything at `path`. */

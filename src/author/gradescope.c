@@ -91,8 +91,8 @@ static gboolean zip_folder(const char *scratch, const char *folder, const char *
 gboolean gradescope_write(const Lesson *lesson, const GradescopeOptions *options, const char *path,
                           GError **error)
 {
-    if (lesson->exercise == NULL)
-        return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
+    if (!lesson_require_exercise(lesson, error))
+        return FALSE;
     if (lesson->exercise->is_program && !options->allow_unsandboxed)
         return fail(error, ERROR_INPUT,
                     "the answers to this lesson are whole programs, and bubblewrap seldom works in "

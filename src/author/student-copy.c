@@ -34,17 +34,9 @@ static gboolean is_for_students(const Lesson *lesson, cmark_node *node, gboolean
            cmark_node_get_type(node) != CMARK_NODE_HTML_BLOCK;
 }
 
-static gboolean has_visible_case(const Exercise *exercise)
-{
-    for (guint i = 0; i < exercise->cases->len; i++)
-        if (!((const TestCase *)exercise->cases->pdata[i])->rules->hidden)
-            return TRUE;
-    return FALSE;
-}
-
 static GString *students_text(const Lesson *lesson, GError **error)
 {
-    if (lesson->exercise != NULL && !has_visible_case(lesson->exercise)) {
+    if (lesson->exercise != NULL && exercise_visible_case(lesson->exercise) == NULL) {
         fail_at(error, ERROR_INPUT, lesson->exercise->place,
                 "expected a case that is not hidden, for students to check their answers on");
         return NULL;

@@ -8,6 +8,7 @@
 
 #include "base/busy.h"
 #include "base/error.h"
+#include "base/paths.h"
 #include "base/pngfile.h"
 
 typedef enum { FORMAT_NPY, FORMAT_CSV, FORMAT_TXT } Format;
@@ -15,9 +16,8 @@ typedef enum { FORMAT_NPY, FORMAT_CSV, FORMAT_TXT } Format;
 static gboolean find_format(const char *path, Format *format, GError **error)
 {
     static const char *const endings[] = {".npy", ".csv", ".txt"};
-    const char *ending = strrchr(path, '.');
-    for (Format each = FORMAT_NPY; ending != NULL && each <= FORMAT_TXT; each++) {
-        if (g_ascii_strcasecmp(ending, endings[each]) == 0) {
+    for (Format each = FORMAT_NPY; each <= FORMAT_TXT; each++) {
+        if (path_has_ending(path, endings[each])) {
             *format = each;
             return TRUE;
         }

@@ -28,6 +28,12 @@ typedef struct {
 /* The file of a place in what was typed at the prompt. */
 #define PROMPT_FILE "<prompt>"
 
+/* Whether a person is at the prompt, who would like to hear that a statement did something. */
+static inline gboolean is_typed_in(Place place)
+{
+    return g_strcmp0(place.file, PROMPT_FILE) == 0;
+}
+
 /* One launch, or the launches of one { ... } taken together. */
 struct LaunchEvent {
     GArray *steps;          /* LaunchStep */

@@ -74,3 +74,9 @@ gboolean path_is_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 &&
            (path[length] == '\0' || path[length] == '/' || g_str_equal(folder, "/"));
 }
+
+gboolean path_has_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && g_ascii_strcasecmp(dot, ending) == 0;
+}

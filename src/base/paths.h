@@ -16,3 +16,6 @@ char *paths_abbreviate(const char *given);
 
 /* Whether `path` is `folder` or lies below it. Both are canonical. */
 gboolean path_is_within(const char *path, const char *folder);
+
+/* Whether `path` ends in `ending`, such as ".cu", in either letter case. */
+gboolean path_has_ending(const char *path, const char *ending);

@@ -6,13 +6,13 @@
 
 #include "base/convert.h"
 #include "base/error.h"
+#include "base/paths.h"
 
 enum { RGBA = 4, ALPHA = 3, SAMPLE_BYTES = 2, PIXEL_BYTES = RGBA * SAMPLE_BYTES, WHITE = 255 };
 
 gboolean is_png_name(const char *path)
 {
-    const char *ending = strrchr(path, '.');
-    return ending != NULL && g_ascii_strcasecmp(ending, ".png") == 0;
+    return path_has_ending(path, ".png");
 }
 
 /* Any picture is read as 16-bit RGBA. libpng's simplified reader would not do: it changes the

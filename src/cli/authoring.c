@@ -27,8 +27,7 @@ Status subcommand_new(const Options *options, Sink *view)
 static gboolean pack_for_gradescope(const Options *options, const Course *course, GError **error)
 {
     const GradingOptions *given = &options->grading;
-    const char *path = course_resolve(course, options->arguments[1], error);
-    g_autoptr(Lesson) lesson = path != NULL ? lesson_load(path, error) : NULL;
+    g_autoptr(Lesson) lesson = course_load_lesson(course, options->arguments[1], error);
     /* Students know the data of the usual seed. */
     GradescopeOptions how = {given->source, given->has_seed ? given->seed : g_random_int(),
                              given->allow_unsandboxed};

@@ -117,9 +117,8 @@ Status subcommand_check(const Options *options, Sink *view)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Course) course = course_load(options->course, &error);
-    const char *path =
-        course != NULL ? course_resolve(course, options->arguments[0], &error) : NULL;
-    g_autoptr(Lesson) lesson = path != NULL ? lesson_load(path, &error) : NULL;
+    g_autoptr(Lesson) lesson =
+        course != NULL ? course_load_lesson(course, options->arguments[0], &error) : NULL;
     GradeOptions how = {options->backend, options->threads, options->grading.seed,
                         options->grading.allow_unsandboxed};
     Tally tally = {0};

@@ -139,7 +139,7 @@ static gboolean start(Journal *journal, const char *path, GError **error)
 static gboolean run_record(gpointer data, const Invocation *call, GError **error)
 {
     Journal *journal = data;
-    if (g_strcmp0(call->place.file, PROMPT_FILE) != 0)
+    if (!is_typed_in(call->place))
         return fail(error, ERROR_INPUT, "`record` is for the prompt, and this is a script already");
     if (*call->text == '\0' || g_ascii_strcasecmp(call->text, "off") == 0) {
         if (journal->file == NULL)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/paths.h"
 #include "base/suggest.h"
 #include "cli/line.h"
 #include "cli/signals.h"
@@ -100,8 +101,7 @@ static gboolean open_argument(Session *session, const char *name, GError **error
 {
     if (name == NULL)
         return tutor_resume(session->tutor, error);
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (g_str_has_suffix(lower, ".cu"))
+    if (path_has_ending(name, ".cu"))
         return open_file(session, name, error);
     return check_lesson_name(session, name, error) && tutor_open(session->tutor, name, error);
 }

@@ -218,8 +218,7 @@ gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earli
     const Diagnostic *first = first_error(now);
     for (guint i = 0; first != NULL && i < before->len; i++) {
         const Diagnostic *each = before->pdata[i];
-        if (each->is_error && each->place.file == first->place.file &&
-            each->place.line == first->place.line)
+        if (each->is_error && same_line(each->place, first->place))
             return TRUE;
     }
     return FALSE;

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/channel.h"
 #include "base/child.h"
 #include "base/error.h"
 #include "base/paths.h"
@@ -235,18 +236,13 @@ static gboolean run_guarded(const Call *call, GPtrArray *changed, GString *outpu
            run(call, FALSE, changed, output, error);
 }
 
-static GVariant *pack_bytes(const void *data, gsize length)
-{
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, data, length, 1);
-}
-
 static GBytes *identify(const Call *call)
 {
     GVariantBuilder arrays;
     g_variant_builder_init(&arrays, G_VARIANT_TYPE("aay"));
     for (guint i = 0; i < call->arrays->len; i++) {
         const Array *array = call->arrays->pdata[i];
-        g_variant_builder_add_value(&arrays, pack_bytes(array->data, array->bytes));
+        g_variant_builder_add_value(&arrays, variant_from_bytes(array->data, array->bytes));
     }
     GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->library->image, TRUE);
     g_autoptr(GVariant) whole = g_variant_ref_sink(
@@ -263,8 +259,9 @@ static GVariant *pack_result(const Call *call, const GPtrArray *changed, const c
         const Array *after = next < changed->len ? changed->pdata[next] : NULL;
         gboolean is_changed =
             after != NULL && after->address == ((const Array *)call->arrays->pdata[i])->address;
-        g_variant_builder_add_value(&arrays, is_changed ? pack_bytes(after->data, after->bytes)
-                                                        : pack_bytes("", 0));
+        g_variant_builder_add_value(&arrays, is_changed
+                                                 ? variant_from_bytes(after->data, after->bytes)
+                                                 : variant_from_bytes("", 0));
         next += is_changed;
     }
     return g_variant_new("(^ayaay)", printed, &arrays);

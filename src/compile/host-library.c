@@ -82,15 +82,6 @@ void host_head_start_finish(HostHeadStart *start)
     g_thread_join(start);
 }
 
-static void host_library_clear(gpointer pointer)
-{
-    HostLibrary *library = pointer;
-    unit_free(library->unit);
-    g_bytes_unref(library->image);
-    g_ptr_array_unref(library->prototypes);
-    g_free(library->functions);
-}
-
 HostLibrary *host_library_load(const char *path, const char *const *flags, GError **error)
 {
     BUSY busy = busy_begin("compiling %s", path);
@@ -115,7 +106,10 @@ HostLibrary *host_library_load(const char *path, const char *const *flags, GErro
 
 void host_library_free(HostLibrary *library)
 {
-    host_library_clear(library);
+    unit_free(library->unit);
+    g_bytes_unref(library->image);
+    g_ptr_array_unref(library->prototypes);
+    g_free(library->functions);
     g_free(library);
 }
 

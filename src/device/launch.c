@@ -132,7 +132,7 @@ static LaunchResult *run_on_simulator(const Job *job, GError **error)
     g_autoptr(LaunchResult) checked = rehearse(job, (SimulationOptions){.checks = TRUE}, error);
     if (checked == NULL)
         return NULL;
-    if ((checked != NULL && findings_have_hang(checked->findings)))
+    if (findings_have_hang(checked->findings))
         return redo(g_steal_pointer(&checked));
     g_autoptr(LaunchResult) result = simulate(job, (SimulationOptions){.profile = TRUE}, error);
     if (result == NULL || !adopt_checks(result, checked, error))
@@ -194,7 +194,7 @@ static void explain_gpu_run(const Job *job, LaunchResult *result, const LaunchRe
                             const char *why_not)
 {
     g_autofree char *note = NULL;
-    if ((result != NULL && findings_have_hang(result->findings)))
+    if (findings_have_hang(result->findings))
         note = g_strdup_printf("the GPU was stopped after %g s; `set timeout` changes that",
                                gpu_timeout(job));
     else if (result->cut_short && why_not != NULL)
@@ -218,7 +218,7 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
         !try_checks(job, has_more_warps(job->launch, FEW_WARPS) ? quick_check : hang_check,
                     &checked, &why_not, error))
         return NULL;
-    if ((checked != NULL && findings_have_hang(checked->findings))) {
+    if (checked != NULL && findings_have_hang(checked->findings)) {
         add_note(checked, "the kernel hangs on the simulator, so it was not sent to the GPU");
         return redo(g_steal_pointer(&checked));
     }
@@ -229,12 +229,11 @@ static LaunchResult *run_on_gpu(const Job *job, GError **error)
     g_autoptr(LaunchResult) result = launch_on_gpu(job, error);
     if (result == NULL ||
         (result->cut_short && checked == NULL &&
-         !try_checks(job,
-                     (result != NULL && findings_have_hang(result->findings)) ? hang_check : replay,
-                     &checked, &why_not, error)))
+         !try_checks(job, findings_have_hang(result->findings) ? hang_check : replay, &checked,
+                     &why_not, error)))
         return NULL;
-    if (result->cut_short && !(result != NULL && findings_have_hang(result->findings)) &&
-        checked != NULL && checked->findings->len == 0)
+    if (result->cut_short && !findings_have_hang(result->findings) && checked != NULL &&
+        checked->findings->len == 0)
         check_vectors(job, checked, replay.limit);
     explain_gpu_run(job, result, checked, why_not);
     if (counted != NULL)

@@ -133,8 +133,8 @@ static void report(const Lesson *lesson, const Submission *submission, const GPt
 static guint count_workers(const Lesson *lesson, const GradeOptions *options, guint cores,
                            GError **error)
 {
-    if (lesson->exercise == NULL)
-        return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
+    if (!lesson_require_exercise(lesson, error))
+        return 0;
     if (lesson->exercise->is_program && !options->allow_unsandboxed &&
         !sandbox_works(SANDBOX_BUBBLEWRAP))
         return fail(error, ERROR_UNSUPPORTED,

@@ -51,9 +51,7 @@ static GPtrArray *list_folder(const char *folder, GError **error)
 
 static gboolean is_source(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot != NULL && g_ascii_strcasecmp(dot, ".cu") == 0 &&
-           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return path_has_ending(path, ".cu") && g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 static gboolean find_sources(const char *folder, int depth, GPtrArray *found, GError **error)

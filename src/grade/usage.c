@@ -13,8 +13,8 @@ enum { FIRST_TIME = 11, LAST_TIME = 14, THREADS = 17, BLOCK_BYTES = 512 };
 static char *read_proc(pid_t pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strdup(text) : NULL;
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
 static void add_children(GArray *family, pid_t pid)

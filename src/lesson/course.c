@@ -74,6 +74,12 @@ const char *course_resolve(const Course *course, const char *name, GError **erro
     return NULL;
 }
 
+Lesson *course_load_lesson(const Course *course, const char *name, GError **error)
+{
+    const char *path = course_resolve(course, name, error);
+    return path != NULL ? lesson_load(path, error) : NULL;
+}
+
 /* An item is a link, [Title](id.md), which any text may follow. */
 static gboolean read_item(Course *course, cmark_node *item, const char *part, Place place,
                           GError **error)

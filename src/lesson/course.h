@@ -29,6 +29,9 @@ const CourseEntry *course_find(const Course *course, const char *name);
  * result lasts as long as both arguments. */
 const char *course_resolve(const Course *course, const char *name, GError **error);
 
+/* Loads that file. */
+Lesson *course_load_lesson(const Course *course, const char *name, GError **error);
+
 /* The entry of the lesson at `path`; NULL for a lesson outside the course. */
 const CourseEntry *course_entry_of(const Course *course, const char *path);
 

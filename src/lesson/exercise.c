@@ -366,6 +366,16 @@ gboolean exercise_read_mistakes(Exercise *exercise, const Passage *block, GError
     return TRUE;
 }
 
+const TestCase *exercise_visible_case(const Exercise *exercise)
+{
+    for (guint i = 0; i < exercise->cases->len; i++) {
+        const TestCase *test = exercise->cases->pdata[i];
+        if (!test->rules->hidden)
+            return test;
+    }
+    return NULL;
+}
+
 const Passage *exercise_launch(const Exercise *exercise, const TestCase *test)
 {
     return test->rules->launch.text != NULL ? &test->rules->launch : &exercise->rules->launch;

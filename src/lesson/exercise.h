@@ -67,3 +67,6 @@ gboolean exercise_check_complete(const Exercise *exercise, Place place, GError *
 
 /* The lesson's own launch for a case. */
 const Passage *exercise_launch(const Exercise *exercise, const TestCase *test);
+
+/* The first case that is not hidden, or NULL. */
+const TestCase *exercise_visible_case(const Exercise *exercise);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/busy.h"
+#include "base/paths.h"
 #include "lesson/blame.h"
 #include "lesson/condition.h"
 #include "lesson/judge-program.h"
@@ -281,8 +282,7 @@ static gboolean judge_file(Trial *trial, const Bench *bench, GError **error)
 {
     Verdict *verdict = trial->verdict;
     /* The workspace would hand a .c file to the host's compiler. */
-    g_autofree char *lower = g_ascii_strdown(trial->path, -1);
-    if (g_str_has_suffix(lower, ".c"))
+    if (path_has_ending(trial->path, ".c"))
         verdict_fail(verdict, REASON_COMPILE, "a kernel belongs in a .cu file, not a .c file");
     else if (!trial->lesson->exercise->is_program && !read_own_launch(trial, error))
         return FALSE;
@@ -314,8 +314,8 @@ gboolean judge_answer(const Bench *bench, const Lesson *lesson, const char *path
                       GError **error)
 {
     BUSY busy = busy_begin("judging %s", path);
-    if (lesson->exercise == NULL)
-        return fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
+    if (!lesson_require_exercise(lesson, error))
+        return FALSE;
     const GPtrArray *cases = lesson->exercise->cases;
     for (guint i = 0; i < cases->len && verdict->reason == NULL; i++)
         if (!judge_one_case(bench, lesson, cases->pdata[i], path, verdict, error))
@@ -347,10 +347,10 @@ static gboolean lay_out_case(const Trial *trial, GError **error)
 gboolean judge_lay_out(Workspace *workspace, const Lesson *lesson, const char *path, GError **error)
 {
     const Exercise *exercise = lesson->exercise;
-    Trial trial = {.lesson = lesson, .path = path, .workspace = workspace};
-    for (guint i = 0; i < exercise->cases->len && trial.test == NULL; i++)
-        if (!((const TestCase *)exercise->cases->pdata[i])->rules->hidden)
-            trial.test = exercise->cases->pdata[i];
+    Trial trial = {.lesson = lesson,
+                   .test = exercise_visible_case(exercise),
+                   .path = path,
+                   .workspace = workspace};
     Sink *sink = workspace_set_sink(workspace, NULL);
     gboolean ready;
     if (exercise->is_program)

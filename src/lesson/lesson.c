@@ -324,3 +324,9 @@ Lesson *lesson_load(const char *path, GError **error)
     lesson->steps = g_ptr_array_new_with_free_func(step_free);
     return read_document(lesson, document, error) ? g_steal_pointer(&lesson) : NULL;
 }
+
+gboolean lesson_require_exercise(const Lesson *lesson, GError **error)
+{
+    return lesson->exercise != NULL ||
+           fail(error, ERROR_INPUT, "the lesson `%s` has no exercise", lesson->id);
+}

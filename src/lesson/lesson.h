@@ -40,6 +40,9 @@ Lesson *lesson_load(const char *path, GError **error);
 void lesson_free(Lesson *lesson);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
 
+/* Fails for a lesson that has none. */
+gboolean lesson_require_exercise(const Lesson *lesson, GError **error);
+
 /* The path of a file in its folder of kernels. The caller frees it. */
 char *lesson_file(const Lesson *lesson, const char *name);
 

@@ -132,7 +132,7 @@ gboolean tutor_restart_answer(Tutor *tutor, GError **error)
 static gboolean run_reset(gpointer data, const Invocation *call, GError **error)
 {
     Tutor *tutor = data;
-    if (tutor_at_exercise(tutor) && g_strcmp0(call->place.file, PROMPT_FILE) == 0)
+    if (tutor_at_exercise(tutor) && is_typed_in(call->place))
         return tutor_restart_answer(tutor, error) && tutor_start_exercise(tutor, error);
     workspace_reset(tutor->options.workspace);
     return TRUE;

@@ -94,8 +94,7 @@ void tutor_show_heading(const Tutor *tutor)
 gboolean tutor_load(Tutor *tutor, const char *name, GError **error)
 {
     const Course *course = tutor_course(tutor, error);
-    const char *path = course != NULL ? course_resolve(course, name, error) : NULL;
-    Lesson *lesson = path != NULL ? lesson_load(path, error) : NULL;
+    Lesson *lesson = course != NULL ? course_load_lesson(course, name, error) : NULL;
     if (lesson == NULL)
         return FALSE;
     g_clear_pointer(&tutor->lesson, lesson_free);

@@ -64,7 +64,7 @@ static guint16 number_site(GArray *sites, Site site)
         if (known->strength != site.strength || known->commutes_as != site.commutes_as ||
             known->awaits != site.awaits || known->within_block != site.within_block)
             continue;
-        if (known->place.file == site.place.file && known->place.line == site.place.line)
+        if (same_line(known->place, site.place))
             return i;
         alike = MAX(alike, i);
     }

@@ -31,8 +31,7 @@ static Costliest *offer(GArray *found, const Costliest *candidate)
     const WarpAccess *access = &candidate->access;
     for (guint i = 0; i < found->len; i++) {
         Costliest *known = &g_array_index(found, Costliest, i);
-        if (known->access.place.line != access->place.line ||
-            known->access.place.file != access->place.file ||
+        if (!same_line(known->access.place, access->place) ||
             known->access.is_write != access->is_write ||
             !g_str_equal(known->access.name, access->name))
             continue;

@@ -53,7 +53,7 @@ static inline gboolean instruction_marks_line(const Instruction *instruction)
 static inline gboolean starts_line(const Instruction *first, const Instruction *last,
                                    const Instruction *next)
 {
-    return next->place.line != last->place.line || next->place.file != last->place.file ||
+    return !same_line(next->place, last->place) ||
            next->note->activation != last->note->activation ||
            (next <= last && next >= first && next->note != last->note);
 }

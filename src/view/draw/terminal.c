@@ -132,7 +132,7 @@ void terminal_source(Terminal *terminal, Place place)
     while (start > 0 && (line[start] & 0xc0) == 0x80)
         start--;
     /* The lines typed at the prompt have numbers that nobody has seen. */
-    if (!g_str_equal(place.file, PROMPT_FILE))
+    if (!is_typed_in(place))
         terminal_print(terminal, STYLE_DIM, "%5d", place.line);
     terminal_move_to(terminal, 5);
     terminal_print(terminal, STYLE_DIM, " | %s", start > 0 ? "... " : "");
@@ -152,6 +152,12 @@ char *text_escaped(const char *text)
     Terminal terminal = {.text = g_string_new(NULL)};
     terminal_print(&terminal, STYLE_PLAIN, "%s", text != NULL ? text : "");
     return g_string_free(terminal.text, FALSE);
+}
+
+char *text_as_markup(const char *text)
+{
+    g_autofree char *plain = text_escaped(text);
+    return g_markup_escape_text(plain, -1);
 }
 
 char *text_on_one_line(const char *text)

@@ -55,6 +55,9 @@ int text_width(const char *text);
 char *text_escaped(const char *text);
 char *text_on_one_line(const char *text);
 
+/* text_escaped, made fit for HTML and XML. */
+char *text_as_markup(const char *text);
+
 /* The lines of a 24-line screen that are left between the statement and the next prompt. */
 enum { SCREEN_LINES = 22 };
 

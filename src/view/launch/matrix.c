@@ -114,7 +114,10 @@ void text_matrix(Terminal *terminal, const Output *output, int lines)
     while (fitting + 1 < too_many) {
         gsize middle = (fitting + too_many) / 2;
         g_autoptr(Table) trial = build_table(set_columns(&window, middle));
-        *(table_fits(trial, terminal) ? &fitting : &too_many) = middle;
+        if (table_fits(trial, terminal))
+            fitting = middle;
+        else
+            too_many = middle;
     }
     g_autoptr(Table) table = build_table(set_columns(&window, fitting));
     text_title(terminal, &window);

@@ -15,7 +15,7 @@ static void text_problem(Terminal *terminal, Style style, const char *label,
                          const ProblemEvent *event)
 {
     Place place = event->place;
-    if (place.file != NULL && !g_str_equal(place.file, PROMPT_FILE)) {
+    if (place.file != NULL && !is_typed_in(place)) {
         g_autofree char *file = text_on_one_line(place.file);
         terminal_print(terminal, STYLE_BOLD, "%s:", file);
         if (place.line > 0)
@@ -26,7 +26,7 @@ static void text_problem(Terminal *terminal, Style style, const char *label,
     g_autofree char *message = g_strconcat(" ", event->message, NULL);
     terminal_paragraph(terminal, STYLE_PLAIN, 2, message);
     /* What was just typed needs no repeating, unless there is a spot in it to point at. */
-    if (g_strcmp0(place.file, PROMPT_FILE) != 0 || place.column > 1)
+    if (!is_typed_in(place) || place.column > 1)
         terminal_source(terminal, place);
 }
 

@@ -10,8 +10,7 @@ static void append(GString *xml, const char *pattern, const char *const *texts)
             g_string_append_c(xml, *c);
             continue;
         }
-        g_autofree char *plain = text_escaped(*texts++);
-        g_autofree char *escaped = g_markup_escape_text(plain, -1);
+        g_autofree char *escaped = text_as_markup(*texts++);
         g_string_append(xml, escaped);
     }
 }

@@ -5,21 +5,10 @@
 #include <string.h>
 
 #include "base/markdown.h"
+#include "base/paths.h"
 #include "view/draw/highlight.h"
 
 enum { LARGEST_IMAGE = 8 << 20 };
-
-static void add_printable(GString *html, const char *text)
-{
-    terminal_write(&(Terminal){html}, STYLE_PLAIN, text, strlen(text));
-}
-
-char *html_escape(const char *text)
-{
-    g_autoptr(GString) printable = g_string_new(NULL);
-    add_printable(printable, text);
-    return g_markup_escape_text(printable->str, -1);
-}
 
 void html_add_styled(GString *html, const char *kind, const char *text)
 {
@@ -67,15 +56,13 @@ static char *image_as_address(const char *address, const char *folder)
         {".png", "png"}, {".jpg", "jpeg"}, {".jpeg", "jpeg"}, {".gif", "gif"}, {".svg", "svg+xml"}};
     g_autofree char *name = g_uri_unescape_string(address, NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    const char *ending = strrchr(path, '.');
     GStatBuf status;
-    if (ending == NULL || g_stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > LARGEST_IMAGE)
+    if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_IMAGE)
         return NULL;
     for (gsize i = 0; i < G_N_ELEMENTS(types); i++) {
         g_autofree char *bytes = NULL;
         gsize length;
-        if (g_ascii_strcasecmp(ending, types[i][0]) != 0 ||
+        if (!path_has_ending(path, types[i][0]) ||
             !g_file_get_contents(path, &bytes, &length, NULL))
             continue;
         g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
@@ -99,7 +86,7 @@ static void replace_image(cmark_node *node, const char *folder)
         return;
     }
     g_autofree char *words = markdown_plain_text(node);
-    g_autofree char *escaped = html_escape(words);
+    g_autofree char *escaped = text_as_markup(words);
     g_autofree char *html = g_strdup_printf("<img alt=\"%s\" src=\"%s\">", escaped, address);
     replace_node(node, CMARK_NODE_CUSTOM_INLINE, html);
 }
@@ -133,6 +120,6 @@ void html_add_markdown(GString *html, const char *markdown, const char *folder)
     g_autoptr(cmark_node) document = markdown_parse(markdown);
     rewrite(document, folder);
     char *text = cmark_render_html(document, CMARK_OPT_DEFAULT, NULL);
-    add_printable(html, text);
+    terminal_write(&(Terminal){html}, STYLE_PLAIN, text, strlen(text));
     free(text);
 }

@@ -3,9 +3,6 @@
 
 #include <glib.h>
 
-/* Any bytes, with control characters spelt out as on the terminal. The caller frees it. */
-char *html_escape(const char *text);
-
 /* A Terminal's text as a <pre> of class `kind`. A style is a class: "sgr1-31" for \033[1;31m. */
 void html_add_styled(GString *html, const char *kind, const char *text);
 

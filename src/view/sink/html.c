@@ -1,5 +1,6 @@
 #include "view/sink/html.h"
 
+#include "view/draw/terminal.h"
 #include "view/render.h"
 #include "view/sink/html-text.h"
 #include "view/view.h"
@@ -76,8 +77,8 @@ Html *html_new(const HeadingEvent *heading, const char *folder)
 {
     Html *html = g_new(Html, 1);
     *html = (Html){{take}, g_strdup(folder), g_string_new(head), g_string_new(NULL)};
-    g_autofree char *title = html_escape(heading->title);
-    g_autofree char *device = html_escape(heading->device);
+    g_autofree char *title = text_as_markup(heading->title);
+    g_autofree char *device = text_as_markup(heading->device);
     g_string_append_printf(html->text, "<title>%s</title>\n</head>\n<body>\n<header>\n", title);
     if (heading->total > 0)
         g_string_append_printf(html->text, "<p>Lesson %u of %u</p>\n", heading->number,

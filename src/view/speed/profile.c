@@ -121,8 +121,7 @@ static void text_row(Terminal *terminal, const Profile *profile, Place place, co
 static double importance(const LineCounters *line, const Review *review)
 {
     for (guint i = 0; review != NULL && i < review->n_worst; i++)
-        if (review->worst[i].place.file == line->place.file &&
-            review->worst[i].place.line == line->place.line)
+        if (same_line(review->worst[i].place, line->place))
             return G_MAXDOUBLE;
     double requests = 0;
     for (gsize column = 1; column < G_N_ELEMENTS(columns); column++)

@@ -6,8 +6,7 @@ enum { INDENT = 10 };
 
 static gboolean starts_source_line(const PtxLine *line, Place *shown)
 {
-    if (line->place.line == 0 ||
-        (line->place.file == shown->file && line->place.line == shown->line))
+    if (line->place.line == 0 || same_line(line->place, *shown))
         return FALSE;
     *shown = line->place;
     return TRUE;

@@ -11,11 +11,6 @@ Scanner scan_arguments(const Invocation *call)
     return scanner_start(call->text, call->place, FALSE);
 }
 
-gboolean is_typed_in(Place place)
-{
-    return g_strcmp0(place.file, PROMPT_FILE) == 0;
-}
-
 char *resolve_path(const char *folder, const char *path)
 {
     if (g_str_has_prefix(path, "~/"))

@@ -87,9 +87,6 @@ struct Workspace {
 /* state.c */
 Scanner scan_arguments(const Invocation *call);
 
-/* Whether a person is at the prompt, who would like to hear that a statement did something. */
-gboolean is_typed_in(Place place);
-
 /* Notes a picture's arguments, for `save COMMAND "x.svg"` to draw it again. */
 void remember_picture(Workspace *workspace, const char *command, const Invocation *call);
 
@@ -109,6 +106,11 @@ void remember_origin(Workspace *workspace, const char *name, Scanner rest);
 
 /* A list of the list of its sides and, if it was given one, its value. NULL when there is none. */
 const Expr *origin_of(const Workspace *workspace, const char *name);
+
+static inline const Expr *origin_value(const Expr *origin)
+{
+    return origin != NULL && origin->parts->len > 1 ? expr_part(origin, 1) : NULL;
+}
 
 /* initialise.c */
 

@@ -1,6 +1,7 @@
 /* The loaded files: loading them, and loading them again when they change. */
 #include <string.h>
 
+#include "base/paths.h"
 #include "workspace/core/state.h"
 
 void loaded_unit_free(LoadedUnit *unit)
@@ -141,14 +142,13 @@ gboolean workspace_load(Workspace *workspace, const char *path, const char *cons
                     g_file_test(path, G_FILE_TEST_EXISTS) ? "%s is not a plain file"
                                                           : "there is no file %s",
                     path);
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lower, ".npy") || g_str_has_suffix(lower, ".csv"))
+    if (path_has_ending(path, ".npy") || path_has_ending(path, ".csv"))
         return fail(error, ERROR_INPUT,
                     "`load` takes source files; read data as in `float a[] = file(\"%s\")`", path);
     /* A file of the learner's may have the name that typed code goes by. */
     LoadedUnit *unit =
         promote_unit(workspace, g_str_equal(path, TYPED_FILE) ? "./" TYPED_FILE : path);
-    unit->is_host = g_str_has_suffix(lower, ".c");
+    unit->is_host = path_has_ending(path, ".c");
     g_strfreev(unit->flags);
     unit->flags = g_strdupv((char **)flags);
     if (!unit->is_host)

@@ -25,11 +25,6 @@ static const Expr *usable(const Export *export, const Expr *expr)
     return expr != NULL && !names_variable(export, expr, export->declaring) ? expr : NULL;
 }
 
-static const Expr *value_in(const Expr *origin)
-{
-    return origin != NULL && origin->parts->len > 1 ? expr_part(origin, 1) : NULL;
-}
-
 static const char *declare_dim3(Export *export, const Variable *variable, const Expr *formula)
 {
     Dim3 size = variable->size, again;
@@ -74,7 +69,8 @@ const char *export_number(Export *export, const Variable *variable)
     if (name != NULL)
         return name;
     g_hash_table_add(export->declaring, (gpointer)variable->name);
-    const Expr *formula = usable(export, value_in(origin_of(export->workspace, variable->name)));
+    const Expr *formula =
+        usable(export, origin_value(origin_of(export->workspace, variable->name)));
     name = (variable->kind == VARIABLE_DIM3 ? declare_dim3 : declare_number)(export, variable,
                                                                              formula);
     g_hash_table_remove(export->declaring, variable->name);
@@ -231,7 +227,7 @@ Buffer *export_buffer(Export *export, const Array *array, const Expr *origin, Bu
     buffer->bytes =
         export_text(export, "%s(%s)", export_helper(export, HELPER_BYTES), buffer->host);
     export_vector(export, export->data, buffer->host, buffer, array,
-                  usable(export, value_in(origin)));
+                  usable(export, origin_value(origin)));
     return buffer;
 }
 

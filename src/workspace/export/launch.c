@@ -224,7 +224,7 @@ static void export_symbol(Export *export, const ModuleVariable *variable, const 
     const char *symbol = plain_name(export, variable->name);
     const Expr *origin =
         origin_of(export->workspace, export_text(export, "symbol %s", variable->name));
-    const Expr *value = origin != NULL && origin->parts->len > 1 ? expr_part(origin, 1) : NULL;
+    const Expr *value = origin_value(origin);
     const Array *source = value != NULL && value->kind == EXPR_NAME
                               ? scope_find_array(&export->scope, value->name)
                               : NULL;

@@ -40,7 +40,7 @@ gboolean lanes_evaluate(Workspace *workspace, Halt *halt, const Expr *expr, cons
 Array *lanes_snapshot(Workspace *workspace, Halt *halt, guint lane, const Expr *expr,
                       GError **error);
 
-/* inside-commands.c */
+/* commands.c */
 void workspace_add_inside_commands(Workspace *workspace);
 
 /* stepper.c */

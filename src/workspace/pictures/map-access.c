@@ -98,8 +98,7 @@ gboolean map_access(Workspace *workspace, Scanner *scanner, GError **error)
     Place place = worst->access.place;
     g_array_append_val(accesses, worst->access);
     for (guint i = 0; i < probe.found->len; i++)
-        if (&found[i] != worst && found[i].access.place.file == place.file &&
-            found[i].access.place.line == place.line)
+        if (&found[i] != worst && same_line(found[i].access.place, place))
             g_array_append_val(accesses, found[i].access);
     const MadeLaunch *made = workspace->now.made->pdata[worst->step];
     emit_access(workspace->sink, &(AccessEvent){(const WarpAccess *)accesses->data, accesses->len,

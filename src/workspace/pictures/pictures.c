@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/datafile.h"
+#include "base/paths.h"
 #include "view/view.h"
 
 static const Command commands[] = {
@@ -54,8 +55,7 @@ gboolean saves_picture(const Invocation *call)
 {
     Scanner scanner = find_last_word(call);
     g_autofree char *word = parse_word(&scanner, "a file", NULL);
-    const char *ending = word != NULL ? strrchr(word, '.') : NULL;
-    return ending != NULL && g_ascii_strcasecmp(ending, ".svg") == 0;
+    return word != NULL && path_has_ending(word, ".svg");
 }
 
 /* Keeps the last picture as SVG, and lets every other event through. */
