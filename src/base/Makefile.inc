@@ -12,14 +12,15 @@ libcudalearn_a_SOURCES += \
 	src/base/element.c src/base/element.h \
 	src/base/error.c src/base/error.h \
 	src/base/geometry.c src/base/geometry.h \
-	src/base/half.c src/base/half.h \
 	src/base/interrupt.c src/base/interrupt.h \
 	src/base/launch.c src/base/launch.h \
+	src/base/narrow-float.c src/base/narrow-float.h \
 	src/base/pages.c src/base/pages.h \
 	src/base/patch.c src/base/patch.h \
 	src/base/paths.c src/base/paths.h \
 	src/base/properties.h \
 	src/base/quota.c src/base/quota.h \
+	src/base/record.c src/base/record.h \
 	src/base/scratch.c src/base/scratch.h \
 	src/base/source.c src/base/source.h \
 	src/base/spinlock.h \

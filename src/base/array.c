@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 #include "base/pages.h"
+#include "base/record.h"
 
 /* The windows below this one cover the host's addresses. */
 enum { FIRST_WINDOW = 1 << (48 - ARRAY_WINDOW_BITS) };
 
-/* A NaN as a float, and twice over as a double. Its upper half is a NaN as a half. */
+/* A NaN as a float, and twice over as a double. Its upper half is a NaN in 16 bits. */
 #define POISON 0xfff5deadu
 
 /* In words. A loop of a fixed length is one that every compiler vectorises. */
@@ -36,13 +37,16 @@ static void array_clear(gpointer pointer)
     pages_free(array->data, array->bytes);
     g_free(array->defined);
     g_clear_pointer(&array->pointers, g_array_unref);
+    g_clear_pointer(&array->record, record_unref);
+    g_clear_pointer(&array->whole, array_unref);
 }
 
-static Array *allocate(const char *name, ElementType type, int rank, const gsize *shape,
-                       GError **error)
+Array *array_new_at(const char *name, ElementType type, int rank, const gsize *shape,
+                    guint64 address, GError **error)
 {
     g_autoptr(Array) array = g_atomic_rc_box_new0(Array);
-    *array = (Array){.name = g_strdup(name), .type = type, .rank = rank, .count = 1};
+    *array =
+        (Array){.name = g_strdup(name), .type = type, .rank = rank, .count = 1, .address = address};
     for (int axis = 0; axis < rank; axis++) {
         array->shape[axis] = shape[axis];
         if (!g_size_checked_mul(&array->count, array->count, shape[axis]) ||
@@ -63,10 +67,26 @@ static Array *allocate(const char *name, ElementType type, int rank, const gsize
 
 Array *array_new(const char *name, ElementType type, int rank, const gsize *shape, GError **error)
 {
-    Array *array = allocate(name, type, rank, shape, error);
-    if (array != NULL)
-        array->address = next_address();
+    return array_new_at(name, type, rank, shape, next_address(), error);
+}
+
+static Array *allocate_like(const Array *form, guint64 address, GError **error)
+{
+    Array *array = array_new_at(form->name, form->type, form->rank, form->shape, address, error);
+    if (array != NULL && form->record != NULL) {
+        array->record = record_ref(form->record);
+        array->record_bytes = form->record->type->size;
+    }
+    if (array != NULL && form->whole != NULL) {
+        array->whole = array_ref(form->whole);
+        array->field = form->field;
+    }
     return array;
+}
+
+Array *array_new_like(const Array *form, GError **error)
+{
+    return allocate_like(form, next_address(), error);
 }
 
 Array *array_ref(Array *array)
@@ -81,11 +101,10 @@ void array_unref(Array *array)
 
 Array *array_copy(const Array *array, GError **error)
 {
-    Array *copy = allocate(array->name, array->type, array->rank, array->shape, error);
+    Array *copy = allocate_like(array, array->address, error);
     if (copy == NULL)
         return NULL;
     copy->symbol = g_strdup(array->symbol);
-    copy->address = array->address;
     array_assign(copy, array);
     return copy;
 }
@@ -100,9 +119,16 @@ void array_assign(Array *array, const Array *from)
         array->pointers = g_array_copy(from->pointers);
 }
 
+static guint32 poison_word(ElementType type)
+{
+    return element_is_fp8(type)     ? G_MAXUINT32
+           : element_size(type) < 4 ? (POISON >> 16) * 0x10001
+                                    : POISON;
+}
+
 void array_poison(Array *array)
 {
-    guint32 pattern = element_size(array->type) < 4 ? (POISON >> 16) * 0x10001 : POISON;
+    guint32 pattern = poison_word(array->type);
     guint32 run[RUN];
     for (int k = 0; k < RUN; k++)
         run[k] = pattern;
@@ -132,7 +158,7 @@ gboolean array_element_defined(const Array *array, gsize index)
 gboolean array_still_unset(const Array *array, gsize index)
 {
     gsize size = element_size(array->type);
-    guint32 pattern = size < 4 ? POISON >> 16 : POISON;
+    guint32 pattern = poison_word(array->type);
     gsize skip = size == 1 ? index % 2 : 0;
     return !array_element_defined(array, index) &&
            memcmp(array->data + index * size, (const guint8 *)&pattern + skip, MIN(size, 4)) == 0;

@@ -7,12 +7,16 @@
 
 #include "base/element.h"
 
-enum { ARRAY_MAX_RANK = 3, ARRAY_WINDOW_BITS = 37 };
+enum { ARRAY_MAX_RANK = 6, ARRAY_WINDOW_BITS = 37 };
 
 /* The simulator holds offsets into an array in 32 bits. */
 #define ARRAY_MAX_BYTES ((gsize)1 << 31)
 
-typedef struct {
+/* See base/record.h. */
+typedef struct RecordType RecordType;
+typedef struct RecordField RecordField;
+
+typedef struct Array {
     char *name;
     char *symbol; /* a module's variable: its name in the PTX; otherwise NULL */
     ElementType type;
@@ -22,12 +26,22 @@ typedef struct {
     gsize record_bytes; /* the size of the struct that kernels treat its elements as; 0 if none */
     guint64 address;
     guint8 *data;
-    guint8 *defined;  /* a bit for each byte that has been written; NULL when all have */
-    GArray *pointers; /* gsize offsets of the addresses stored in `data`; NULL when none */
+    guint8 *defined;     /* a bit for each byte that has been written; NULL when all have */
+    GArray *pointers;    /* gsize offsets of the addresses stored in `data`; NULL when none */
+    RecordType *record;  /* the structs that the learner declared it to hold; NULL for numbers */
+    struct Array *whole; /* the array of structs that it is a copy of one field of; or NULL */
+    const RecordField *field; /* that field */
 } Array;
 
 /* A zeroed, fully defined array, counted by reference. Fails past ARRAY_MAX_BYTES. */
 Array *array_new(const char *name, ElementType type, int rank, const gsize *shape, GError **error);
+
+/* The same, with no address window of its own. It stands for the array at `address`. */
+Array *array_new_at(const char *name, ElementType type, int rank, const gsize *shape,
+                    guint64 address, GError **error);
+
+/* The same as array_new, with the name, type, shape and structs of `form`. */
+Array *array_new_like(const Array *form, GError **error);
 Array *array_ref(Array *array);
 void array_unref(Array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_unref)

@@ -27,6 +27,8 @@ void output_free(Output *output)
     array_unref(output->device);
     array_unref(output->before);
     g_clear_pointer(&output->host, array_unref);
+    if (output->field_writers != NULL)
+        output->field_writers->free(output->field_writers);
     g_free(output->explanation);
     g_free(output);
 }

@@ -37,6 +37,7 @@ typedef struct {
     Array *device, *before;
     Array *host;             /* NULL when no reference is set */
     const WriteMap *writers; /* NULL when they are unknown, or `untouched` */
+    WriteMap *field_writers; /* owns `writers` if the arrays are one field of some structs */
     gboolean untouched;      /* it is known that no thread wrote to it */
     Dim3 grid, block;        /* of the launch that wrote it */
     Tolerance tolerance;

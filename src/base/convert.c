@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/half.h"
+#include "base/narrow-float.h"
+#include "base/record.h"
 
 /* A loop of a fixed length is one that every compiler vectorises. */
 enum { RUN = 64 };
@@ -53,21 +54,44 @@ static void (*const converters[ELEMENT_TYPE_COUNT][ELEMENT_TYPE_COUNT])(void *, 
 #undef X
 };
 
-/* A half goes by way of a double. */
+/* The type of the same size that has the converters for `type`. */
+static ElementType stored_as(ElementType type)
+{
+    return type == ELEMENT_SCHAR ? ELEMENT_CHAR : type == ELEMENT_BOOL ? ELEMENT_UCHAR : type;
+}
+
+static void widen_run(double *wide, ElementType from, const void *in)
+{
+    if (!element_is_narrow(from))
+        converters[stored_as(from)][ELEMENT_DOUBLE](wide, in);
+    else if (element_is_fp8(from))
+        for (int k = 0; k < RUN; k++)
+            wide[k] = narrow_to_double(from, ((const guint8 *)in)[k]);
+    else
+        for (int k = 0; k < RUN; k++)
+            wide[k] = narrow_to_double(from, ((const guint16 *)in)[k]);
+}
+
+/* A narrow type, and a conversion to bool, go by way of a double. */
 static void convert_run(ElementType to, void *out, ElementType from, const void *in)
 {
-    double wide[RUN];
-    if (from == ELEMENT_HALF) {
-        for (int k = 0; k < RUN; k++)
-            wide[k] = half_to_double(((const guint16 *)in)[k]);
-        converters[ELEMENT_DOUBLE][to](out, wide);
-    } else if (to == ELEMENT_HALF) {
-        converters[from][ELEMENT_DOUBLE](wide, in);
-        for (int k = 0; k < RUN; k++)
-            ((guint16 *)out)[k] = half_from_double(wide[k]);
-    } else {
-        converters[from][to](out, in);
+    if (!element_is_narrow(from) && !element_is_narrow(to) && to != ELEMENT_BOOL) {
+        converters[stored_as(from)][stored_as(to)](out, in);
+        return;
     }
+    double wide[RUN];
+    widen_run(wide, from, in);
+    if (to == ELEMENT_BOOL)
+        for (int k = 0; k < RUN; k++)
+            ((guint8 *)out)[k] = wide[k] != 0;
+    else if (!element_is_narrow(to))
+        converters[ELEMENT_DOUBLE][stored_as(to)](out, wide);
+    else if (element_is_fp8(to))
+        for (int k = 0; k < RUN; k++)
+            ((guint8 *)out)[k] = (guint8)narrow_from_double(to, wide[k]);
+    else
+        for (int k = 0; k < RUN; k++)
+            ((guint16 *)out)[k] = (guint16)narrow_from_double(to, wide[k]);
 }
 
 void convert_elements(ElementType to, void *out, ElementType from, const void *in, gsize count)
@@ -115,6 +139,8 @@ Scalar scalar_from_int(int value)
 
 Scalar scalar_convert(Scalar value, ElementType type)
 {
+    if (element_is_narrow(type) && type != value.type)
+        return (Scalar){type, narrow_from_double(type, scalar_to_double(value))};
     Scalar converted = {.type = type};
     convert_elements(type, &converted.bytes, value.type, &value.bytes, 1);
     return converted;
@@ -128,8 +154,8 @@ double scalar_to_double(Scalar value)
         memcpy(&single, &value.bytes, sizeof single);
         return single;
     }
-    if (value.type == ELEMENT_HALF)
-        return half_to_double((guint16)value.bytes);
+    if (element_is_narrow(value.type))
+        return narrow_to_double(value.type, (guint)value.bytes);
     if (value.type == ELEMENT_DOUBLE) {
         memcpy(&real, &value.bytes, sizeof real);
         return real;
@@ -168,12 +194,12 @@ static char *format_real(Scalar value, int digits)
 {
     double real = scalar_to_double(value);
     char text[G_ASCII_DTOSTR_BUF_SIZE], format[16];
-    if (isnan(real))
-        return g_strdup("nan");
+    if (!isfinite(real))
+        return g_strdup(isnan(real) ? "nan" : real > 0 ? "inf" : "-inf");
     if (real == floor(real) && fabs(real) < 1e10)
         return g_strdup(g_ascii_formatd(text, sizeof text, "%.0f", real));
     /* %g drops trailing zeros, so the search may start at the digits that the type always holds. */
-    int tried = value.type == ELEMENT_HALF ? 3 : value.type == ELEMENT_FLOAT ? 6 : 15;
+    int tried = element_is_narrow(value.type) ? 3 : value.type == ELEMENT_FLOAT ? 6 : 15;
     int most = digits > 0 ? digits : 17;
     for (tried = MIN(tried, most);; tried++) {
         g_snprintf(format, sizeof format, "%%.%dg", tried);
@@ -192,29 +218,64 @@ char *scalar_format(Scalar value, int digits)
     return g_strdup_printf("%" G_GINT64_FORMAT, scalar_to_integer(value));
 }
 
+char *array_describe_subscripts(const Array *array, int axes, gsize index)
+{
+    GString *text = g_string_new(NULL);
+    for (int axis = axes; axis-- > 0; index /= array->shape[axis]) {
+        g_autofree char *subscript = g_strdup_printf("[%zu]", index % array->shape[axis]);
+        g_string_prepend(text, subscript);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Appends the way to element `index` of a field, or with G_MAXSIZE its sizes. */
+static void append_field(GString *text, const RecordField *field, gsize index)
+{
+    gsize stride = field->count;
+    const gsize *side = field->shape;
+    for (const char *at = field->pattern; *at != '\0'; at++) {
+        g_string_append_c(text, *at);
+        if (*at != '[')
+            continue;
+        stride /= *side;
+        g_string_append_printf(text, "%zu", index == G_MAXSIZE ? *side : index / stride % *side);
+        side++;
+    }
+}
+
 char *array_describe_element(const Array *array, gsize index)
 {
-    GString *text = g_string_new(array->name);
-    gsize stride = array->count;
-    for (int axis = 0; axis < array->rank; axis++) {
-        stride /= array->shape[axis];
-        g_string_append_printf(text, "[%zu]", index / stride % array->shape[axis]);
+    const Array *whole = array_whole(array);
+    const RecordField *field = array->field;
+    gsize outer = field != NULL ? index / field->count : index;
+    if (array->record != NULL) {
+        outer = index / array->shape[array->rank - 1];
+        field = record_field_at(array->record, index * element_size(array->type), &index);
     }
+    g_autofree char *subscripts = array_describe_subscripts(whole, array_axes(whole), outer);
+    GString *text = g_string_append(g_string_new(whole->name), subscripts);
+    if (field != NULL)
+        append_field(text, field, index);
     return g_string_free(text, FALSE);
 }
 
 char *array_describe(const Array *array)
 {
+    const Array *whole = array_whole(array);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s", element_name(array->type), array->name);
-    for (int axis = 0; axis < array->rank; axis++)
-        g_string_append_printf(text, "[%zu]", array->shape[axis]);
+    g_string_printf(text, "%s %s", array_type_name(array), whole->name);
+    for (int axis = 0; axis < array_axes(whole); axis++)
+        g_string_append_printf(text, "[%zu]", whole->shape[axis]);
+    if (array->field != NULL)
+        append_field(text, array->field, G_MAXSIZE);
     return g_string_free(text, FALSE);
 }
 
 gboolean scalar_fits(Scalar value, Scalar kept)
 {
     double real = scalar_to_double(value), result = scalar_to_double(kept);
+    if (element_is_fp8(kept.type) && (isinf(real) || narrow_overflows(kept.type, real)))
+        return real == result;
     if (element_is_floating(kept.type))
         return isfinite(result) || !isfinite(real);
     /* The largest 64-bit integers round up to the first double that is too large. */

@@ -32,8 +32,11 @@ void array_set(Array *array, gsize index, Scalar value);
  * to that many. The caller frees it. */
 char *scalar_format(Scalar value, int digits);
 
-/* "a[5]" or "m[1][2]" for a flat index. The caller frees it. */
+/* "a[5]", "m[1][2]" or "p[3].x" for a flat index. The caller frees it. */
 char *array_describe_element(const Array *array, gsize index);
+
+/* "[1][2]" for a flat index over only the first `axes` axes. The caller frees it. */
+char *array_describe_subscripts(const Array *array, int axes, gsize index);
 
 /* "float m[20][50]". The caller frees it. */
 char *array_describe(const Array *array);

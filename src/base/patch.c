@@ -28,8 +28,11 @@ static void append_range(GString *text, gsize first, gsize count)
 char *patch_describe(const Patch *patch)
 {
     GString *text = g_string_new(patch->array->name);
-    if (!patch->is_line && patch->height * patch->width * patch->channels < patch->array->count)
-        g_string_append_printf(text, "[%zu]", patch->origin / (patch->height * patch->width));
+    if (!patch->is_line && patch->height * patch->width * patch->channels < patch->array->count) {
+        g_autofree char *plane = array_describe_subscripts(
+            patch->array, patch->array->rank - 2, patch->origin / (patch->height * patch->width));
+        g_string_append(text, plane);
+    }
     if (patch->rows < patch->height || (!patch->is_line && patch->columns < patch->width))
         append_range(text, patch->top, patch->rows);
     if (patch->columns < patch->width)

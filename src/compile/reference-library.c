@@ -127,14 +127,14 @@ const char *const *host_library_functions(HostLibrary *library)
     return library->functions;
 }
 
-/* C has no portable half, so a reference may hold its bits in an unsigned short. */
+/* C has no narrow floating-point types, so a reference may hold their bits in integers. */
 static gboolean may_point_to(const HostParameter *parameter, ElementType type)
 {
     if (parameter->target == CTYPE_BOOL)
         return element_size(type) == 1;
     if (parameter->target == CTYPE_NUMBER)
-        return parameter->element == type ||
-               (type == ELEMENT_HALF && parameter->element == ELEMENT_USHORT);
+        return elements_alike(parameter->element, type) ||
+               (element_is_narrow(type) && parameter->element == element_bits_type(type));
     return parameter->target == CTYPE_VOID || parameter->target == CTYPE_STRUCT;
 }
 

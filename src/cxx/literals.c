@@ -75,12 +75,17 @@ gboolean cxx_element_named(const char *word, gsize length, ElementType *element)
         const char *name;
         ElementType element;
     } names[] = {
-        {"int8_t", ELEMENT_CHAR},   {"uint8_t", ELEMENT_UCHAR},   {"uchar", ELEMENT_UCHAR},
-        {"int16_t", ELEMENT_SHORT}, {"uint16_t", ELEMENT_USHORT}, {"ushort", ELEMENT_USHORT},
-        {"int32_t", ELEMENT_INT},   {"uint32_t", ELEMENT_UINT},   {"uint", ELEMENT_UINT},
-        {"int64_t", ELEMENT_LLONG}, {"uint64_t", ELEMENT_ULLONG}, {"size_t", ELEMENT_ULLONG},
-        {"half", ELEMENT_HALF},     {"__half", ELEMENT_HALF},     {"float", ELEMENT_FLOAT},
-        {"double", ELEMENT_DOUBLE},
+        {"int8_t", ELEMENT_SCHAR},       {"uint8_t", ELEMENT_UCHAR},
+        {"uchar", ELEMENT_UCHAR},        {"int16_t", ELEMENT_SHORT},
+        {"uint16_t", ELEMENT_USHORT},    {"ushort", ELEMENT_USHORT},
+        {"int32_t", ELEMENT_INT},        {"uint32_t", ELEMENT_UINT},
+        {"uint", ELEMENT_UINT},          {"int64_t", ELEMENT_LLONG},
+        {"uint64_t", ELEMENT_ULLONG},    {"size_t", ELEMENT_ULLONG},
+        {"half", ELEMENT_HALF},          {"__half", ELEMENT_HALF},
+        {"float", ELEMENT_FLOAT},        {"double", ELEMENT_DOUBLE},
+        {"__nv_bfloat16", ELEMENT_BF16}, {"nv_bfloat16", ELEMENT_BF16},
+        {"__nv_fp8_e4m3", ELEMENT_E4M3}, {"__nv_fp8_e5m2", ELEMENT_E5M2},
+        {"bool", ELEMENT_BOOL},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         if (strncmp(names[i].name, word, length) == 0 && names[i].name[length] == '\0') {

@@ -48,7 +48,7 @@ const Type *cxx_array_of(Evaluator *evaluator, const Type *element, gsize length
 
 static const Type *basic_type(Evaluator *evaluator, const char *word, gboolean is_unsigned)
 {
-    static const Type boolean = {{CTYPE_BOOL, "bool", 1, .element = ELEMENT_UCHAR}, 1};
+    static const Type boolean = {{CTYPE_BOOL, "bool", 1, .element = ELEMENT_BOOL}, 1};
     static const Type nothing = {{CTYPE_VOID, "void"}};
     ElementType element = g_str_equal(word, "char")    ? ELEMENT_CHAR
                           : g_str_equal(word, "short") ? ELEMENT_SHORT
@@ -60,8 +60,8 @@ static const Type *basic_type(Evaluator *evaluator, const char *word, gboolean i
     if (element != ELEMENT_TYPE_COUNT)
         return number(evaluator, element + is_unsigned);
     if (cxx_element_named(word, strlen(word), &element))
-        return number(evaluator, element);
-    return g_str_equal(word, "bool") ? &boolean : g_str_equal(word, "void") ? &nothing : &unknown;
+        return element == ELEMENT_BOOL ? &boolean : number(evaluator, element);
+    return g_str_equal(word, "void") ? &nothing : &unknown;
 }
 
 /* A type of the standard library's or the toolkit's: size_t, half, float4, uchar3. */

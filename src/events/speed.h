@@ -10,6 +10,7 @@ typedef struct {
     Dim3 grid, block;
     guint32 shared_bytes;
     double seconds;
+    const char *iteration; /* in a `for` loop, its variables: "k = 4, j = 2"; interned; or NULL */
 } GroupMember;
 
 #define BOTTLENECKS(X)                      \

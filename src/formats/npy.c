@@ -10,8 +10,8 @@
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, MOST_AXES = 64, LONGEST_HEADER = 1 << 20, BATCH = 4096 };
 
-static const char *const type_codes[ELEMENT_TYPE_COUNT] = {"i1", "u1", "i2", "u2", "i4", "u4",
-                                                           "i8", "u8", "f2", "f4", "f8"};
+static const char *const type_codes[ELEMENT_TYPE_COUNT] = {
+    "i1", "u1", "i1", "b1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "V1", "V1", "f4", "f8"};
 
 typedef struct {
     const char *path;
@@ -40,7 +40,7 @@ static gboolean parse_type(Npy *npy, const char *value, GError **error)
     value += strspn(value, "<>|=");
     g_autofree char *code = g_strndup(value, strcspn(value, "'\""));
     for (ElementType type = 0; type < ELEMENT_TYPE_COUNT; type++) {
-        if (strcmp(strcmp(code, "b1") == 0 ? "u1" : code, type_codes[type]) == 0) {
+        if (strcmp(code, type_codes[type]) == 0) {
             npy->type = type;
             return TRUE;
         }

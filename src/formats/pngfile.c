@@ -104,9 +104,9 @@ static gboolean fill_array(Array *array, const Reader *reader, GError **error)
     gsize channels = array_channels(array), size = element_size(array->type);
     gboolean is_floating = element_is_floating(array->type);
     double step = reader->is_deep && !is_floating && size > 1 ? 1 : G_MAXUINT16 / (double)WHITE;
-    double largest = array->type == ELEMENT_CHAR    ? G_MAXINT8
-                     : array->type == ELEMENT_SHORT ? G_MAXINT16
-                                                    : G_MAXUINT16;
+    double largest = size == 1 && element_is_signed(array->type) ? G_MAXINT8
+                     : array->type == ELEMENT_SHORT              ? G_MAXINT16
+                                                                 : G_MAXUINT16;
     double reals[PATCH_RUN];
     for (gsize first = 0; first < array->count; first += PATCH_RUN) {
         gsize count = MIN(array->count - first, PATCH_RUN);

@@ -68,15 +68,10 @@ static Node *convert(Builder *builder, Node *node, ElementType type)
     return add_input(node_new(builder, NODE_CONVERT, type, node->place), node);
 }
 
-static ElementType promoted(ElementType type)
-{
-    return type == ELEMENT_HALF ? ELEMENT_FLOAT : MAX(type, ELEMENT_INT);
-}
-
 /* The types are listed in the order of C's usual arithmetic conversions. */
 static ElementType common_type(const Node *one, const Node *other)
 {
-    return MAX(promoted(one->type), promoted(other->type));
+    return MAX(element_promoted(one->type), element_promoted(other->type));
 }
 
 static Node *apply(Builder *builder, Operator op, Node *left, Node *right, Place place)
@@ -89,7 +84,7 @@ static Node *apply(Builder *builder, Operator op, Node *left, Node *right, Place
                       element_name(type),
                       op == OPERATOR_REMAINDER ? "; fmod(x, y) takes floats" : "");
     if (op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT)
-        type = promoted(left->type);
+        type = element_promoted(left->type);
     gboolean compares = op >= OPERATOR_LESS && op <= OPERATOR_UNEQUAL;
     Node *node = node_new(builder, NODE_OPERATOR, compares ? ELEMENT_INT : type, place);
     node->op = op;
@@ -144,7 +139,8 @@ static Node *build_position(Builder *builder, const Expr *expr)
         return node;
     }
     gsize stride = 1;
-    for (int k = 0; target != NULL && target->rank > 1 && k < MIN(target->rank, ARRAY_MAX_RANK);
+    for (int k = 0;
+         target != NULL && target->rank > 1 && k < MIN(target->rank, (int)G_N_ELEMENTS(names));
          k++) {
         gsize length = target->shape[target->rank - 1 - k];
         if (g_str_equal(expr->name, names[k])) {

@@ -99,6 +99,8 @@ gboolean parse_type(Scanner *scanner, ElementType *type, GError **error)
     *type = chars ? ELEMENT_CHAR : shorts ? ELEMENT_SHORT : longs ? ELEMENT_LLONG : ELEMENT_INT;
     /* Each unsigned type follows its signed one. */
     *type += is_unsigned;
+    if (*type == ELEMENT_CHAR && signs > 0)
+        *type = ELEMENT_SCHAR;
     return TRUE;
 }
 

@@ -77,7 +77,7 @@ gboolean region_info_find(const RegionInfo *region_info, const gint64 *subscript
     gint64 total = (gint64)(region_info->bytes / shape->element_bytes), index = 0;
     if (count != (guint)shape->rank && count != 1 && (count != 0 || total != 1))
         return fail(error, ERROR_INPUT, "name one element of %s, as in %s%.*s", region_info->name,
-                    region_info->name, 3 * shape->rank, "[0][0][0]");
+                    region_info->name, 3 * shape->rank, "[0][0][0][0][0][0]");
     for (guint axis = 0; axis < count; axis++) {
         gint64 side = count == 1 ? total : (gint64)shape->sides[axis];
         if (subscripts[axis] < 0 || subscripts[axis] >= side)

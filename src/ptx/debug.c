@@ -107,16 +107,12 @@ static void describe_number(const DwarfEntry *entry, CType *type)
                          entry->encoding != DW_ATE_unsigned_char && entry->encoding != DW_ATE_UTF;
     if (entry->encoding == DW_ATE_boolean) {
         type->kind = CTYPE_BOOL;
-        type->element = ELEMENT_UCHAR;
-        return;
+        type->element = ELEMENT_BOOL;
+    } else if (element_plain(type->size, floating, is_signed, &type->element)) {
+        type->kind = CTYPE_NUMBER;
     }
-    for (ElementType element = 0; element < ELEMENT_TYPE_COUNT; element++) {
-        if (element_size(element) == type->size && element_is_floating(element) == floating &&
-            element_is_signed(element) == is_signed) {
-            type->kind = CTYPE_NUMBER;
-            type->element = element;
-        }
-    }
+    if (type->kind == CTYPE_NUMBER && g_str_equal(type->name, element_name(ELEMENT_SCHAR)))
+        type->element = ELEMENT_SCHAR;
 }
 
 static void describe_array(DebugInfo *debug, const DwarfEntry *range, const CType *element,
@@ -151,8 +147,9 @@ static const char *type_name(DebugInfo *debug, const DwarfEntry *entry)
 
 static void describe_struct(DebugInfo *debug, const DwarfEntry *entry, CType *type)
 {
-    if (strcmp(type->name, "__half") == 0) {
-        *type = (CType){.kind = CTYPE_NUMBER, .name = "half", .size = 2, .element = ELEMENT_HALF};
+    ElementType narrow;
+    if (element_of_struct(type->name, &narrow) && type->size == element_size(narrow)) {
+        *type = (CType){CTYPE_NUMBER, element_name(narrow), type->size, .element = narrow};
         return;
     }
     type->kind = CTYPE_STRUCT;

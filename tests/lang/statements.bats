@@ -116,7 +116,7 @@ load ../support/script-helpers
         'int b[0]' 'at least 1, not 0' \
         'int b[2.5]' 'a whole number' \
         'int b[100000][100000]' 'at most 2 GiB' \
-        'int b[1][1][1][1]' 'at most 3 axes' \
+        'int b[1][1][1][1][1][1][1]' 'at most 6 axes' \
         'int b[2] = {1, 2, 3}' 'room for 2' \
         'int b[4] = a[i]' 'index 3 is outside int a[3]' \
         'int b[3] = unset[i]' 'unset[0] has no value yet' \

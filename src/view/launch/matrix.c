@@ -1,4 +1,4 @@
-/* The table of an array with two or three axes after a launch. */
+/* The table of an array with two or more axes after a launch. */
 #include <string.h>
 
 #include "base/convert.h"
@@ -78,9 +78,13 @@ static void text_title(Terminal *terminal, const Viewport *viewport)
 {
     g_autofree char *declaration = array_describe(viewport->output->device);
     terminal_print(terminal, STYLE_BOLD, "%s", declaration);
-    if (viewport->output->device->rank == 3)
-        terminal_print(terminal, STYLE_PLAIN, ", plane %zu",
-                       viewport->focus / (viewport->height * viewport->width));
+    const Array *array = viewport->output->device;
+    gsize plane = viewport->focus / (viewport->height * viewport->width);
+    g_autofree char *subscripts = array_describe_subscripts(array, array->rank - 2, plane);
+    if (array->rank == 3)
+        terminal_print(terminal, STYLE_PLAIN, ", plane %zu", plane);
+    else if (array->rank > 3)
+        terminal_print(terminal, STYLE_PLAIN, ", plane %s", subscripts);
     if (viewport->rows < viewport->height)
         terminal_print(terminal, STYLE_PLAIN, ", rows %zu..%zu", viewport->top,
                        viewport->top + viewport->rows - 1);

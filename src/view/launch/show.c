@@ -71,11 +71,7 @@ static Table *build_matrix(const ShowEvent *event, gsize columns)
     for (gsize row = 0; row < rows; row = next_row(table, event, row, rows)) {
         gsize line = box_index(event, row * width) / array->shape[array->rank - 1];
         table_add_row(table);
-        if (array->rank == 3)
-            table_add(table, STYLE_DIM, "[%zu][%zu]", line / array->shape[1],
-                      line % array->shape[1]);
-        else
-            table_add(table, STYLE_DIM, "[%zu]", line);
+        table_take(table, STYLE_DIM, array_describe_subscripts(array, array->rank - 1, line));
         for (gsize column = 0; column < columns; column++) {
             gboolean last = column + 1 == columns;
             if (last && columns < width)

@@ -22,8 +22,7 @@ const ModuleVariable *variable_named(const LoadedFile *loaded, const char *name)
 gboolean variable_form(const ModuleVariable *variable, Array *form)
 {
     const CType *element = innermost_type(variable->type);
-    *form = (Array){.name = (char *)variable->name,
-                    .type = element->kind == CTYPE_BOOL ? ELEMENT_UCHAR : element->element};
+    *form = (Array){.name = (char *)variable->name, .type = element->element};
     for (const CType *type = variable->type; type->kind == CTYPE_ARRAY; type = type->target) {
         if (form->rank < ARRAY_MAX_RANK)
             form->shape[form->rank++] = type->length;

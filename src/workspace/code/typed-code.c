@@ -245,7 +245,7 @@ static gboolean names_code(const GPtrArray *snippets, const char *name)
 gboolean share_with_code(Workspace *workspace, const Variable *constant, Place place,
                          GError **error)
 {
-    if (!isfinite(scalar_to_double(constant->number)) || constant->number.type == ELEMENT_HALF ||
+    if (!isfinite(scalar_to_double(constant->number)) || element_is_narrow(constant->number.type) ||
         names_code(workspace->typed_code->snippets, constant->name))
         return TRUE;
     g_autofree char *digits = scalar_format(constant->number, 0);

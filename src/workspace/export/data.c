@@ -147,7 +147,7 @@ static void write_loop(Export *export, GString *section, const char *name, const
     static const char *const subscripts[] = {"col", "row", "plane"};
     g_autoptr(GString) inner = g_string_new(NULL);
     const char *quotient = "i";
-    for (int k = 0, rank = buffer->array->rank; k < MIN(rank, ARRAY_MAX_RANK); k++) {
+    for (int k = 0, rank = buffer->array->rank; k < MIN(rank, (int)G_N_ELEMENTS(subscripts)); k++) {
         const char *side = buffer->sides[rank - 1 - k];
         if (context->used_subscript[k])
             export_line(inner, "    int %s = %s%s%s;", subscripts[k], quotient,

@@ -66,8 +66,8 @@ static gboolean add_selection(Workspace *workspace, Scanner *scanner, Plot *plot
     if (selection->patch.channels > 1)
         return fail(error, ERROR_INPUT, "%s is a colour picture; `image %s` shows it", name, name);
     return selection->patch.rows == 1 ||
-           fail(error, ERROR_INPUT, "a plot shows one row, such as %s[0]%s; `image %s` shows all",
-                name, selection->array->rank == 3 ? "[0]" : "", name);
+           fail(error, ERROR_INPUT, "a plot shows one row, such as %s%.*s; `image %s` shows all",
+                name, 3 * MAX(selection->array->rank - 1, 1), "[0][0][0][0][0]", name);
 }
 
 /* Each point is the least and the greatest of `step` elements. */

@@ -28,27 +28,43 @@ gboolean parse_integer(const Workspace *workspace, Scanner *scanner, const char 
            evaluate_integer(workspace->scope, expr, what, least, most, value, error);
 }
 
+/* The first `axes` subscripts choose a plane. Any that are left out count as 0. */
+static gboolean choose_plane(const Scope *scope, Patch *patch, const Expr *expr, guint axes,
+                             GError **error)
+{
+    const Array *array = patch->array;
+    gsize plane = 0;
+    gboolean is_single = TRUE;
+    for (guint axis = 0; axis < axes; axis++) {
+        gsize first = 0, count = 1;
+        if (expr != NULL && axis < expr->parts->len &&
+            !read_range(scope, expr_part(expr, axis), array->shape[axis], &first, &count, error))
+            return FALSE;
+        plane = plane * array->shape[axis] + first;
+        is_single &= count == 1;
+    }
+    patch->origin = plane * patch->height * patch->width;
+    g_autofree char *subscripts = array_describe_subscripts(array, (int)axes, plane);
+    return is_single || fail(error, ERROR_INPUT, "a picture shows one plane, such as %s%s",
+                             array->name, subscripts);
+}
+
 gboolean zoom_patch(const Scope *scope, Patch *patch, const Expr *expr, GError **error)
 {
-    gsize in_plane = patch->height * patch->width * patch->channels, plane = 0, n_planes = 1;
     struct {
         gsize length, *first, *count;
-    } axes[] = {{patch->array->count / in_plane, &plane, &n_planes},
-                {patch->height, &patch->top, &patch->rows},
-                {patch->width, &patch->left, &patch->columns}};
-    gboolean has_planes = patch->array->rank == 3 && patch->channels == 1;
-    guint axis = patch->is_line ? 2 : has_planes ? 0 : 1;
-    guint given = expr != NULL ? expr->parts->len : 0;
-    if (axis + given > G_N_ELEMENTS(axes))
+    } sides[] = {{patch->height, &patch->top, &patch->rows},
+                 {patch->width, &patch->left, &patch->columns}};
+    guint outer = patch->channels == 1 ? (guint)MAX(patch->array->rank - 2, 0) : 0;
+    guint most = outer + (patch->is_line ? 1 : 2), given = expr != NULL ? expr->parts->len : 0;
+    if (given > most)
         return fail_at(error, ERROR_INPUT, expr->place, "a picture of %s takes at most %u range%s",
-                       expr->name, 3 - axis, axis < 2 ? "s" : "");
-    for (guint i = 0; i < given; i++, axis++)
-        if (!read_range(scope, expr_part(expr, i), axes[axis].length, axes[axis].first,
-                        axes[axis].count, error))
+                       expr->name, most, most > 1 ? "s" : "");
+    for (guint i = outer, side = patch->is_line; i < given; i++, side++)
+        if (!read_range(scope, expr_part(expr, i), sides[side].length, sides[side].first,
+                        sides[side].count, error))
             return FALSE;
-    patch->origin = plane * in_plane;
-    return n_planes == 1 || fail(error, ERROR_INPUT, "a picture shows one plane, such as %s[%zu]",
-                                 patch->array->name, plane);
+    return choose_plane(scope, patch, expr, outer, error);
 }
 
 static Array *first_output(const Workspace *workspace, GError **error)

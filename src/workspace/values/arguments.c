@@ -50,7 +50,8 @@ static G_GNUC_PRINTF(4, 5) gboolean
     return fail_at(error, ERROR_INPUT, expr->place, "`%s` %s", wanted, reason);
 }
 
-/* NVIDIA's bfloat16, fp8, fp6 and fp4 types are structs that keep their bits in `__x`. */
+/* NVIDIA's packed fp8 types, and its fp6 and fp4 types, are structs that keep their bits in `__x`.
+ */
 static gboolean is_small_float(const CType *type)
 {
     return type->n_fields == 1 && g_str_equal(type->fields[0].name, "__x");
@@ -65,6 +66,9 @@ static gboolean holds_floats_of(const CType *type, ElementType element, gboolean
     gboolean is_floating = type->kind == CTYPE_NUMBER && element_is_floating(type->element);
     gboolean holds = is_floating && type->element == element;
     *others |= is_small_float(type) || (is_floating && !holds);
+    /* __nv_fp8x4_e4m3 holds four of __nv_fp8_e4m3. */
+    if (is_small_float(type) && element_is_fp8(element))
+        return g_str_has_suffix(type->name, strrchr(element_name(element), '_'));
     for (guint i = 0; i < type->n_fields; i++)
         holds |= holds_floats_of(type->fields[i].type, element, others);
     return holds;
@@ -81,8 +85,8 @@ static gboolean check_elements(const CField *field, const CType *target, const A
                               "cannot take %s, an array of %s: it would read those bits as another "
                               "floating-point type",
                               array->name, element_name(array->type));
-    gboolean fits = target->kind == CTYPE_NUMBER    ? target->element == array->type
-                    : target->kind == CTYPE_BOOL    ? element_size(array->type) == 1
+    gboolean fits = target->kind == CTYPE_NUMBER || target->kind == CTYPE_BOOL
+                        ? elements_alike(target->element, array->type)
                     : target->kind == CTYPE_POINTER ? array->type == ELEMENT_ULLONG
                                                     : TRUE;
     if (fits)
@@ -92,9 +96,8 @@ static gboolean check_elements(const CField *field, const CType *target, const A
         return fail_for_field(field, expr, error,
                               "needs a table of pointers, but %s holds numbers, row after row",
                               declaration);
-    return fail_for_field(
-        field, expr, error, "needs an array of %s, not `%s`",
-        element_name(target->kind == CTYPE_BOOL ? ELEMENT_UCHAR : target->element), declaration);
+    return fail_for_field(field, expr, error, "needs an array of %s, not `%s`",
+                          element_name(target->element), declaration);
 }
 
 /* Only a cast to another element type is known to be wrong: any other name may be a typedef. */
@@ -104,7 +107,7 @@ static gboolean check_cast(const CField *field, const Expr *cast, GError **error
     Scanner scanner = scanner_start(cast->name, cast->place, FALSE);
     ElementType type;
     return target->kind != CTYPE_NUMBER || !parse_type(&scanner, &type, NULL) ||
-           type == target->element ||
+           elements_alike(target->element, type) ||
            fail_for_field(field, cast, error, "cannot take `%s *`", cast->name);
 }
 
@@ -139,13 +142,9 @@ static gboolean store_number(const ValueStore *store, const CField *field, const
 {
     if (is_pointer(store->scope, expr))
         return fail_for_field(field, expr, error, "needs a number, not an array");
-    gboolean is_bool = field->type->kind == CTYPE_BOOL;
     Scalar value;
-    if (!evaluate_for(store->scope, expr, "", is_bool ? ELEMENT_DOUBLE : field->type->element,
-                      &value, error))
+    if (!evaluate_for(store->scope, expr, "", field->type->element, &value, error))
         return FALSE;
-    if (is_bool)
-        value = (Scalar){ELEMENT_UCHAR, scalar_to_double(value) != 0};
     memcpy(store->bytes->data + field->offset, &value.bytes, element_size(value.type));
     return TRUE;
 }
