@@ -43,12 +43,18 @@ static int build_and_run(const Options *options, SourceStore *sources, Sink *vie
              "a whole program cannot run through --gpu-via; run `cudalearn exec` on that machine");
         return (int)report_error(view, error);
     }
+    if (own->n_devices != 0 && options->backend == BACKEND_GPU) {
+        fail(&error, ERROR_INPUT,
+             "--devices is for the simulator; with --backend gpu, the program sees the real GPUs");
+        return (int)report_error(view, error);
+    }
     if (options->gpu_via != NULL && options->backend == BACKEND_AUTO)
         sink_note(
             view,
             "Running on the simulator: --gpu-via can run single launches, but not whole programs.");
     g_autoptr(Device) device = device_open(
-        options->gpu_via != NULL ? BACKEND_SIM : options->backend, NULL, options->threads, &error);
+        options->gpu_via != NULL || own->n_devices != 0 ? BACKEND_SIM : options->backend, NULL,
+        options->threads, &error);
     if (device == NULL)
         return (int)report_error(view, error);
     DeviceProperties properties = *device_properties(device);
@@ -61,7 +67,8 @@ static int build_and_run(const Options *options, SourceStore *sources, Sink *vie
                       .unchecked = own->unchecked,
                       .in_step = own->timeline,
                       .threads = options->threads,
-                      .budget = own->budget};
+                      .budget = own->budget,
+                      .n_devices = own->n_devices};
     gboolean checks_first = !properties.simulated && options->backend == BACKEND_AUTO &&
                             (!own->unchecked || own->timeline);
     if (!properties.simulated && !checks_first && own->timeline)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/subcommands.h"
+#include "runtime/message.h"
 #include "simulation/simulation.h"
 
 const Subcommand subcommand_table[] = {
@@ -219,6 +220,16 @@ static READER(read_budget)
            fail(error, ERROR_INPUT, "--budget is a whole number of instructions, not `%s`", value);
 }
 
+static READER(read_devices)
+{
+    guint64 count;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, MOST_DEVICES, &count, NULL))
+        return fail(error, ERROR_INPUT, "--devices is a whole number from 1 to %d, not `%s`",
+                    MOST_DEVICES, value);
+    options->exec.n_devices = (guint)count;
+    return TRUE;
+}
+
 #define SWITCH(member) .read = read_switch, .field = G_STRUCT_OFFSET(Options, member)
 #define TEXT(member) .read = read_text, .field = G_STRUCT_OFFSET(Options, member)
 
@@ -292,6 +303,8 @@ const OptionRow option_table[] = {
     {"budget", .value = "N", .subcommands = "exec",
      .help = "how many instructions a block may run before it is reported as a hang",
      .read = read_budget},
+    {"devices", .value = "N", .subcommands = "exec", .help = "run on N simulated GPUs",
+     .read = read_devices},
 };
 
 const gsize option_count = G_N_ELEMENTS(option_table);

@@ -16,7 +16,8 @@ typedef struct {
     GStrv arguments; /* for the program */
     char *report;
     gboolean timeline, unchecked;
-    guint64 budget; /* 0: the default */
+    guint64 budget;  /* 0: the default */
+    guint n_devices; /* 0 unless it is given */
 } ExecOptions;
 
 typedef struct {

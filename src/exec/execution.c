@@ -119,7 +119,8 @@ static GStrv make_environment(const Executable *executable, const Process *proce
         (char **)executable->flags.headers->pdata, (char **)executable->unset_uses->pdata, real,
         !options->unchecked && !options->experiment.skip_launches, options->in_step,
         executable->flags.per_thread, options->is_rehearsal, options->threads,
-        options->budget != 0 ? options->budget : DEFAULT_BUDGET, options->experiment});
+        options->budget != 0 ? options->budget : DEFAULT_BUDGET, options->experiment,
+        MAX(options->n_devices, 1)});
     return provide_sanitizer(g_environ_setenv(environment, SETTINGS_VARIABLE, settings, TRUE));
 }
 

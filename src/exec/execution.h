@@ -15,6 +15,7 @@ typedef struct {
     gboolean in_step;   /* each event is emitted before the program goes on */
     guint threads;      /* the simulator's; 0: one for each core */
     guint64 budget;     /* see SimulationOptions; 0: the default for whole programs */
+    guint n_devices;    /* how many the simulator has; 0: one */
     Experiment experiment;
     /* It leaves no trace; see runtime/host/rehearsal.h. It emits nothing if it `needs_simulator`.
      */

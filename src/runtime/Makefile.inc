@@ -8,6 +8,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/allocation.c src/runtime/core/allocation.h \
 	src/runtime/core/byteset.c src/runtime/core/byteset.h \
 	src/runtime/core/call.c src/runtime/core/call.h \
+	src/runtime/core/context.c src/runtime/core/context.h \
 	src/runtime/core/coroutine.c src/runtime/core/coroutine.h \
 	src/runtime/core/events.c src/runtime/core/events.h \
 	src/runtime/core/experiment.c src/runtime/core/experiment.h \
@@ -51,6 +52,7 @@ libcudart_so_SOURCES = \
 	src/runtime/api/events.c \
 	src/runtime/api/launches.c \
 	src/runtime/api/memory.c \
+	src/runtime/api/peers.c \
 	src/runtime/api/properties.c src/runtime/api/properties.def \
 	src/runtime/api/registration.c \
 	src/runtime/api/streams.c

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuu))"
-#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuu))"
+#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuu)u)"
+#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuu)u)"
 #define PLACE_TYPE "(ayii)"
 #define MESSAGE_TYPE "(uay" PLACE_TYPE "ayit(uuu)(uuu)dbba" FINDING_VARIANT_TYPE "ay)"
 
@@ -16,7 +16,8 @@ char *settings_encode(const RuntimeSettings *settings)
         SETTINGS_FORMAT, settings->socket, settings->reply_file, settings->sources,
         settings->headers, settings->flags, settings->unset_uses, settings->real_runtime,
         settings->checks, settings->in_step, settings->per_thread_streams, settings->is_rehearsal,
-        settings->threads, settings->budget, EXPERIMENT_FIELDS(settings->experiment)));
+        settings->threads, settings->budget, EXPERIMENT_FIELDS(settings->experiment),
+        settings->n_devices));
     return g_variant_print(packed, FALSE);
 }
 
@@ -31,7 +32,8 @@ gboolean settings_decode(const char *text, RuntimeSettings *settings)
                   &settings->sources, &settings->headers, &settings->flags, &settings->unset_uses,
                   &settings->real_runtime, &settings->checks, &settings->in_step,
                   &settings->per_thread_streams, &settings->is_rehearsal, &settings->threads,
-                  &settings->budget, EXPERIMENT_FIELDS(&settings->experiment));
+                  &settings->budget, EXPERIMENT_FIELDS(&settings->experiment),
+                  &settings->n_devices);
     return TRUE;
 }
 

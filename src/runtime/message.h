@@ -8,6 +8,8 @@
 
 #define SETTINGS_VARIABLE "CUDALEARN_RUNTIME"
 
+enum { MOST_DEVICES = 16 };
+
 typedef struct {
     int socket;
     int reply_file;     /* a file in memory, for the answer to MESSAGE_REQUEST */
@@ -23,6 +25,7 @@ typedef struct {
     guint threads;
     guint64 budget; /* see SimulationOptions */
     Experiment experiment;
+    guint n_devices; /* from 1 to MOST_DEVICES */
 } RuntimeSettings;
 
 /* The caller frees it. */

@@ -27,3 +27,19 @@ assert_says() {
     output=$(tr -s ' \n' ' ' <<<"$stderr")
     assert_contains "$1"
 }
+
+# check_cases FILE [OPTION...]: runs each CASE of a program that uses include/cases.h. It must have
+# the findings that its comments name, and no others.
+check_cases() {
+    local name names expected
+    names=$(sed -n 's/^CASE(\(.*\))$/\1/p' "$PROGRAMS/$1")
+    [ -n "$names" ]
+    for name in $names; do
+        expected=$(grep -n "// $name: " "$PROGRAMS/$1" | sed 's/:.*: / /')
+        run in_programs "$@" -- "$name"
+        assert_equal "$name $(findings)" "$name $expected"
+        assert_status "$(grep -qvE '^$| leak$' <<<"$expected" && echo 1 || echo 0)"
+        refute_contains "Assertion"
+        refute_contains "warning"
+    done
+}

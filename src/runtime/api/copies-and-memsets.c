@@ -28,18 +28,34 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaM
     return transfer_copy(&call, stream, flat(to, from, bytes, kind, TRUE));
 }
 
+/* Refuses the call, and gives no devices, if either does not exist. */
+static DeviceSet find_peers(Call *call, int to_device, int from_device)
+{
+    const Context *to = call_find_device(call, to_device);
+    const Context *from = to != NULL ? call_find_device(call, from_device) : NULL;
+    return from != NULL ? context_bit(to) | context_bit(from) : 0;
+}
+
+static cudaError_t copy_to_peer(Call *call, Stream *stream, Transfer transfer, int to_device,
+                                int from_device)
+{
+    transfer.joins = find_peers(call, to_device, from_device);
+    return transfer.joins != 0 ? transfer_copy(call, stream, transfer) : cudaErrorInvalidDevice;
+}
+
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t bytes, cudaStream_t handle)
 {
     ENTER_STREAM(handle);
-    if (to_device != 0 || from_device != 0)
-        return call_refuse(&call, cudaErrorInvalidDevice, "there is only device 0");
-    return transfer_copy(&call, stream, flat(to, from, bytes, cudaMemcpyDeviceToDevice, TRUE));
+    return copy_to_peer(&call, stream, flat(to, from, bytes, cudaMemcpyDeviceToDevice, TRUE),
+                        to_device, from_device);
 }
 
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes)
 {
-    return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL);
+    ENTER_STREAM(NULL);
+    return copy_to_peer(&call, stream, flat(to, from, bytes, cudaMemcpyDeviceToDevice, FALSE),
+                        to_device, from_device);
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,

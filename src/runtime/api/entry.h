@@ -26,6 +26,12 @@
     if (stream_find(&call, handle, &stream) != cudaSuccess) \
     return cudaErrorInvalidResourceHandle
 
+/* Declares `name`, the Context of the device with that number, or refuses the call. */
+#define FIND_DEVICE(name, number)                    \
+    Context *name = call_find_device(&call, number); \
+    if (name == NULL)                                \
+    return cudaErrorInvalidDevice
+
 /* Stores `value` through one of the call's parameters, and gives the call's status. */
 #define ANSWER(pointer, value) \
     ((pointer) != NULL ? (*(pointer) = (value), cudaSuccess) : (cudaError_t)call_refuse_null(&call))

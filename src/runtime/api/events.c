@@ -42,8 +42,7 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle)
 {
     ENTER_STREAM(stream_handle);
     FIND_EVENT(event, handle);
-    stream_event_record(&call, stream, event);
-    return cudaSuccess;
+    return stream_event_record(&call, stream, event);
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream,

@@ -128,7 +128,10 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
                                           (void *)pointer};
     if (allocation != NULL)
         found = (struct cudaPointerAttributes){
-            types[allocation->kind], 0, device_view(allocation, pointer),
+            types[allocation->kind], allocation->context->number,
+            allocation_is_visible_to(allocation, context_current(call.runtime))
+                ? device_view(allocation, pointer)
+                : NULL,
             allocation->kind != MEMORY_DEVICE ? (void *)pointer : NULL};
     return ANSWER(attributes, found);
 }
@@ -138,7 +141,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
     ENTER();
     gsize bytes = device_properties(call.runtime->device)->memory_bytes;
     if (free_bytes != NULL)
-        *free_bytes = bytes - allocations_bytes(call.runtime);
+        *free_bytes = bytes - context_current(call.runtime)->used_bytes;
     if (total != NULL)
         *total = bytes;
     return cudaSuccess;

@@ -1,19 +1,12 @@
 /* What a program can ask about the device. */
 #include "runtime/api/entry.h"
 
-static cudaError_t refuse_device(Call *call, int number)
-{
-    return call_refuse(call, cudaErrorInvalidDevice, "there is no device %d: the only one is 0",
-                       number);
-}
-
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int number)
 {
     ENTER_ALWAYS();
     if (properties == NULL)
         return call_refuse_null(&call);
-    if (number != 0)
-        return refuse_device(&call, number);
+    FIND_DEVICE(context, number);
     const DeviceProperties *device = device_properties(call.runtime->device);
     *properties = (struct cudaDeviceProp){.totalGlobalMem = device->memory_bytes};
     g_strlcpy(properties->name, device->name, sizeof properties->name);
@@ -33,8 +26,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int numbe
 cudaError_t cudaDeviceGetAttribute(int *answer, enum cudaDeviceAttr attribute, int number)
 {
     ENTER_ALWAYS();
-    if (number != 0)
-        return refuse_device(&call, number);
+    FIND_DEVICE(context, number);
     if (attribute < cudaDevAttrMaxThreadsPerBlock || attribute >= cudaDevAttrMax)
         return call_refuse(&call, cudaErrorInvalidValue, "there is no attribute %d", attribute);
     const DeviceProperties *device = device_properties(call.runtime->device);

@@ -10,9 +10,10 @@
 #include "runtime/core/site.h"
 
 struct Allocations {
-    GTree *by_address; /* those that are freed too */
-    GPtrArray *live;
-    gsize device_bytes;
+    GTree *by_address;  /* those that are freed too */
+    GPtrArray *live;    /* a release leaves NULL there, until the list is next asked for */
+    guint n_released;   /* how many of those it has */
+    gsize device_bytes; /* on all devices */
 };
 
 Allocations *allocations_new(void)
@@ -36,24 +37,46 @@ GTreeNode *tree_find_floor(GTree *tree, guint64 address)
 
 const GPtrArray *allocations_live(Runtime *runtime)
 {
-    return runtime->allocations->live;
+    GPtrArray *live = runtime->allocations->live;
+    if (runtime->allocations->n_released == 0)
+        return live;
+    guint n_kept = 0;
+    for (guint i = 0; i < live->len; i++) {
+        Allocation *allocation = live->pdata[i];
+        if (allocation != NULL)
+            live->pdata[allocation->live_index = n_kept++] = allocation;
+    }
+    g_ptr_array_set_size(live, (int)n_kept);
+    runtime->allocations->n_released = 0;
+    return live;
 }
 
-gsize allocations_bytes(Runtime *runtime)
+gboolean allocation_is_visible_to(const Allocation *allocation, const Context *context)
 {
-    return runtime->allocations->device_bytes;
+    return allocation->kind != MEMORY_DEVICE || allocation->context == context ||
+           (context->peers & context_bit(allocation->context)) != 0;
+}
+
+static void count_bytes(Runtime *runtime, const Allocation *allocation, gssize change)
+{
+    if (allocation->kind != MEMORY_DEVICE)
+        return;
+    runtime->allocations->device_bytes += (gsize)change;
+    allocation->context->used_bytes += (gsize)change;
 }
 
 static Allocation *enter(Runtime *runtime, Allocation fields)
 {
     Allocations *allocations = runtime->allocations;
     Allocation *allocation = g_memdup2(&fields, sizeof fields);
+    allocation->context = context_current(runtime);
+    allocation->live_index = allocations->live->len;
     g_ptr_array_add(allocations->live, allocation);
     g_tree_replace(allocations->by_address, GSIZE_TO_POINTER(fields.address), allocation);
     if (fields.kind == MEMORY_REGISTERED)
         g_tree_replace(allocations->by_address, GSIZE_TO_POINTER(fields.array->address),
                        allocation);
-    allocations->device_bytes += fields.kind == MEMORY_DEVICE ? fields.bytes : 0;
+    count_bytes(runtime, allocation, (gssize)fields.bytes);
     if (fields.kind != MEMORY_DEVICE)
         watch_add(runtime, fields.address, fields.bytes);
     return allocation;
@@ -107,7 +130,8 @@ Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const
 {
     Runtime *runtime = call->runtime;
     Allocations *allocations = runtime->allocations;
-    if (bytes > device_properties(runtime->device)->memory_bytes - allocations->device_bytes)
+    if (bytes >
+        device_properties(runtime->device)->memory_bytes - context_current(runtime)->used_bytes)
         return NULL;
     if (bytes + allocations->device_bytes > (gsize)sysconf(_SC_PHYS_PAGES) * (gsize)getpagesize())
         stop_unsupported(runtime, call_place(call),
@@ -154,16 +178,11 @@ void allocation_release(Runtime *runtime, Allocation *allocation)
     } else if (allocation_is_mapped(allocation)) {
         host_mapping_remove(runtime, allocation->array);
     }
-    allocations->device_bytes -= allocation->kind == MEMORY_DEVICE ? allocation->bytes : 0;
+    count_bytes(runtime, allocation, -(gssize)allocation->bytes);
     allocation->is_freed = TRUE;
     g_clear_pointer(&allocation->array, array_unref);
-    guint index =
-        allocations->live->len - 1; /* mostly it is among the newest, or else the oldest */
-    while (allocations->live->pdata[0] != allocation &&
-           allocations->live->pdata[index] != allocation)
-        index--;
-    g_ptr_array_remove_index(allocations->live,
-                             allocations->live->pdata[0] == allocation ? 0 : index);
+    allocations->live->pdata[allocation->live_index] = NULL;
+    allocations->n_released++;
 }
 
 static Allocation *if_near(Runtime *runtime, GTreeNode *node, guint64 address)

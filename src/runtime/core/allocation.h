@@ -21,6 +21,7 @@ struct Allocation {
     gsize bytes;
     gsize pitch, width; /* of its rows; 0 unless it is pitched */
     guint flags;        /* those of cudaHostAlloc */
+    Context *context;   /* the device that was current when it was made */
     Array *array;       /* NULL once it has been released */
     guint8 *data;
     const CType *type; /* that of its elements, as far as it is known; may be NULL */
@@ -28,6 +29,7 @@ struct Allocation {
     gboolean is_freed;  /* by the program; a stream may release it later */
     Place empty_memset; /* where a memset of it set 0 bytes; or all zero */
     GPtrArray *uses;    /* see hazard.h */
+    guint live_index;   /* see allocations_live() */
     Results *results;   /* see results.h */
 };
 
@@ -42,7 +44,9 @@ Allocation *allocation_near(Runtime *runtime, guint64 address);
 
 /* Each Allocation that has not been released, the oldest first. */
 const GPtrArray *allocations_live(Runtime *runtime);
-gsize allocations_bytes(Runtime *runtime);
+
+/* Whether that device's kernels may use it. */
+gboolean allocation_is_visible_to(const Allocation *allocation, const Context *context);
 
 static inline gboolean allocation_is_mapped(const Allocation *allocation)
 {

@@ -125,27 +125,44 @@ CallStatus call_refuse_null(Call *call)
 
 CallStatus runtime_error(Runtime *runtime)
 {
-    return runtime->sticky_error;
+    return context_current(runtime)->sticky_error;
 }
 
 void runtime_set_error(Runtime *runtime, CallStatus code)
 {
-    runtime->sticky_error = code;
+    context_current(runtime)->sticky_error = code;
 }
 
 void runtime_forget_error(Runtime *runtime)
 {
-    if (runtime->sticky_error == CALL_SUCCESS)
+    if (context_current(runtime)->sticky_error == CALL_SUCCESS)
         return;
-    runtime->sticky_error = CALL_DEVICES_UNAVAILABLE;
+    context_current(runtime)->sticky_error = CALL_DEVICES_UNAVAILABLE;
     last_error = CALL_SUCCESS;
+}
+
+CallStatus context_status(const Context *context)
+{
+    if (context->sticky_error != CALL_SUCCESS)
+        last_error = context->sticky_error;
+    return context->sticky_error;
 }
 
 CallStatus runtime_status(Runtime *runtime)
 {
-    if (runtime->sticky_error != CALL_SUCCESS)
-        last_error = runtime->sticky_error;
-    return runtime->sticky_error;
+    return context_status(context_current(runtime));
+}
+
+Context *call_find_device(Call *call, int number)
+{
+    Context *context = context_find(call->runtime, number);
+    guint last = call->runtime->settings.n_devices - 1;
+    if (context == NULL && last == 0)
+        call_refuse(call, CALL_INVALID_DEVICE, "there is no device %d: the only one is 0", number);
+    else if (context == NULL)
+        call_refuse(call, CALL_INVALID_DEVICE, "there is no device %d: they are 0 to %u", number,
+                    last);
+    return context;
 }
 
 CallStatus call_last_error(void)

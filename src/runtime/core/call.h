@@ -1,7 +1,7 @@
 /* One call of the runtime: its lock, its status, and the messages that it sends to cudalearn. */
 #pragma once
 
-#include "runtime/core/runtime.h"
+#include "runtime/core/context.h"
 
 /* One lock covers all of the runtime. A thread may take it again while it holds it. */
 typedef struct {
@@ -40,7 +40,7 @@ CallStatus call_refuse_null(Call *call);
 CallStatus call_last_error(void);
 void call_clear_last_error(void);
 
-/* The sticky error: after a kernel has failed, every call returns it. */
+/* The current device's sticky error: after a kernel has failed there, every call returns it. */
 CallStatus runtime_error(Runtime *runtime);
 void runtime_set_error(Runtime *runtime, CallStatus code);
 
@@ -49,6 +49,10 @@ void runtime_forget_error(Runtime *runtime);
 
 /* The sticky error, which becomes the thread's last error too. */
 CallStatus runtime_status(Runtime *runtime);
+CallStatus context_status(const Context *context);
+
+/* Refuses the call, and gives NULL, if there is no device with that number. */
+Context *call_find_device(Call *call, int number);
 
 Finding *finding_with(FindingCause cause, Place place, Details details);
 

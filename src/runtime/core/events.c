@@ -5,6 +5,7 @@
 /* Counted by reference: the program holds one, and so does each record that is queued. */
 struct StreamEvent {
     gboolean is_timed;
+    Context *context;
     guint64 serial; /* of its last record; 0 if it has had none */
     guint stream;   /* the number of that record's stream */
     gint64 time;
@@ -27,9 +28,15 @@ StreamEvents *stream_events_new(void)
     return stream_events;
 }
 
+static gboolean is_on_device(gpointer event, gpointer unused G_GNUC_UNUSED, gpointer context)
+{
+    return ((const StreamEvent *)event)->context == context;
+}
+
 void stream_events_reset(Runtime *runtime)
 {
-    g_hash_table_remove_all(runtime->stream_events->live);
+    g_hash_table_foreach_remove(runtime->stream_events->live, is_on_device,
+                                context_current(runtime));
 }
 
 StreamEvent *stream_event_find(Call *call, const void *handle)
@@ -45,6 +52,7 @@ StreamEvent *stream_event_create(Runtime *runtime, gboolean is_timed)
 {
     StreamEvent *event = g_rc_box_new0(StreamEvent);
     event->is_timed = is_timed;
+    event->context = context_current(runtime);
     g_hash_table_add(runtime->stream_events->live, event);
     return event;
 }
@@ -80,8 +88,16 @@ static void add_marker(Call *call, Work *work)
     call->facts.host_waits = FALSE;
 }
 
-void stream_event_record(Call *call, Stream *stream, StreamEvent *event)
+static CallStatus refuse_devices(Call *call, FindingCause cause, const Context *a, const Context *b)
 {
+    return call_refuse_with(call, CALL_INVALID_RESOURCE_HANDLE,
+                            call_finding(call, cause, (Details){{a->number, b->number}}));
+}
+
+CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event)
+{
+    if (event->context != stream->context)
+        return refuse_devices(call, CAUSE_EVENT_OF_OTHER_DEVICE, event->context, stream->context);
     Record *record = work_new(call, stream, sizeof *record, run_record);
     record->event = g_rc_box_acquire(event);
     event->serial = queue_next_serial(call->runtime);
@@ -90,6 +106,7 @@ void stream_event_record(Call *call, Stream *stream, StreamEvent *event)
     call_record(call, 0, "marks a point%s", stream->suffix);
     timers_note_asynchrony();
     add_marker(call, &record->work);
+    return CALL_SUCCESS;
 }
 
 void stream_event_await(Call *call, Stream *stream, const StreamEvent *event)
@@ -104,13 +121,15 @@ void stream_event_await(Call *call, Stream *stream, const StreamEvent *event)
 CallStatus stream_event_synchronise(Call *call, const StreamEvent *event)
 {
     call_record(call, 0, "waits for the event");
-    return queue_wait(call->runtime, event->serial);
+    queue_wait(call->runtime, event->serial);
+    return context_status(event->context);
 }
 
 CallStatus stream_event_query(Runtime *runtime, StreamEvent *event)
 {
-    CallStatus status =
-        event->was_asked_about ? queue_try(runtime, event->serial) : runtime_status(runtime);
+    if (event->was_asked_about)
+        queue_try(runtime, event->serial);
+    CallStatus status = context_status(event->context);
     event->was_asked_about = TRUE;
     return status == CALL_SUCCESS && queue_find(runtime, event->serial) != NULL ? CALL_NOT_READY
                                                                                 : status;
@@ -122,6 +141,8 @@ CallStatus stream_event_elapsed(Call *call, const StreamEvent *start, const Stre
     Runtime *runtime = call->runtime;
     if (start->serial == 0 || end->serial == 0)
         return call_refuse(call, CALL_INVALID_RESOURCE_HANDLE, "an event has not been recorded");
+    if (start->context != end->context)
+        return refuse_devices(call, CAUSE_EVENTS_OF_TWO_DEVICES, start->context, end->context);
     if (!start->is_timed || !end->is_timed)
         return call_refuse(call, CALL_INVALID_RESOURCE_HANDLE,
                            "an event was created without timing");

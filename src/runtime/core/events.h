@@ -13,10 +13,10 @@ void stream_event_destroy(Runtime *runtime, StreamEvent *event);
 /* Refuses the call, and gives NULL, if the handle is not that of an event. */
 StreamEvent *stream_event_find(Call *call, const void *handle);
 
-/* After the device is reset, no handle is valid. */
+/* After the current device is reset, none of its handles is valid. */
 void stream_events_reset(Runtime *runtime);
 
-void stream_event_record(Call *call, Stream *stream, StreamEvent *event);
+CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event);
 
 /* Makes the stream's later work wait for the event. */
 void stream_event_await(Call *call, Stream *stream, const StreamEvent *event);

@@ -125,10 +125,15 @@ static void find_reach(KernelWork *self)
 /* The simulator knows only that the pointer points into no array. The host knows why. */
 static void explain_pointer(const KernelWork *self, Finding *finding)
 {
-    const Allocation *freed = NULL;
-    for (guint i = self->reached->len; i-- > 0;)
-        if (((const Allocation *)self->reached->pdata[i])->array == NULL)
-            freed = self->reached->pdata[i];
+    const Context *context = self->work.stream->context;
+    const Allocation *freed = NULL, *foreign = NULL;
+    for (guint i = self->reached->len; i-- > 0;) {
+        const Allocation *allocation = self->reached->pdata[i];
+        if (allocation->array == NULL)
+            freed = allocation;
+        else if (!allocation_is_visible_to(allocation, context))
+            foreign = allocation;
+    }
     finding->other = self->work.place;
     if (finding->cause == CAUSE_NULL_POINTER) {
         finding->advice = ADVICE_ALLOCATE_FIRST;
@@ -139,6 +144,11 @@ static void explain_pointer(const KernelWork *self, Finding *finding)
         finding_set_cause(finding, CAUSE_LAUNCH_USES_FREED);
         finding->details.numbers[0] = freed->freed.line;
         allocation_describe(freed, finding);
+    } else if (foreign != NULL) {
+        finding_set_cause(finding, CAUSE_MEMORY_OF_OTHER_DEVICE);
+        finding->details = finding->advice_details =
+            (Details){{foreign->context->number, context->number}};
+        allocation_describe(foreign, finding);
     }
 }
 
@@ -204,6 +214,8 @@ static GPtrArray *list_arrays(const KernelWork *self)
     registry_list_variables(self->kernel->module, own);
     for (guint i = 0; i < live->len; i++) {
         const Allocation *allocation = live->pdata[i];
+        if (!allocation_is_visible_to(allocation, self->work.stream->context))
+            continue;
         if (!allocation->is_variable || (g_ptr_array_find(self->reached, allocation, NULL) &&
                                          !g_ptr_array_find(own, allocation, NULL)))
             g_ptr_array_add(allocations, live->pdata[i]);
@@ -234,7 +246,7 @@ static gboolean wait_for_host(void *data)
 
 static DeviceLimits find_limits(Runtime *runtime)
 {
-    const gsize *limits = runtime->preferences.limits;
+    const gsize *limits = context_current(runtime)->preferences.limits;
     return (DeviceLimits){limits[LIMIT_STACK], limits[LIMIT_HEAP], limits[LIMIT_PRINTF]};
 }
 
@@ -279,9 +291,9 @@ static void finish(KernelWork *self, LaunchResult *result)
     const Launch *launch = &self->launch;
     if (runtime_error(runtime) == CALL_SUCCESS)
         runtime_set_error(runtime, error_for(result));
-    runtime->preferences.has_used_heap |=
+    context_current(runtime)->preferences.has_used_heap |=
         result->hidden.heap != NULL && result->hidden.heap->len > 0;
-    runtime->preferences.has_printed |= result->output->len > 0;
+    context_current(runtime)->preferences.has_printed |= result->output->len > 0;
     g_ptr_array_extend_and_steal(result->findings, g_steal_pointer(&result->warnings));
     result->warnings = g_ptr_array_new();
     for (guint i = 0; i < result->findings->len; i++)

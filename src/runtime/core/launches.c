@@ -74,6 +74,13 @@ static void record_launch(Call *call, const Stream *stream, const Kernel *kernel
 CallStatus launch_queue(Call *call, Stream *stream, const Kernel *kernel, Launch launch,
                         void *const *arguments, CallStatus over_limit)
 {
+    const Context *context = kernel->module->context;
+    if (stream->context != context) {
+        Details details = {{stream->context->number, context->number}, {kernel->name}};
+        return call_refuse_with(
+            call, CALL_INVALID_RESOURCE_HANDLE,
+            finding_with(CAUSE_STREAM_OF_OTHER_DEVICE, call_place(call), details));
+    }
     CallStatus status = check_launch(call, kernel, &launch, over_limit);
     if (status != CALL_SUCCESS)
         return status;

@@ -19,14 +19,6 @@
 #include "runtime/core/timers.h"
 #include "runtime/core/watch.h"
 
-static const DevicePreferences default_preferences = {.limits = {
-                                                          [LIMIT_STACK] = 1024,
-                                                          [LIMIT_PRINTF] = 8650752,
-                                                          [LIMIT_HEAP] = 8 << 20,
-                                                          [LIMIT_PENDING_LAUNCHES] = 2048,
-                                                          [LIMIT_L2_FETCH] = 64,
-                                                      }};
-
 static void read_sources(SourceStore *texts, char *const *files)
 {
     for (; *files != NULL; files++) {
@@ -43,7 +35,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .texts = source_store_new(),
                          .pid = getpid(),
                          .device = device_open(BACKEND_SIM, NULL, settings->threads, NULL),
-                         .preferences = default_preferences,
+                         .contexts = contexts_new(settings->n_devices),
                          .allocations = allocations_new(),
                          .garbage_watch = garbage_watch_new(),
                          .hazards = hazards_new(),
@@ -65,11 +57,13 @@ void runtime_reset(Call *call)
 {
     Runtime *runtime = call->runtime;
     call_record(call, 0, "waits for all work, and frees all memory");
+    Context *context = context_current(runtime);
     queue_wait_for_all(runtime);
-    const GPtrArray *live = allocations_live(runtime);
+    g_autoptr(GPtrArray) live =
+        g_ptr_array_copy((GPtrArray *)allocations_live(runtime), NULL, NULL);
     for (guint i = live->len; i-- > 0;) {
         Allocation *allocation = live->pdata[i];
-        if (allocation->is_variable)
+        if (allocation->is_variable || allocation->context != context)
             continue;
         experiment_note_freed_by_reset(runtime);
         allocation->freed = call_place(call);
@@ -78,7 +72,7 @@ void runtime_reset(Call *call)
     registry_reset(runtime);
     streams_reset(runtime);
     stream_events_reset(runtime);
-    runtime->preferences = default_preferences;
+    context_reset(runtime, context);
     runtime_forget_error(runtime);
 }
 
@@ -120,11 +114,11 @@ void runtime_finish(Runtime *runtime, int status)
 {
     g_auto(Call) call = call_begin(runtime, "exit");
     queue_abandon(runtime);
-    if (runtime_error(runtime) == CALL_SUCCESS) {
+    if (!contexts_have_failed(runtime)) {
         timers_finish(runtime);
         garbage_release(runtime, 0, G_MAXSIZE);
     }
-    if (status == 0 && runtime_error(runtime) == CALL_SUCCESS) {
+    if (status == 0 && !contexts_have_failed(runtime)) {
         for (guint i = 0; i < allocations_live(runtime)->len; i++)
             results_finish(runtime, allocations_live(runtime)->pdata[i]);
         report_leaks(runtime);

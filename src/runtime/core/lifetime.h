@@ -7,9 +7,9 @@
  */
 Runtime *runtime_new(const RuntimeSettings *settings);
 
-/* Waits for all work, and frees all memory, streams and events. */
+/* Waits for all work, and frees the current device's memory, streams and events. */
 void runtime_reset(Call *call);
 
-/* The program ends with this exit status. If that is not 0, or the device has failed, leaks are not
+/* The program ends with this exit status. If that is not 0, or a device has failed, leaks are not
  * reported. */
 void runtime_finish(Runtime *runtime, int status);

@@ -19,8 +19,9 @@ CallStatus memory_allocate(Call *call, MemoryKind kind, void **holder, gsize byt
     allocation->flags = flags;
     call->facts.action = ACTION_ALLOCATION;
     call->facts.memory = kind;
-    call_record(call, bytes, "%s: %zu bytes of %s", allocation->name, bytes,
-                allocation_kind_name(allocation));
+    call_record(call, bytes, "%s: %zu bytes of %s%s", allocation->name, bytes,
+                allocation_kind_name(allocation),
+                kind == MEMORY_DEVICE ? streams_legacy(call->runtime)->suffix : "");
     return CALL_SUCCESS;
 }
 
@@ -53,7 +54,9 @@ static void run_release(Work *work)
 
 CallStatus memory_allocate_in_stream(Call *call, Stream *stream, void **holder, gsize bytes)
 {
+    Context *callers = context_switch(call->runtime, stream->context);
     CallStatus status = memory_allocate(call, MEMORY_DEVICE, holder, bytes, 0);
+    context_switch(call->runtime, callers);
     if (status != CALL_SUCCESS || bytes == 0)
         return status;
     Allocation *allocation = allocation_near(call->runtime, GPOINTER_TO_SIZE(*holder));
@@ -139,7 +142,7 @@ CallStatus memory_free(Call *call, void *pointer, gboolean of_pinned)
         free_without_waiting(call, allocation);
         return CALL_SUCCESS;
     }
-    status = queue_wait_for_all(runtime);
+    status = queue_wait_for_users(runtime, allocation);
     allocation_release(runtime, allocation);
     return status;
 }

@@ -48,7 +48,8 @@ const Build *optimised_build_find(void *data, const KernelSignature *kernel)
     ProgramModule *module = data;
     if (!site_is_learners(module->runtime, kernel->place.file))
         return NULL;
-    if (module->optimised == NULL)
-        module->optimised = request_build(module);
-    return module->optimised->module != NULL ? module->optimised : NULL;
+    Build **build = &module_on_first_device(module)->optimised;
+    if (*build == NULL)
+        *build = request_build(module);
+    return (*build)->module != NULL ? *build : NULL;
 }

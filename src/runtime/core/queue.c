@@ -35,11 +35,6 @@ guint64 queue_next_serial(Runtime *runtime)
     return runtime->queue->next_serial;
 }
 
-gboolean queue_is_running(Runtime *runtime)
-{
-    return runtime->queue->is_running;
-}
-
 gboolean queue_is_abandoned(Runtime *runtime)
 {
     return runtime->queue->is_abandoned;
@@ -78,10 +73,24 @@ Work *queue_find(Runtime *runtime, guint64 serial)
     return NULL;
 }
 
-/* The legacy default stream runs in order with every stream that is not non-blocking. */
+/* The legacy default stream runs in order with every stream of its device that is not
+ * non-blocking. */
 static gboolean are_in_order(const Stream *a, const Stream *b)
 {
-    return a == b || ((a->is_legacy || b->is_legacy) && !a->is_non_blocking && !b->is_non_blocking);
+    return a == b || ((a->is_legacy || b->is_legacy) && a->context == b->context &&
+                      !a->is_non_blocking && !b->is_non_blocking);
+}
+
+static DeviceSet devices_of(const Work *work)
+{
+    return work->joins | context_bit(work->stream->context);
+}
+
+static gboolean follows_directly(const Work *work, const Work *earlier)
+{
+    return earlier->serial == work->awaited || work->follows_all ||
+           are_in_order(work->stream, earlier->stream) ||
+           (work->joins & devices_of(earlier)) != 0 || (earlier->joins & devices_of(work)) != 0;
 }
 
 static void find_predecessors(Work *work)
@@ -91,9 +100,7 @@ static void find_predecessors(Work *work)
     for (guint i = queue->pending->len; i-- > 0;) {
         const Work *earlier = queue->pending->pdata[i];
         gsize gap = work->serial - earlier->serial;
-        if (gap >= QUEUE_DEPTH || work->follows[gap] ||
-            (earlier->serial != work->awaited && !work->follows_all &&
-             !are_in_order(work->stream, earlier->stream)))
+        if (gap >= QUEUE_DEPTH || work->follows[gap] || !follows_directly(work, earlier))
             continue;
         for (gsize d = 0; d + gap < QUEUE_DEPTH; d++)
             work->follows[d + gap] |= earlier->follows[d];
@@ -115,8 +122,10 @@ static gboolean run_work(Work *work)
     Queue *queue = work->runtime->queue;
     gint64 began = g_get_monotonic_time();
     work->is_blocked = work->is_stuck = FALSE;
+    Context *callers = context_switch(work->runtime, work->stream->context);
     if (work->run != NULL)
         work->run(work);
+    context_switch(work->runtime, callers);
     if (work->is_blocked) {
         note_blocked(work, g_get_monotonic_time());
         return FALSE;
@@ -246,7 +255,8 @@ guint64 queue_last_of(Runtime *runtime, const Stream *stream)
     Queue *queue = runtime->queue;
     for (guint i = queue->pending->len; i-- > 0;) {
         const Work *work = queue->pending->pdata[i];
-        if (work->stream == stream || (stream->is_legacy && are_in_order(stream, work->stream)))
+        if (work->stream == stream || (stream->is_legacy && are_in_order(stream, work->stream)) ||
+            (work->joins & context_bit(stream->context)) != 0)
             return work->serial;
     }
     return 0;
@@ -265,10 +275,13 @@ CallStatus queue_try(Runtime *runtime, guint64 serial)
 
 CallStatus queue_wait(Runtime *runtime, guint64 serial)
 {
-    if (queue_find(runtime, serial) != NULL)
-        experiment_note_wait();
+    const Work *work = queue_find(runtime, serial);
+    if (work == NULL)
+        return runtime_status(runtime);
+    const Context *context = work->stream->context;
+    experiment_note_wait();
     run_up_to(runtime, serial);
-    return runtime_status(runtime);
+    return context_status(context);
 }
 
 CallStatus queue_wait_for_stream(Runtime *runtime, const Stream *stream)
@@ -276,6 +289,47 @@ CallStatus queue_wait_for_stream(Runtime *runtime, const Stream *stream)
     for (guint64 serial;
          !runtime->queue->is_running && (serial = queue_last_of(runtime, stream)) != 0;)
         queue_wait(runtime, serial);
+    return context_status(stream->context);
+}
+
+static gboolean names_allocation(const Work *work, const Allocation *allocation)
+{
+    for (guint i = 0; i < work->spans->len; i++)
+        if (g_array_index(work->spans, Span, i).allocation == allocation)
+            return TRUE;
+    return FALSE;
+}
+
+/* Waits for the work on those devices, and for any other work that names the allocation. */
+static void wait_for_devices(Runtime *runtime, DeviceSet devices, const Allocation *allocation)
+{
+    const GPtrArray *pending = runtime->queue->pending;
+    for (guint i = 0; !runtime->queue->is_running && i < pending->len;) {
+        const Work *work = pending->pdata[i++];
+        if ((devices_of(work) & devices) != 0 || names_allocation(work, allocation)) {
+            queue_wait(runtime, work->serial);
+            i = 0;
+        }
+    }
+}
+
+CallStatus queue_wait_for_device(Runtime *runtime, const Context *context)
+{
+    if (runtime->settings.n_devices == 1)
+        return queue_wait_for_all(runtime);
+    wait_for_devices(runtime, context_bit(context), NULL);
+    return context_status(context);
+}
+
+CallStatus queue_wait_for_users(Runtime *runtime, const Allocation *allocation)
+{
+    if (runtime->settings.n_devices == 1)
+        return queue_wait_for_all(runtime);
+    DeviceSet devices = 0;
+    for (guint i = 0; i < runtime->settings.n_devices; i++)
+        if (allocation_is_visible_to(allocation, &runtime->contexts[i]))
+            devices |= context_bit(&runtime->contexts[i]);
+    wait_for_devices(runtime, devices, allocation);
     return runtime_status(runtime);
 }
 

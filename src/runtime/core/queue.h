@@ -15,8 +15,9 @@ typedef struct {
     int priority;
     guint number; /* for the timeline; 0 is the default stream */
     gboolean is_legacy;
-    guint64 asked_about;                         /* the newest work that a query found unfinished */
-    char suffix[sizeof " in stream 4294967295"]; /* for the timeline; "" for the legacy stream */
+    Context *context;
+    guint64 asked_about; /* the newest work that a query found unfinished */
+    char suffix[sizeof " in stream 4294967295 on device 99"]; /* for the timeline; may be "" */
 } Stream;
 
 typedef struct Work Work;
@@ -26,6 +27,7 @@ struct Work {
     gboolean wakes_host;  /* the host may wait for it by means of its own */
     gboolean may_use_any; /* allocation, whatever `spans` says */
     gboolean follows_all; /* earlier work, in any stream */
+    DeviceSet joins;      /* it is in order with all earlier and later work on these devices */
     Stream *stream;
     GArray *spans;           /* Span: what it uses, or for a kernel may use */
     void (*run)(Work *work); /* NULL if it only marks a point in its stream */
@@ -68,13 +70,16 @@ guint64 queue_last_of(Runtime *runtime, const Stream *stream);
 /* As queue_wait, but for a call that does not block: the work stays queued if it is blocked. */
 CallStatus queue_try(Runtime *runtime, guint64 serial);
 
-/* These give the device's status afterwards. */
+/* These give the status of the work's device afterwards. */
 CallStatus queue_wait(Runtime *runtime, guint64 serial);
 CallStatus queue_wait_for_stream(Runtime *runtime, const Stream *stream);
-CallStatus queue_wait_for_all(Runtime *runtime);
+CallStatus queue_wait_for_device(Runtime *runtime, const Context *context);
 
-/* Whether work is running now. Only a callback, which may use the stream's memory, can see that. */
-gboolean queue_is_running(Runtime *runtime);
+/* Waits for the work that may use the allocation, as freeing it does. */
+CallStatus queue_wait_for_users(Runtime *runtime, const Allocation *allocation);
+
+/* On all devices. It gives the current device's status. */
+CallStatus queue_wait_for_all(Runtime *runtime);
 
 /* The program is ending. What it never waited for is run now, so that its findings are reported. */
 void queue_abandon(Runtime *runtime);

@@ -20,8 +20,8 @@ typedef struct {
 
 struct Registry {
     GPtrArray *modules;
-    GHashTable *kernels;   /* by the address of the stub */
-    GHashTable *variables; /* by the address of the shadow */
+    GHashTable *kernels;   /* an array with one for each device, by the address of the stub */
+    GHashTable *variables; /* likewise, by the address of the shadow */
 };
 
 Registry *registry_new(void)
@@ -118,10 +118,13 @@ static DeviceModule *load(ProgramModule *module)
         return module->code;
     g_autoptr(GError) error = NULL;
     module->main_file = find_main_file(runtime, module->text);
-    PtxModule *ptx = registry_parse(runtime, module->text, module->main_file, &error);
-    if (ptx == NULL)
+    PtxModule **ptx = &module_on_first_device(module)->ptx;
+    if (*ptx == NULL)
+        *ptx = registry_parse(runtime, module->text, module->main_file, &error);
+    if (*ptx == NULL)
         stop_unsupported(runtime, error_place(error), "%s", error->message);
-    module->code = device_module_from_ptx(runtime->device, ptx, optimised_build_find, module);
+    module->code =
+        device_module_from_ptx(runtime->device, ptx_module_ref(*ptx), optimised_build_find, module);
     return module->code;
 }
 
@@ -151,6 +154,7 @@ Kernel *registry_find_kernel(Runtime *runtime, const void *stub)
     Kernel *kernel = g_hash_table_lookup(runtime->registry->kernels, stub);
     if (kernel == NULL)
         return NULL;
+    kernel += context_current(runtime)->number;
     if (kernel->signature != NULL)
         return kernel;
     const GPtrArray *signatures = device_module_kernels(load(kernel->module));
@@ -187,7 +191,7 @@ Allocation *registry_find_variable(Runtime *runtime, const void *shadow)
 {
     Variable *variable = g_hash_table_lookup(runtime->registry->variables, shadow);
     if (variable != NULL)
-        return instantiate(runtime, variable);
+        return instantiate(runtime, variable + context_current(runtime)->number);
     Allocation *managed = allocation_near(runtime, GPOINTER_TO_SIZE(shadow));
     return managed != NULL && managed->is_variable && managed->kind == MEMORY_MANAGED ? managed
                                                                                       : NULL;
@@ -216,7 +220,8 @@ void registry_make_variables(ProgramModule *module)
 void registry_reset(Runtime *runtime)
 {
     for (guint m = 0; m < runtime->registry->modules->len; m++) {
-        ProgramModule *module = runtime->registry->modules->pdata[m];
+        ProgramModule *module = (ProgramModule *)runtime->registry->modules->pdata[m] +
+                                context_current(runtime)->number;
         for (guint i = 0; i < module->variables->len; i++) {
             Variable *variable = module->variables->pdata[i];
             if (variable->managed == NULL && variable->allocation != NULL)
@@ -229,25 +234,33 @@ void registry_reset(Runtime *runtime)
 
 ProgramModule *registry_add_module(Runtime *runtime, const void *fatbin)
 {
-    ProgramModule *module = g_new(ProgramModule, 1);
-    *module = (ProgramModule){runtime, fatbin_ptx(fatbin), .variables = g_ptr_array_new()};
-    g_ptr_array_add(runtime->registry->modules, module);
-    return module;
+    ProgramModule *modules = g_new(ProgramModule, runtime->settings.n_devices);
+    for (guint i = 0; i < runtime->settings.n_devices; i++)
+        modules[i] = (ProgramModule){runtime, &runtime->contexts[i], fatbin_ptx(fatbin),
+                                     .variables = g_ptr_array_new()};
+    g_ptr_array_add(runtime->registry->modules, modules);
+    return modules;
 }
 
 void registry_add_kernel(ProgramModule *module, const void *stub, const char *symbol)
 {
-    Kernel *kernel = g_new(Kernel, 1);
-    *kernel = (Kernel){module, symbol};
-    g_hash_table_insert(module->runtime->registry->kernels, (gpointer)stub, kernel);
+    Runtime *runtime = module->runtime;
+    Kernel *kernels = g_new(Kernel, runtime->settings.n_devices);
+    for (guint i = 0; i < runtime->settings.n_devices; i++)
+        kernels[i] = (Kernel){module + i, symbol};
+    g_hash_table_insert(runtime->registry->kernels, (gpointer)stub, kernels);
 }
 
+/* Each device has its own copy of a variable, unless it is managed. */
 void registry_add_variable(ProgramModule *module, const char *symbol, const void *shadow,
                            void **managed)
 {
-    Variable *variable = g_new(Variable, 1);
-    *variable = (Variable){module, symbol, managed};
-    g_ptr_array_add(module->variables, variable);
+    Runtime *runtime = module->runtime;
+    Variable *variables = g_new(Variable, runtime->settings.n_devices);
+    for (guint i = 0; i < runtime->settings.n_devices; i++) {
+        variables[i] = (Variable){module + i, symbol, managed};
+        g_ptr_array_add(module[i].variables, managed != NULL ? variables : variables + i);
+    }
     if (shadow != NULL)
-        g_hash_table_insert(module->runtime->registry->variables, (gpointer)shadow, variable);
+        g_hash_table_insert(runtime->registry->variables, (gpointer)shadow, variables);
 }

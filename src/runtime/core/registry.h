@@ -7,10 +7,12 @@
 
 Registry *registry_new(void);
 
-/* One source file of the program. */
+/* One source file of the program, on one device. Those for all devices lie side by side. */
 typedef struct {
     Runtime *runtime;
+    Context *context;
     const char *text;
+    PtxModule *ptx;       /* only the first device's has this and `optimised` */
     char *main_file;      /* as the PTX spells it */
     DeviceModule *code;   /* NULL until it is first used */
     GPtrArray *variables; /* the registry's own */
@@ -38,10 +40,17 @@ void registry_add_variable(ProgramModule *module, const char *symbol, const void
 PtxModule *registry_parse(Runtime *runtime, const char *text, const char *main_file,
                           GError **error);
 
-/* By the address of its stub in the host code; NULL if that is no kernel's. */
+static inline ProgramModule *module_on_first_device(ProgramModule *module)
+{
+    return module - module->context->number;
+}
+
+/* The current device's, by the address of its stub in the host code; NULL if that is no kernel's.
+ */
 Kernel *registry_find_kernel(Runtime *runtime, const void *stub);
 
-/* By the address of its shadow in the host code; NULL if that is no variable's. */
+/* The current device's, by the address of its shadow in the host code; NULL if that is no
+ * variable's. */
 Allocation *registry_find_variable(Runtime *runtime, const void *shadow);
 
 /* Adds the Allocation of each of the module's variables that the host can use: the __managed__
@@ -51,5 +60,5 @@ void registry_list_variables(const ProgramModule *module, GPtrArray *allocations
 /* Gives each of its other variables an Allocation too. */
 void registry_make_variables(ProgramModule *module);
 
-/* After the device is reset, its variables start again. */
+/* After the current device is reset, its variables start again. */
 void registry_reset(Runtime *runtime);

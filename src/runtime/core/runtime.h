@@ -14,26 +14,8 @@ enum {
 #include "runtime/core/status.def"
 };
 
-/* In the order of cudaDeviceSetLimit's. The simulator uses only the first three. */
-enum {
-    LIMIT_STACK,
-    LIMIT_PRINTF,
-    LIMIT_HEAP,
-    LIMIT_SYNC_DEPTH,
-    LIMIT_PENDING_LAUNCHES,
-    LIMIT_L2_FETCH,
-    LIMIT_PERSISTING_L2,
-    LIMIT_COUNT
-};
-
-/* What the program has set for the device, and can read back. */
-typedef struct {
-    guint flags, cache;
-    gsize limits[LIMIT_COUNT];
-    gboolean has_used_heap, has_printed; /* a limit is fixed once a kernel has needed it */
-} DevicePreferences;
-
 typedef struct Allocations Allocations;
+typedef struct Context Context;
 typedef struct GarbageWatch GarbageWatch;
 typedef struct Hazards Hazards;
 typedef struct HostHeap HostHeap;
@@ -51,9 +33,8 @@ typedef struct {
     pid_t pid;          /* the child of a fork has another */
     GRecMutex lock;     /* see call.h */
 
-    Device *device;
-    DevicePreferences preferences;
-    CallStatus sticky_error;
+    Device *device;    /* the simulator, which runs the launches of every device */
+    Context *contexts; /* one for each of settings.n_devices; see context.h */
 
     guint n_calls, n_launches; /* for the numbers that an Experiment uses */
     guint64 n_freed_by_reset;

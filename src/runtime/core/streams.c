@@ -8,29 +8,34 @@
 struct Streams {
     GHashTable *live;
     guint count;
-    Stream legacy, internal;
+    Stream *legacy[MOST_DEVICES], *internal[MOST_DEVICES]; /* each is NULL until it is needed */
 };
 
 Streams *streams_new(void)
 {
     Streams *streams = g_new0(Streams, 1);
     streams->live = g_hash_table_new(NULL, NULL);
-    streams->legacy.is_legacy = TRUE;
-    streams->internal.is_non_blocking = TRUE;
     return streams;
 }
 
-static Stream *stream_new(Runtime *runtime, gboolean is_non_blocking, int priority)
+/* On the current device. */
+static Stream *stream_new(Runtime *runtime, Stream fields)
 {
-    Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){is_non_blocking, priority, ++runtime->streams->count};
-    g_snprintf(stream->suffix, sizeof stream->suffix, " in stream %u", stream->number);
+    Stream *stream = g_memdup2(&fields, sizeof fields);
+    stream->context = context_current(runtime);
+    int length = stream->number != 0 ? g_snprintf(stream->suffix, sizeof stream->suffix,
+                                                  " in stream %u", stream->number)
+                                     : 0;
+    if (runtime->settings.n_devices > 1)
+        g_snprintf(stream->suffix + length, sizeof stream->suffix - (gsize)length, " on device %d",
+                   stream->context->number);
     return stream;
 }
 
 Stream *stream_create(Runtime *runtime, gboolean is_non_blocking, int priority)
 {
-    Stream *stream = stream_new(runtime, is_non_blocking, priority);
+    Stream *stream =
+        stream_new(runtime, (Stream){is_non_blocking, priority, ++runtime->streams->count});
     g_hash_table_add(runtime->streams->live, stream);
     return stream;
 }
@@ -47,25 +52,37 @@ Stream *streams_lookup(Runtime *runtime, const void *handle)
 
 Stream *streams_legacy(Runtime *runtime)
 {
-    return &runtime->streams->legacy;
+    Stream **stream = &runtime->streams->legacy[context_current(runtime)->number];
+    if (*stream == NULL)
+        *stream = stream_new(runtime, (Stream){.is_legacy = TRUE});
+    return *stream;
 }
 
 Stream *streams_internal(Runtime *runtime)
 {
-    return &runtime->streams->internal;
+    Stream **stream = &runtime->streams->internal[context_current(runtime)->number];
+    if (*stream == NULL)
+        *stream = stream_new(runtime, (Stream){.is_non_blocking = TRUE});
+    return *stream;
 }
 
 Stream *streams_of_thread(Runtime *runtime)
 {
-    static _Thread_local Stream *own;
-    if (own == NULL)
-        own = stream_new(runtime, FALSE, 0);
-    return own;
+    static _Thread_local Stream *own[MOST_DEVICES];
+    Stream **stream = &own[context_current(runtime)->number];
+    if (*stream == NULL)
+        *stream = stream_new(runtime, (Stream){.number = ++runtime->streams->count});
+    return *stream;
+}
+
+static gboolean is_on_device(gpointer stream, gpointer unused G_GNUC_UNUSED, gpointer context)
+{
+    return ((const Stream *)stream)->context == context;
 }
 
 void streams_reset(Runtime *runtime)
 {
-    g_hash_table_remove_all(runtime->streams->live);
+    g_hash_table_foreach_remove(runtime->streams->live, is_on_device, context_current(runtime));
 }
 
 CallStatus stream_query(Runtime *runtime, Stream *stream)
@@ -73,9 +90,9 @@ CallStatus stream_query(Runtime *runtime, Stream *stream)
     timers_note_asynchrony();
     queue_try(runtime, stream->asked_about);
     stream->asked_about = queue_last_of(runtime, stream);
-    return stream->asked_about != 0 && runtime_error(runtime) == CALL_SUCCESS
+    return stream->asked_about != 0 && stream->context->sticky_error == CALL_SUCCESS
                ? CALL_NOT_READY
-               : runtime_status(runtime);
+               : context_status(stream->context);
 }
 
 typedef struct {

@@ -13,14 +13,14 @@ gboolean stream_destroy(Runtime *runtime, const void *handle);
 /* NULL unless the program created that stream, and has not destroyed it. */
 Stream *streams_lookup(Runtime *runtime, const void *handle);
 
-/* The two kinds of default stream. */
+/* The current device's two kinds of default stream. */
 Stream *streams_legacy(Runtime *runtime);
 Stream *streams_of_thread(Runtime *runtime);
 
 /* A non-blocking stream for the runtime's own work, which the program cannot name. */
 Stream *streams_internal(Runtime *runtime);
 
-/* After the device is reset, no handle is valid. */
+/* After the current device is reset, none of its handles is valid. */
 void streams_reset(Runtime *runtime);
 
 /* Queued work is unfinished the first time that the program asks, and finished the second time. */

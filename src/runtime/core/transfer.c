@@ -297,6 +297,18 @@ static Waiting find_waiting(const Span *to, const Span *from, const Transfer *tr
                : WAITS_FOR_NOTHING;
 }
 
+/* Unless it is asynchronous, a transfer that involves another device's memory is in order with all
+ * work on that device and on its own. */
+static DeviceSet find_joined_devices(const Work *work, const Transfer *transfer)
+{
+    DeviceSet own = context_bit(work->stream->context), devices = own | transfer->joins;
+    for (guint i = 0; i < work->spans->len; i++) {
+        const Span *span = &g_array_index(work->spans, Span, i);
+        devices |= is_on_device(span) ? context_bit(span->allocation->context) : 0;
+    }
+    return transfer->is_async || (devices == own && transfer->joins == 0) ? 0 : devices;
+}
+
 CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer)
 {
     Runtime *runtime = call->runtime;
@@ -328,6 +340,7 @@ CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer)
     self->from = from;
     work_use(&self->work, to);
     work_use(&self->work, from);
+    self->work.joins = find_joined_devices(&self->work, &transfer);
     Waiting waiting = find_waiting(&to, &from, &transfer);
     self->seems_done = waiting == WAITS_FOR_STREAM;
     if (waiting == WAITS_FOR_STREAM)
@@ -404,6 +417,7 @@ CallStatus transfer_set(Call *call, Stream *stream, Transfer transfer)
     self->to = to;
     self->value = transfer.value;
     work_use(&self->work, to);
+    self->work.joins = find_joined_devices(&self->work, &transfer);
     guint64 serial = queue_add(call, &self->work);
     return transfer.is_async || is_on_device(&to) ? CALL_SUCCESS : queue_wait(runtime, serial);
 }

@@ -13,6 +13,7 @@ typedef struct {
     guint kind; /* what the program said: a CopyDirection, COPY_BY_POINTERS, or an invalid number */
     int value;  /* a memset's */
     gboolean is_async;
+    DeviceSet joins; /* the devices that cudaMemcpyPeer names */
 } Transfer;
 
 CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer);
