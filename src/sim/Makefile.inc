@@ -17,7 +17,8 @@ libcudalearn_a_SOURCES += \
 	src/sim/heap.c \
 	src/sim/lanes.c \
 	src/sim/machine.h \
-	src/sim/matrix.c \
+	src/sim/matrix.c src/sim/matrix.h \
+	src/sim/matrix-product.c \
 	src/sim/memory.c src/sim/memory.h \
 	src/sim/observer.h \
 	src/sim/printf.c \
@@ -35,7 +36,7 @@ libcudalearn_a_SOURCES += \
 
 # The vector handlers are compiled again for each wider instruction set; bind.c picks one.
 vector_sources = src/sim/vector-collective.c src/sim/vector-double.c src/sim/vector-float.c \
-	src/sim/vector-integer.c src/sim/vector-memory.c src/sim/vector-predicate.c
+	src/sim/vector-integer.c src/sim/vector-matrix.c src/sim/vector-memory.c src/sim/vector-predicate.c
 
 if X86_64
 noinst_LIBRARIES += libsimavx2.a libsimavx512.a

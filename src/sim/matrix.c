@@ -1,18 +1,17 @@
 /* Tensor cores: wmma, mma and the moves of tiles. A fragment spreads a matrix over a warp's lanes.
  * For mma the PTX ISA fixes how; wmma's layout is opaque, and is made here of the same pieces. */
-#include <math.h>
+#include "sim/matrix.h"
+
 #include <string.h>
 
 #include "sim/eval.h"
 #include "sim/memory.h"
 
-enum { MAX_CELLS = 16 * 256, TILE_ROWS = 8 };
+enum { MAX_CELLS = 16 * 256, MAX_SIDE = 256 };
 
-typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } Role;
+typedef enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D } Role;
 
-/* The matrix is divided into tiles of 8 rows. In a tile, each group of 4 lanes holds one row, and
- * each lane holds `run` consecutive elements of it. Tiles are numbered down the columns first. B is
- * held transposed. */
+/* See matrix.h for the layout. */
 typedef struct {
     const ValueId *registers;
     PtxType type;
@@ -22,16 +21,11 @@ typedef struct {
     gboolean is_transposed;
 } Fragment;
 
-static guint per_register(PtxType type)
-{
-    return MAX(32 / type_bits(type), 1);
-}
-
 static guint count_registers(const Form *form, Role role, PtxType type, guint n_values)
 {
     if (form->opcode != OP_MMA && role != MATRIX_C && type == TYPE_F16)
         return 8;
-    return n_values / WARP_SIZE / per_register(type);
+    return n_values / WARP_SIZE / elements_in_register(type);
 }
 
 /* Takes its registers from the front of a list; FALSE if the shape or the list does not fit. */
@@ -42,12 +36,14 @@ static gboolean take_fragment(const Form *form, Role role, PtxType type, const V
         return FALSE;
     guint rows = role == MATRIX_B ? form->n : form->m,
           columns = role == MATRIX_C ? form->n : form->k;
-    guint run = role == MATRIX_C ? 2 : per_register(type);
+    guint run = role == MATRIX_C ? 2 : elements_in_register(type);
     guint n_registers = count_registers(form, role, type, rows * columns);
-    *fragment = (Fragment){
-        *registers, type, rows, columns, run, n_registers * per_register(type), role == MATRIX_B};
-    if (rows == 0 || rows % TILE_ROWS != 0 || columns == 0 || rows * columns > MAX_CELLS ||
-        columns % (4 * run) != 0 || n_registers > (guint)(end - *registers))
+    *fragment = (Fragment){*registers,      type, rows,
+                           columns,         run,  n_registers * elements_in_register(type),
+                           role == MATRIX_B};
+    if (rows == 0 || rows % TILE_ROWS != 0 || columns == 0 || columns > MAX_SIDE ||
+        rows * columns > MAX_CELLS || columns % (4 * run) != 0 ||
+        n_registers > (guint)(end - *registers))
         return FALSE;
     *registers += n_registers;
     return TRUE;
@@ -68,7 +64,7 @@ static Cell cell_of(const Fragment *fragment, guint lane, guint element)
 
 static guint64 element_get(const Warp *warp, const Fragment *fragment, guint lane, guint element)
 {
-    guint packed = per_register(fragment->type);
+    guint packed = elements_in_register(fragment->type);
     return lane_get(warp, fragment->registers[element / packed], lane) >>
            element % packed * type_bits(fragment->type);
 }
@@ -76,87 +72,170 @@ static guint64 element_get(const Warp *warp, const Fragment *fragment, guint lan
 static void element_set(Warp *warp, const Fragment *fragment, guint lane, guint element,
                         guint64 bits)
 {
-    guint packed = per_register(fragment->type),
+    guint packed = elements_in_register(fragment->type),
           shift = element % packed * type_bits(fragment->type);
     ValueId id = fragment->registers[element / packed];
     guint64 field = type_mask(fragment->type) << shift;
     lane_set(warp, id, lane, (lane_get(warp, id, lane) & ~field) | (bits << shift & field));
 }
 
-/* Row by row, as the fragment holds it. */
-typedef double Matrix[MAX_CELLS];
-
-static guint flat_index(const Fragment *fragment, Cell cell)
+static guint count_distinct_registers(const Fragment *fragment)
 {
-    return fragment->is_transposed ? cell.column * fragment->columns + cell.row
-                                   : cell.row * fragment->columns + cell.column;
+    return fragment->rows * fragment->columns / WARP_SIZE / elements_in_register(fragment->type);
 }
 
-static void unpack(const Warp *warp, const Fragment *fragment, Matrix matrix)
+gboolean matrix_registers_fit(const KernelCode *code, PtxType type, const ValueId *values,
+                              guint count)
 {
-    FOR_LANES (lane) {
-        for (guint e = 0; e < fragment->rows * fragment->columns / WARP_SIZE; e++) {
-            Cell cell = cell_of(fragment, lane, e);
-            guint64 bits = element_get(warp, fragment, lane, e);
-            matrix[flat_index(fragment, cell)] = type_is_float(fragment->type)
-                                                     ? float_decode(fragment->type, bits)
-                                                     : (double)(gint64)extend(bits, fragment->type);
-        }
-    }
-}
-
-static guint64 encode_sum(const Form *form, PtxType type, double sum)
-{
-    if (type_is_float(type))
-        return float_encode(type, sum, MOD_RN);
-    return (guint64)(gint64)(form_has(form, MOD_SATFINITE) ? CLAMP(sum, G_MININT32, G_MAXINT32)
-                                                           : sum);
-}
-
-static double add_products(const Form *form, const double *row, const double *column, double sum)
-{
-    gboolean differs = form_has(form, MOD_XOR);
-    for (guint k = 0; k < form->k; k++)
-        sum = differs ? sum + (row[k] != column[k]) : fma(row[k], column[k], sum);
-    return sum;
+    for (guint i = 0; i < count; i++)
+        if (code_value(code, values[i])->width != type_width(type))
+            return FALSE;
+    return count <= MOST_TILES;
 }
 
 /* The types are those of D, A, B and C, or of D and C alone where A and B are halves. */
-static gboolean multiply(Warp *warp, const Instruction *instruction)
+static void find_operand_types(const Form *form, PtxType types[4])
 {
-    const Form *form = &instruction->form;
     gboolean is_short = form->types[2] == TYPE_NONE;
+    types[MATRIX_A] = is_short ? TYPE_F16 : form->types[1];
+    types[MATRIX_B] = is_short ? TYPE_F16 : form->types[2];
+    types[MATRIX_C] = form->types[is_short ? 1 : 3];
+    types[MATRIX_D] = form->types[0];
+}
+
+static gboolean product_is_supported(const KernelCode *code, const Instruction *instruction)
+{
     const ValueId *sources = instruction->sources, *end = sources + instruction->n_sources;
     const ValueId *results = instruction->results;
-    Fragment a, b, c, d;
-    if (!take_fragment(form, MATRIX_A, is_short ? TYPE_F16 : form->types[1], &sources, end, &a) ||
-        !take_fragment(form, MATRIX_B, is_short ? TYPE_F16 : form->types[2], &sources, end, &b) ||
-        !take_fragment(form, MATRIX_C, form->types[is_short ? 1 : 3], &sources, end, &c) ||
-        !take_fragment(form, MATRIX_C, form->types[0], &results, results + instruction->n_results,
-                       &d) ||
-        sources != end || type_is_float(a.type) != type_is_float(d.type) ||
-        type_is_float(b.type) != type_is_float(d.type) ||
-        type_is_float(c.type) != type_is_float(d.type))
-        return FALSE;
-    if (warp == NULL)
-        return TRUE;
-
-    Matrix left, right, addend;
-    unpack(warp, &a, left);
-    unpack(warp, &b, right);
-    unpack(warp, &c, addend);
-    float_set_rounding(form_pick(form, MOD_RZ, MOD_RP));
-    FOR_LANES_IN (lane, warp->mask) {
-        for (guint e = 0; e < d.n_elements; e++) {
-            Cell cell = cell_of(&d, lane, e);
-            double sum =
-                add_products(form, left + (gsize)cell.row * form->k,
-                             right + (gsize)cell.column * form->k, addend[flat_index(&c, cell)]);
-            element_set(warp, &d, lane, e, encode_sum(form, d.type, sum));
-        }
+    PtxType types[4];
+    find_operand_types(&instruction->form, types);
+    for (Role role = MATRIX_A; role <= MATRIX_D; role++) {
+        Fragment fragment;
+        if (!(role == MATRIX_D ? take_fragment(&instruction->form, MATRIX_C, types[role], &results,
+                                               results + instruction->n_results, &fragment)
+                               : take_fragment(&instruction->form, role, types[role], &sources, end,
+                                               &fragment)) ||
+            type_is_float(types[role]) != type_is_float(types[MATRIX_D]) ||
+            (role >= MATRIX_C && type_bits(types[role]) < 16) ||
+            !matrix_registers_fit(code, types[role], fragment.registers,
+                                  count_distinct_registers(&fragment)))
+            return FALSE;
     }
-    float_set_rounding(MOD_RN);
+    return sources == end;
+}
+
+const Op *run_warp_product(const Op *op, Warp *warp, Multiplier *multiply)
+{
+    const Instruction *instruction = op->instruction;
+    const Form *form = &instruction->form;
+    const guint sizes[] = {form->m * form->k, form->n * form->k, form->m * form->n,
+                           form->m * form->n};
+    PtxType types[4];
+    find_operand_types(form, types);
+    Product product;
+    product.form = form;
+    product.rows = form->m;
+    product.lanes = warp->mask;
+    product.negates = FALSE;
+    product.has_c = TRUE;
+    Tiles *operands[] = {&product.a, &product.b, &product.c, &product.d};
+    const ValueId *values = instruction->sources;
+    for (Role role = MATRIX_A; role <= MATRIX_D; role++) {
+        guint count = count_registers(form, MIN(role, MATRIX_C), types[role], sizes[role]);
+        tiles_take(
+            operands[role], warp, types[role], role == MATRIX_D ? instruction->results : values,
+            sizes[role] * type_bits(types[role]) / WARP_SIZE / MAX(type_bits(types[role]), 32));
+        values += count;
+    }
+    matrix_begin(warp, op);
+    multiply(&product);
+    return matrix_finish(warp, op);
+}
+
+/* Where a fragment's matrix is in memory. */
+typedef struct {
+    Access access;                 /* with no offsets */
+    guint32 start, size;           /* of an element */
+    guint32 row_step, column_step; /* in bytes; B's rows are those of its transpose */
+} Placement;
+
+/* FALSE unless the whole warp may move the whole matrix with no fault. */
+static gboolean place_matrix(Warp *warp, const Op *op, const Fragment *fragment, guint64 stride,
+                             AccessKind kind, Placement *placement)
+{
+    const guint64 *addresses = (const guint64 *)(warp->registers + op->a);
+    guint64 difference = 0;
+    FOR_LANES (lane)
+        difference |= addresses[lane] ^ addresses[0];
+    guint32 size = type_bits(fragment->type) / 8;
+    gboolean by_rows = (op->instruction->form.column_major & 1) == fragment->is_transposed;
+    guint64 row_step = by_rows ? stride * size : size, column_step = by_rows ? size : stride * size;
+    Target target = memory_target(warp, addresses[0]);
+    guint64 start = addresses[0] - target.start;
+    if (warp->mask != ALL_LANES || difference != 0 || target.stride != 0 || start % size != 0 ||
+        !target_holds(target, addresses[0], kind,
+                      (fragment->rows - 1) * row_step + (fragment->columns - 1) * column_step +
+                          size))
+        return FALSE;
+    access_init(&placement->access, op, target, kind, size, ALL_LANES);
+    placement->start = (guint32)start;
+    placement->size = size;
+    placement->row_step = (guint32)row_step;
+    placement->column_step = (guint32)column_step;
     return TRUE;
+}
+
+/* The offset of one element of lane 0. */
+static guint32 offset_of_element(const Fragment *fragment, const Placement *placement,
+                                 guint element)
+{
+    element %= fragment->rows * fragment->columns / WARP_SIZE;
+    guint tile = element / fragment->run, tiles_down = fragment->rows / TILE_ROWS;
+    return placement->start + tile % tiles_down * TILE_ROWS * placement->row_step +
+           (tile / tiles_down * 4 * fragment->run + element % fragment->run) *
+               placement->column_step;
+}
+
+INLINE void move_element(guint8 *memory, const guint32 *offsets, guint8 *held, gsize size,
+                         gboolean stores)
+{
+    FOR_LANES (lane) {
+        guint8 *in_register = held + lane * MAX(size, 4);
+        memcpy(stores ? memory + offsets[lane] : in_register,
+               stores ? in_register : memory + offsets[lane], size);
+    }
+}
+
+READS_DEVICE_MEMORY static void transfer_placed(Warp *warp, const Fragment *fragment,
+                                                Placement *placement)
+{
+    Access *access = &placement->access;
+    gboolean stores = access->kind == ACCESS_WRITE;
+    gboolean is_watched = access->region->is_watched || warp->block->is_stepped;
+    guint packed = elements_in_register(fragment->type);
+    /* The elements of a register move together if they are neighbours in memory. */
+    guint together = !is_watched && placement->column_step == placement->size ? packed : 1;
+    guint32 offsets[WARP_SIZE];
+    FOR_LANES (lane)
+        offsets[lane] =
+            lane / 4 * placement->row_step + lane % 4 * fragment->run * placement->column_step;
+    warp->changes += stores;
+    for (guint e = 0; e < fragment->n_elements; e += together) {
+        guint32 first = offset_of_element(fragment, placement, e);
+        if (is_watched) {
+            FOR_LANES (lane)
+                access->offsets[lane] = first + offsets[lane];
+            ANNOUNCE(warp->block->worker, access, warp, access);
+        }
+        guint8 *held = warp->registers + (gsize)(e % packed) * placement->size +
+                       code_value(warp->run->code, fragment->registers[e / packed])->offset;
+        if (placement->size * together == 4)
+            move_element(access->data + first, offsets, held, 4, stores);
+        else if (placement->size * together == 2)
+            move_element(access->data + first, offsets, held, 2, stores);
+        else
+            move_element(access->data + first, offsets, held, placement->size, stores);
+    }
 }
 
 static void transfer_element(Warp *warp, const Op *op, const Fragment *fragment, guint element,
@@ -208,7 +287,8 @@ static void check_alignment(Warp *warp, const Op *op, PtxType type, guint64 row_
 }
 
 /* wmma.load fragment, [address] [, stride] and wmma.store [address], fragment [, stride] */
-static gboolean transfer(Warp *warp, const Op *op, const Instruction *instruction)
+static gboolean transfer(const KernelCode *code, Warp *warp, const Op *op,
+                         const Instruction *instruction)
 {
     const Form *form = &instruction->form;
     gboolean stores = form->opcode == OP_WMMA_STORE;
@@ -222,7 +302,8 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
     if (!take_fragment(form, role, form->types[0], &registers, end, &fragment))
         return FALSE;
     if (warp == NULL)
-        return TRUE;
+        return matrix_registers_fit(code, fragment.type, fragment.registers,
+                                    fragment.n_elements / elements_in_register(fragment.type));
 
     gboolean has_stride = stores ? registers != end : instruction->n_sources > 1;
     guint64 row_length =
@@ -239,43 +320,57 @@ static gboolean transfer(Warp *warp, const Op *op, const Instruction *instructio
         fragment.run = 1;
         fragment.type = TYPE_B32;
     }
-    for (guint e = 0; e < fragment.n_elements; e++)
-        transfer_element(warp, op, &fragment, e, stride, stores ? ACCESS_WRITE : ACCESS_READ);
+    AccessKind kind = stores ? ACCESS_WRITE : ACCESS_READ;
+    Placement placement;
+    if (place_matrix(warp, op, &fragment, stride, kind, &placement))
+        transfer_placed(warp, &fragment, &placement);
+    else
+        for (guint e = 0; e < fragment.n_elements; e++)
+            transfer_element(warp, op, &fragment, e, stride, kind);
     return TRUE;
 }
 
+/* Moves one row of a tile between memory and the lanes that hold it. */
+static void move_row(guint16 *row, guint16 *tile, guint number, gboolean transposes,
+                     gboolean stores, guint32 lanes)
+{
+    if (!transposes && lanes == ALL_LANES) {
+        guint16 *held = tile + (gsize)number * TILE_ROWS;
+        memcpy(stores ? row : held, stores ? held : row, TILE_ROW_BYTES);
+        return;
+    }
+    for (guint column = 0; column < TILE_ROWS; column++) {
+        guint at = transposes ? column * TILE_ROWS + number : number * TILE_ROWS + column;
+        if (stores)
+            row[column] = tile[at];
+        else if (lanes >> at / 2 & 1)
+            tile[at] = row[column];
+    }
+}
+
 /* ldmatrix and stmatrix: each of the first lanes gives the address of a row of an 8 x 8 tile. */
-static gboolean transfer_tiles(Warp *warp, const Op *op, const Instruction *instruction)
+static gboolean transfer_tiles(const KernelCode *code, Warp *warp, const Op *op,
+                               const Instruction *instruction)
 {
     gboolean stores = instruction->form.opcode == OP_STMATRIX;
-    Fragment tiles = {.registers = stores ? instruction->sources + 1 : instruction->results,
-                      .type = TYPE_B16};
+    const ValueId *values = stores ? instruction->sources + 1 : instruction->results;
     guint n_tiles = stores ? instruction->n_sources - 1u : instruction->n_results;
-    if (n_tiles > 4 || instruction->form.m != 8 || instruction->form.n != 8)
-        return FALSE;
     if (warp == NULL)
-        return TRUE;
+        return n_tiles <= 4 && instruction->form.m == 8 && instruction->form.n == 8 &&
+               matrix_registers_fit(code, TYPE_B16, values, n_tiles);
 
+    Tiles tiles;
+    tiles_take(&tiles, warp, TYPE_B16, values, n_tiles);
     Request request;
-    request_init(&request, warp, op, stores ? ACCESS_WRITE : ACCESS_READ, 16,
-                 warp->mask & low_bits(8 * n_tiles));
-    FOR_LANES_IN (lane, request.pending)
-        request.addresses[lane] = source_get(warp, op, 0, lane);
+    request_init(&request, warp, op, stores ? ACCESS_WRITE : ACCESS_READ, TILE_ROW_BYTES,
+                 warp->mask & low_bits(TILE_ROWS * n_tiles));
+    memcpy(request.addresses, warp->registers + op->a, sizeof request.addresses);
     gboolean transposes = form_has(&instruction->form, MOD_TRANS);
-    while (request_next(&request)) {
-        FOR_LANES_IN (giver, request.access.lanes) {
-            guint16 *row = (guint16 *)access_bytes(&request.access, giver);
-            for (guint column = 0; column < 8; column++) {
-                Cell cell = transposes ? (Cell){column, giver % 8} : (Cell){giver % 8, column};
-                guint lane = cell.row * 4 + cell.column / 2,
-                      element = giver / 8 * 2 + cell.column % 2;
-                if (stores)
-                    row[column] = (guint16)element_get(warp, &tiles, lane, element);
-                else if (warp->mask >> lane & 1)
-                    element_set(warp, &tiles, lane, element, row[column]);
-            }
-        }
-    }
+    while (request_next(&request))
+        FOR_LANES_IN (giver, request.access.lanes)
+            move_row((guint16 *)access_bytes(&request.access, giver),
+                     (guint16 *)tiles.registers[giver / TILE_ROWS], giver % TILE_ROWS, transposes,
+                     stores, warp->mask);
     return TRUE;
 }
 
@@ -298,37 +393,60 @@ static gboolean transpose_tile(Warp *warp, const Instruction *instruction)
 }
 
 /* With no warp, it only says whether the instruction is one that it can run. */
-static gboolean perform(Warp *warp, const Op *op, const Instruction *instruction)
+static gboolean move_tiles(const KernelCode *code, Warp *warp, const Op *op,
+                           const Instruction *instruction)
 {
     Opcode opcode = instruction->form.opcode;
-    if (opcode == OP_WMMA || opcode == OP_MMA)
-        return multiply(warp, instruction);
     if (opcode == OP_MOVMATRIX)
         return transpose_tile(warp, instruction);
     if (opcode == OP_LDMATRIX || opcode == OP_STMATRIX)
-        return transfer_tiles(warp, op, instruction);
-    return transfer(warp, op, instruction);
+        return transfer_tiles(code, warp, op, instruction);
+    return transfer(code, warp, op, instruction);
 }
 
-gboolean matrix_is_supported(const Instruction *instruction)
+static gboolean is_product(const Instruction *instruction)
 {
-    return perform(NULL, NULL, instruction);
+    return instruction->form.opcode == OP_WMMA || instruction->form.opcode == OP_MMA;
 }
 
-/* The lanes work together, so the warp is synchronised before and after the instruction. */
-HANDLER(run_matrix)
+gboolean matrix_can_run(const KernelCode *code, const Instruction *instruction)
 {
-    enum { MATRIX_COST = 64 };
+    return is_product(instruction) ? product_is_supported(code, instruction)
+                                   : move_tiles(code, NULL, NULL, instruction);
+}
+
+static void announce_meeting(Warp *warp, const Op *op)
+{
+    if (!warp->run->announces_collectives)
+        return;
     Collective collective = {.opcode = OP_SYNCWARP, .lanes = warp->mask};
     FOR_LANES (lane) {
         collective.ops[lane] = op;
         collective.masks[lane] = ALL_LANES;
     }
+    ANNOUNCE(warp->block->worker, collective, warp, &collective);
+}
+
+void matrix_begin(Warp *warp, const Op *op)
+{
+    enum { MATRIX_COST = 64 };
     if (warp->mask != ALL_LANES)
         warp_fault(warp, (Fault){FAULT_PARTIAL_WARP, op, warp->mask, .missing = ~warp->mask});
     warp->fuel -= MATRIX_COST;
-    ANNOUNCE(warp->block->worker, collective, warp, &collective);
-    perform(warp, op, op->instruction);
-    ANNOUNCE(warp->block->worker, collective, warp, &collective);
+    announce_meeting(warp, op);
+}
+
+const Op *matrix_finish(Warp *warp, const Op *op)
+{
+    announce_meeting(warp, op);
     return warp_after_observers(warp, op);
+}
+
+HANDLER(run_matrix)
+{
+    if (is_product(op->instruction))
+        return run_warp_product(op, warp, multiply_by_element);
+    matrix_begin(warp, op);
+    move_tiles(warp->run->code, warp, op, op->instruction);
+    return matrix_finish(warp, op);
 }

@@ -66,11 +66,13 @@ static void report(const Request *request, FaultKind kind, guint32 lanes, Target
 
 static guint32 take_lanes_in(Request *request, Target target)
 {
-    guint32 lanes = 0;
-    FOR_LANES_IN (lane, request->pending)
-        lanes |=
-            (guint32)(memory_target(request->warp, request->addresses[lane]).start == target.start)
-            << lane;
+    guint32 lanes = 0, bytes = target.region != NULL ? target.region->bytes : 0;
+    FOR_LANES_IN (lane, request->pending) {
+        guint64 address = request->addresses[lane];
+        lanes |= (guint32)(address - target.start < bytes ||
+                           memory_target(request->warp, address).start == target.start)
+                 << lane;
+    }
     request->pending &= ~lanes;
     return lanes;
 }
@@ -93,7 +95,7 @@ static guint32 check_lanes(Request *request, Target target, guint32 lanes)
     FOR_LANES_IN (lane, lanes) {
         guint64 offset = request->addresses[lane] - target.start;
         access->offsets[lane] = (guint32)offset;
-        if (offset % access->size != 0)
+        if ((offset & (access->size - 1)) != 0)
             misaligned |= 1u << lane;
         else if (offset > region->bytes || region->bytes - offset < access->size)
             outside |= 1u << lane;

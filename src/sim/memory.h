@@ -36,6 +36,28 @@ static inline Target memory_target(Warp *warp, guint64 address)
     return memory_target_in_frame(warp, address);
 }
 
+/* Whether an access of these bytes can go ahead, with no fault and no new attempt. */
+static inline gboolean target_holds(Target target, guint64 address, AccessKind kind, guint64 size)
+{
+    guint64 offset = address - target.start;
+    return target.region != NULL && !target.region->is_freed && offset <= target.region->bytes &&
+           target.region->bytes - offset >= size &&
+           (kind == ACCESS_READ || target.region->is_writable);
+}
+
+/* Fills in all but the offsets. */
+static inline void access_init(Access *access, const Op *op, Target target, AccessKind kind,
+                               guint32 size, guint32 lanes)
+{
+    access->op = op;
+    access->region = target.region;
+    access->data = target.data;
+    access->stride = target.stride;
+    access->lanes = lanes;
+    access->size = size;
+    access->kind = kind;
+}
+
 /* The accesses of one op, a region at a time. */
 typedef struct {
     Warp *warp;

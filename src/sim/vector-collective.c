@@ -38,18 +38,6 @@ INLINE const Op *finish(const Op *op, Warp *warp, const gint32 *from)
     return warp->run->announces_collectives ? announce(op, warp, from) : op + 1;
 }
 
-INLINE U32 values_from(const U32 *values, S32 from)
-{
-#if VECTOR_BYTES == 64
-    return (U32)_mm512_permutex2var_epi32((Native)values[0], (Native)from, (Native)values[1]);
-#else
-    U32 taken = {0};
-    _Pragma("GCC unroll 8") for (guint k = 0; k < LANES_IN(U32); k++) taken[k] =
-        ((const guint32 *)values)[from[k]];
-    return taken;
-#endif
-}
-
 static HANDLER(shuffle_32)
 {
     if (!is_whole(op, warp))

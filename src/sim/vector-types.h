@@ -228,6 +228,19 @@ INLINE U32 narrow(U64 low, U64 high)
 #endif
 }
 
+/* The lanes of a register that `from` names. */
+INLINE U32 values_from(const U32 *values, S32 from)
+{
+#if VECTOR_BYTES == 64
+    return (U32)_mm512_permutex2var_epi32((Native)values[0], (Native)from, (Native)values[1]);
+#else
+    U32 taken = {0};
+    _Pragma("GCC unroll 8") for (guint k = 0; k < LANES_IN(U32); k++) taken[k] =
+        ((const guint32 *)values)[from[k]];
+    return taken;
+#endif
+}
+
 INLINE gboolean is_zero(U32 bits)
 {
 #if defined(__AVX512F__)
