@@ -45,4 +45,8 @@ typedef struct {
 } Profile;
 
 const char *counter_name(Counter counter);
+
+/* Adds the counts of `more`, line by line. */
+void profile_merge(Profile *all, const Profile *more);
+void profile_scale(Profile *profile, double factor);
 void profile_free(Profile *profile);

@@ -16,6 +16,7 @@ typedef struct {
     guint64 schedule;    /* see SimulationOptions; any but 0 takes values from the simulator */
     guint64 budget;      /* see SimulationOptions */
     double timeout;      /* seconds that a GPU may take; 0: the default */
+    guint group_size;    /* for an estimate: the launches that share its cost; 0 is the same as 1 */
 
     /* For a whole program's launch on the simulator; see SimulationOptions. */
     DeviceLimits limits;

@@ -47,7 +47,8 @@ LaunchResult *device_estimate(Device *device, DeviceModule *module, const Launch
     if (!assemble(module, launch, model, &estimate->occupancy, &local, error))
         return NULL;
     guint resident = (guint)MIN(occupancy->blocks, estimate_blocks_of_busiest(model, launch->grid));
-    g_auto(Sample) sample = sample_prepare(resident, occupancy->warps / occupancy->blocks);
+    g_auto(Sample) sample = sample_prepare(resident, occupancy->warps / occupancy->blocks,
+                                           sample_share(options->group_size));
     LaunchResult *result = device_replay(
         device, module, launch, &(LaunchOptions){.budget = options->budget}, &sample.probe, error);
     if (result == NULL)

@@ -404,3 +404,21 @@ void assembly_free(Assembly *assembly)
     g_free(assembly->values);
     g_free(assembly);
 }
+
+gboolean assembly_depends_on_data(const Assembly *assembly)
+{
+    const KernelCode *code = assembly->code;
+    gboolean depends = code->routines->len > 1;
+    for (guint32 i = 0; i < code->instructions->len && !depends; i++) {
+        const Instruction *instruction = code_instruction(code, i);
+        gboolean is_plain_access = opcode_is_access(instruction->form.opcode);
+        gboolean sources_decide = instruction->n_targets > 1 ||
+                                  (assembly->instructions[i].action == ACTION_MEMORY &&
+                                   !is_plain_access && instruction->n_results > 0) ||
+                                  instruction->form.opcode == OP_CP_ASYNC;
+        depends = is_plain_access && assembly->instructions[i].is_irregular;
+        for (guint k = 0; sources_decide && k < instruction->n_sources; k++)
+            depends |= assembly->values[instruction->sources[k]].is_irregular;
+    }
+    return depends;
+}

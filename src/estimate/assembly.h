@@ -80,6 +80,9 @@ static inline ValueId assembly_operand(const Assembly *assembly, const Instructi
     return assembly->values[id].whole != NO_VALUE ? assembly->values[id].whole : id;
 }
 
+/* Whether a branch or an address may depend on a value from memory. */
+gboolean assembly_depends_on_data(const Assembly *assembly);
+
 /* selection.c: one instruction, without regard to its neighbours. */
 Assembled assembly_select(const Assembly *assembly, const Instruction *instruction);
 

@@ -133,6 +133,17 @@ static void split_load_store(Replayed *replayed, guint count)
     replayed->busy[BOUND_SHARED] = l1 >= shared ? shared : l1 + shared;
 }
 
+static void add_up_work(Estimate *estimate, const Sample *sample)
+{
+    double scale = (double)dim3_volume(estimate->member.grid) / sample->blocks->len;
+    for (guint b = 0; b < sample->blocks->len; b++) {
+        const BlockTrace *block = sample->blocks->pdata[b];
+        estimate->instructions += (double)block->executed * scale;
+        for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
+            estimate->flops[precision] += (double)block->flops[precision] * scale;
+    }
+}
+
 void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sample *sample,
                           const LocalAccesses *local)
 {
@@ -182,5 +193,7 @@ void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sampl
     estimate->waves = (double)grid_blocks / resident / model->device.multiprocessors;
     estimate->spilled_bytes = use.spilled_bytes;
     estimate->sampled_blocks = sample->blocks->len;
-    estimate_explain(estimate, model, assembly, costs);
+    estimate->depends_on_data = assembly_depends_on_data(assembly);
+    add_up_work(estimate, sample);
+    estimate_explain(estimate, model, assembly, costs, busy);
 }

@@ -13,6 +13,7 @@ void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sampl
 /* The blocks that the busiest multiprocessor runs in all. */
 guint64 estimate_blocks_of_busiest(const GpuModel *model, Dim3 grid);
 
-/* explain.c: fills in `lines` and `suggestions`, from the cost of each instruction. */
+/* explain.c: fills in `lines` and `suggestions`, from the cost of each instruction. `busy` has
+ * the share of the running time for which each part of the busiest multiprocessor is busy. */
 void estimate_explain(Estimate *estimate, const GpuModel *model, const Assembly *assembly,
-                      const InstructionCost *costs);
+                      const InstructionCost *costs, const double *busy);

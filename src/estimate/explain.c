@@ -11,6 +11,7 @@ typedef struct {
     Place place;
     InstructionCost cost;
     double share;
+    gboolean widens, narrows, has_double_constant;
 } SourceLine;
 
 static void add_cost(InstructionCost *total, const InstructionCost *more)
@@ -50,6 +51,26 @@ static double weight_of(const InstructionCost *cost, Bound bound)
            cost->cycles[BOUND_DEPENDENCES] + cost->cycles[BOUND_BARRIERS];
 }
 
+static void note_doubles(SourceLine *line, const KernelCode *code, const Instruction *instruction)
+{
+    const guint8 *types = instruction->form.types;
+    if (instruction->form.opcode == OP_CVT) {
+        line->widens |= types[0] == TYPE_F64 && types[1] == TYPE_F32;
+        line->narrows |= types[0] == TYPE_F32 && types[1] == TYPE_F64;
+        return;
+    }
+    for (guint k = 0; types[0] == TYPE_F64 && k < instruction->n_sources; k++) {
+        const Value *value = code_value(code, instruction->sources[k]);
+        line->has_double_constant |= value->kind == VALUE_CONSTANT && value->bits != 0;
+    }
+}
+
+/* A line that only adds floats to a double means to do so. */
+static gboolean widens_floats(const SourceLine *line)
+{
+    return line->widens && (line->narrows || line->has_double_constant);
+}
+
 /* SourceLine, the costliest first. */
 static GArray *gather_lines(const Assembly *assembly, const InstructionCost *costs, Bound bound)
 {
@@ -67,6 +88,8 @@ static GArray *gather_lines(const Assembly *assembly, const InstructionCost *cos
             at = g_array_append_vals(lines, &(SourceLine){{place.file, place.line}}, 1)->len;
         add_cost(&g_array_index(lines, SourceLine, at - 1).cost, &costs[i]);
         keep_worst_access(&g_array_index(lines, SourceLine, at - 1).cost, &costs[i]);
+        note_doubles(&g_array_index(lines, SourceLine, at - 1), assembly->code,
+                     assembly_source(assembly, i));
         total += weight_of(&costs[i], bound);
     }
     for (guint i = 0; i < lines->len; i++) {
@@ -92,7 +115,7 @@ static gboolean is_about_global_memory(Bound bound)
            bound == BOUND_MEMORY_LATENCY;
 }
 
-static void suggest_for_accesses(Estimate *estimate, const GArray *lines)
+static void suggest_for_lines(Estimate *estimate, const GArray *lines)
 {
     double local = 0, all = 0;
     for (guint i = 0; i < lines->len; i++) {
@@ -111,10 +134,14 @@ static void suggest_for_accesses(Estimate *estimate, const GArray *lines)
             suggest_remedy(estimate,
                            (Suggestion){REMEDY_BANKS, line->place, cost->passes / cost->requests,
                                         cost->least_passes / cost->requests});
+        if ((estimate->bound == BOUND_FP64 || estimate->bound == BOUND_SPECIAL) &&
+            widens_floats(line))
+            suggest_remedy(estimate, (Suggestion){REMEDY_DOUBLES, line->place});
     }
     if (is_about_global_memory(estimate->bound) && local > all / 2)
         suggest_remedy(estimate,
-                       (Suggestion){estimate->spilled_bytes > 0 ? REMEDY_SPILLS : REMEDY_LOCAL});
+                       (Suggestion){estimate->spilled_bytes > 0 ? REMEDY_SPILLS : REMEDY_LOCAL,
+                                    .actual = estimate->spilled_bytes});
 }
 
 static void suggest_for_grid(Estimate *estimate, const GpuModel *model)
@@ -138,20 +165,52 @@ static void suggest_for_grid(Estimate *estimate, const GpuModel *model)
                                               .ideal = occupancy->most_warps});
 }
 
+/* For each part, the seconds that one of its cycles in the replay stands for. */
+static void find_cycle_seconds(const GArray *lines, const double *busy, double running_seconds,
+                               double *seconds)
+{
+    InstructionCost total = {0};
+    for (guint i = 0; i < lines->len; i++)
+        add_cost(&total, &g_array_index(lines, SourceLine, i).cost);
+    for (Bound bound = 0; bound < BOUND_RESOURCE_COUNT; bound++)
+        seconds[bound] =
+            total.cycles[bound] > 0 ? busy[bound] * running_seconds / total.cycles[bound] : 0;
+    /* They are one unit, and the one that uses it more has the time of both in `busy`. */
+    seconds[BOUND_L1] = seconds[BOUND_SHARED] =
+        MAX(busy[BOUND_L1], busy[BOUND_SHARED]) * running_seconds /
+        MAX(total.cycles[BOUND_L1] + total.cycles[BOUND_SHARED], 1);
+}
+
+static LineCost line_cost(const SourceLine *line, double running_seconds,
+                          const double *cycle_seconds)
+{
+    const double *cycles = line->cost.cycles;
+    LineCost cost = {line->place, line->share * running_seconds,
+                     .widens_floats = widens_floats(line)};
+    for (Bound bound = 0; bound < BOUND_RESOURCE_COUNT; bound++)
+        cost.busy_seconds[bound] = cycles[bound] * cycle_seconds[bound];
+    const double *busy = cost.busy_seconds;
+    cost.local_seconds = MAX(MAX(busy[BOUND_L1], busy[BOUND_L2]), busy[BOUND_DRAM]) *
+                         line->cost.local_cycles /
+                         MAX(cycles[BOUND_L1] + cycles[BOUND_L2] + cycles[BOUND_DRAM], 1);
+    return cost;
+}
+
 void estimate_explain(Estimate *estimate, const GpuModel *model, const Assembly *assembly,
-                      const InstructionCost *costs)
+                      const InstructionCost *costs, const double *busy)
 {
     g_autoptr(GArray) lines = gather_lines(assembly, costs, estimate->bound);
+    double running_seconds = estimate->member.seconds - estimate->launch_seconds;
+    double cycle_seconds[BOUND_RESOURCE_COUNT];
+    find_cycle_seconds(lines, busy, running_seconds, cycle_seconds);
     estimate->lines = g_array_new(FALSE, FALSE, sizeof(LineCost));
     for (guint i = 0; i < lines->len; i++) {
-        const SourceLine *line = &g_array_index(lines, SourceLine, i);
-        LineCost cost = {line->place,
-                         line->share * (estimate->member.seconds - estimate->launch_seconds)};
-        if (line->share > 0)
-            g_array_append_val(estimate->lines, cost);
+        LineCost cost =
+            line_cost(&g_array_index(lines, SourceLine, i), running_seconds, cycle_seconds);
+        g_array_append_val(estimate->lines, cost);
     }
     if (estimate->bound != BOUND_LAUNCH) {
-        suggest_for_accesses(estimate, lines);
+        suggest_for_lines(estimate, lines);
         suggest_for_grid(estimate, model);
     }
     if (estimate->n_suggestions == 0)

@@ -184,3 +184,24 @@ char *gpu_model_format(const GpuModel *model)
     }
     return g_string_free(text, FALSE);
 }
+
+double gpu_model_bandwidth(const GpuModel *model)
+{
+    return model->dram_read_bytes * model->clock_mhz * 1e6;
+}
+
+double gpu_model_peak_flops(const GpuModel *model, Precision precision)
+{
+    /* One operation of a warp: a multiply-add in each lane, on a pair of halves, or of matrices. */
+    static const struct {
+        Arithmetic arithmetic;
+        double flops;
+    } units[PRECISION_COUNT] = {
+        [PRECISION_FP32] = {ARITHMETIC_FP32, 2 * 32},
+        [PRECISION_FP64] = {ARITHMETIC_FP64, 2 * 32},
+        [PRECISION_FP16] = {ARITHMETIC_FP16, 2 * 2 * 32},
+        [PRECISION_TENSOR] = {ARITHMETIC_TENSOR, 2 * 16 * 16 * 16},
+    };
+    return units[precision].flops / model->interval[units[precision].arithmetic] * SCHEDULERS *
+           model->device.multiprocessors * model->clock_mhz * 1e6;
+}

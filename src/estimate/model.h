@@ -2,7 +2,7 @@
  * a text file, which `cudalearn calibrate` writes. */
 #pragma once
 
-#include "base/properties.h"
+#include "events/estimate.h"
 
 /* The kinds of arithmetic. Each has a latency, and an interval for one warp scheduler. */
 /* clang-format off */
@@ -38,6 +38,10 @@ GpuModel *gpu_model_open(const char *name, GError **error);
 
 /* A fault in the file is ERROR_INPUT, which names its line. */
 GpuModel *gpu_model_read(const char *path, const char *name, GError **error);
+
+/* The GPU's limits, for each second: the bytes that DRAM can read, and the operations of a unit. */
+double gpu_model_bandwidth(const GpuModel *model);
+double gpu_model_peak_flops(const GpuModel *model, Precision precision);
 
 /* The text of its file. The caller frees it. */
 char *gpu_model_format(const GpuModel *model);

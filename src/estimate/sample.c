@@ -1,11 +1,13 @@
 #include "estimate/sample.h"
 
+#include "observe/observers.h"
 #include "observe/request-cost.h"
 
 enum {
     MOST_BLOCKS = 1024,
     LONGEST_RUN = 4096,
-    MOST_EFFORT = 40 * SAMPLE_INSTRUCTIONS,
+    SAMPLE_INSTRUCTIONS = 1500000,
+    MOST_EFFORT = 40, /* times the sample's instructions, to run its `least_blocks` */
     /* What an instruction costs the simulator and the replay, where a plain one costs 1. */
     MATRIX_EFFORT = 150,
 };
@@ -58,8 +60,18 @@ static void on_block_finished(Observer *observer, Block *block)
     g_ptr_array_add(blocks, g_steal_pointer(&self->running->pdata[block->slot]));
     guint64 effort = self->effort + self->sample->lines->len;
     if (blocks->len >= MOST_BLOCKS ||
-        effort > (blocks->len < self->sample->least_blocks ? MOST_EFFORT : SAMPLE_INSTRUCTIONS))
+        effort > self->sample->instructions *
+                     (blocks->len < self->sample->least_blocks ? MOST_EFFORT : 1))
         run_stop(self->run, RUN_SEEN_ENOUGH);
+}
+
+static Precision precision_of(const Instruction *instruction, const Assembled *assembled)
+{
+    PtxType type = instruction->form.types[0];
+    return assembled->arithmetic == ARITHMETIC_TENSOR ? PRECISION_TENSOR
+           : type == TYPE_F64                         ? PRECISION_FP64
+           : type == TYPE_F32                         ? PRECISION_FP32
+                                                      : PRECISION_FP16;
 }
 
 static void on_step(Observer *observer, Warp *warp, const Op *op)
@@ -76,6 +88,8 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     if (warp->block->idle_rounds > 0 && warp->block->worker->resident->len > 1)
         return;
     block->executed++;
+    if (assembled->action == ACTION_ARITHMETIC && type_is_float(op->instruction->form.types[0]))
+        block->flops[precision_of(op->instruction, assembled)] += count_flops(warp, op);
     if (trace->recorded >= self->sample->most_recorded)
         return;
     trace->recorded++;
@@ -314,11 +328,13 @@ static void begin(Probe *probe, Run *run)
         run_spread_blocks(run);
 }
 
-Sample sample_prepare(guint resident_blocks, guint warps_in_block)
+Sample sample_prepare(guint resident_blocks, guint warps_in_block, double share)
 {
+    guint32 instructions = (guint32)(SAMPLE_INSTRUCTIONS * share);
     return (Sample){.probe = {.optimised = TRUE, .one_thread = TRUE, .begin = begin},
+                    .instructions = instructions,
                     .least_blocks = resident_blocks,
-                    .most_recorded = SAMPLE_INSTRUCTIONS / (resident_blocks * warps_in_block),
+                    .most_recorded = instructions / (resident_blocks * warps_in_block),
                     .blocks = g_ptr_array_new_with_free_func(block_trace_free),
                     .lines = g_array_new(FALSE, FALSE, sizeof(LineAccess)),
                     .extents = g_array_new(FALSE, TRUE, sizeof(Extent))};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "estimate/assembly.h"
+#include "events/estimate.h"
 #include "observe/probe.h"
 
 enum { LINE_BYTES = 128, SECTORS_IN_LINE = 4, LOCAL_REGION = G_MAXUINT16 };
@@ -42,6 +43,7 @@ typedef struct {
     guint64 index, rank; /* in the grid, and in the sample */
     guint64 executed;    /* instructions */
     guint64 recorded;
+    guint64 flops[PRECISION_COUNT];
     guint64 global_atomics; /* recorded requests */
     guint n_warps;
     WarpTrace *warps;
@@ -54,6 +56,7 @@ typedef struct {
 
 typedef struct {
     Probe probe;
+    guint64 instructions;  /* to record and replay, more or less */
     guint64 least_blocks;  /* to run, unless they take very long */
     guint32 most_recorded; /* instructions of one warp */
 
@@ -63,10 +66,8 @@ typedef struct {
     GArray *extents;   /* Extent, by region */
 } Sample;
 
-/* The instructions that one estimate records and replays, more or less. */
-enum { SAMPLE_INSTRUCTIONS = 1500000 };
-
-/* `resident_blocks` are on one multiprocessor at once. Run its probe to fill it. */
-Sample sample_prepare(guint resident_blocks, guint warps_in_block);
+/* `resident_blocks` are on one multiprocessor at once. `share` scales the usual size of a sample.
+ * Run its probe to fill it. */
+Sample sample_prepare(guint resident_blocks, guint warps_in_block, double share);
 void sample_clear(Sample *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)

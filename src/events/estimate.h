@@ -40,6 +40,7 @@ typedef enum {
     X(BANKS, "avoid-bank-conflicts") \
     X(SPILLS, "avoid-spills")        \
     X(LOCAL, "avoid-local-memory")   \
+    X(DOUBLES, "avoid-doubles")      \
     X(MORE_BLOCKS, "more-blocks")    \
     X(WHOLE_WAVES, "whole-waves")    \
     X(OCCUPANCY, "raise-occupancy")  \
@@ -61,7 +62,27 @@ typedef struct {
 typedef struct {
     Place place;
     double seconds; /* its share of the time, by its use of what bounds the launch */
+    double busy_seconds[BOUND_RESOURCE_COUNT]; /* of each part, at the busiest multiprocessor */
+    double local_seconds;                      /* of those of the memory, for local memory */
+    gboolean widens_floats; /* it makes doubles of floats, in a way that looks unintended */
 } LineCost;
+
+/* The LineCost of that line; NULL if `lines` has none. */
+LineCost *line_cost_find(const GArray *lines, Place place);
+
+/* The units that do floating-point arithmetic, each with a peak rate of its own. */
+#define PRECISIONS(X)       \
+    X(FP32, "fp32", "FP32") \
+    X(FP64, "fp64", "FP64") \
+    X(FP16, "fp16", "FP16") \
+    X(TENSOR, "tensor", "tensor cores")
+
+typedef enum {
+#define X(id, name, label) PRECISION_##id,
+    PRECISIONS(X)
+#undef X
+        PRECISION_COUNT
+} Precision;
 
 /* The instructions in a kernel's machine code that access local memory: those outside every loop,
  * and those inside one. */
@@ -76,8 +97,10 @@ typedef struct {
     Bound bound;
     double busy[BOUND_RESOURCE_COUNT]; /* shares of the whole GPU's capacity, over the whole time */
     double launch_seconds;             /* the part that any launch takes */
-    double dram_bytes;
-    double waves; /* the grid, divided by the blocks that the GPU holds at once */
+    double dram_bytes, flops[PRECISION_COUNT];
+    double instructions;      /* that the simulator would run, once for a warp */
+    gboolean depends_on_data; /* its branches or addresses use values from memory */
+    double waves;             /* the grid, divided by the blocks that the GPU holds at once */
     Occupancy occupancy;
     guint32 spilled_bytes; /* of a thread */
     guint64 sampled_blocks;
@@ -92,9 +115,30 @@ static inline void estimate_clear(Estimate *estimate)
 }
 
 typedef struct {
-    const char *model, *gpu_name;
-    double typical_error; /* the median, as a fraction */
-    gboolean is_tested;   /* that error was measured on this model's GPU, and not on another */
+    ModelLabel model;
     const Estimate *launches;
     guint n_launches;
 } EstimateEvent;
+
+/* "model h100; typical error 6%", which stands beside every estimated time. The caller frees it. */
+char *model_text(const ModelLabel *model);
+
+double estimate_seconds(const EstimateEvent *event);
+const Estimate *estimate_longest(const EstimateEvent *event);
+
+typedef struct {
+    GroupMember member; /* the longest of a group, with the estimated seconds of all */
+    guint n_members;
+    const char *file; /* interned */
+    double dram_bytes, flops[PRECISION_COUNT];
+} RooflinePoint;
+
+/* Each is drawn as one digit. */
+enum { MOST_ROOFLINE_POINTS = 8 };
+
+typedef struct {
+    ModelLabel model;
+    double bytes_per_second, flops_per_second[PRECISION_COUNT]; /* the roofs */
+    const RooflinePoint *points;
+    guint n_points;
+} RooflineEvent;

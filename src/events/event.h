@@ -15,6 +15,7 @@
 #include "events/debugging.h"
 #include "events/estimate.h"
 #include "events/picture.h"
+#include "events/review.h"
 #include "events/speed.h"
 
 typedef struct {
@@ -37,14 +38,14 @@ static inline gboolean is_typed_in(Place place)
 
 /* One launch, or the launches of one { ... } taken together. */
 struct LaunchEvent {
-    GArray *members;        /* GroupMember */
-    LaunchResult *result;   /* of all the members; its changes say which arrays were written */
-    GPtrArray *inputs;      /* Array: the arguments that neither side changed */
-    GPtrArray *outputs;     /* Output: the arrays that either side changed */
-    Comparison *comparison; /* NULL when no reference is set */
-    GString *host_output;   /* what the reference printed */
-    guint64 schedule;       /* as `set schedule` gave it */
-    ProfileReview *review;  /* of the result's profile; may be NULL */
+    GArray *members;             /* GroupMember */
+    LaunchResult *result;        /* of all the members; its changes say which arrays were written */
+    GPtrArray *inputs;           /* Array: the arguments that neither side changed */
+    GPtrArray *outputs;          /* Output: the arrays that either side changed */
+    Comparison *comparison;      /* NULL when no reference is set */
+    GString *host_output;        /* what the reference printed */
+    guint64 schedule;            /* as `set schedule` gave it */
+    const ProfileReview *review; /* of the result's profile; may be NULL */
 };
 
 /* A whole program's call of the CUDA runtime. */

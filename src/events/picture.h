@@ -83,8 +83,9 @@ typedef struct {
     Dim3 grid;
 } AccessEvent;
 
-#define PICTURE_EVENTS(X) \
-    X(chart, ChartEvent)  \
-    X(image, ImageEvent)  \
-    X(map, MapEvent)      \
+#define PICTURE_EVENTS(X)      \
+    X(chart, ChartEvent)       \
+    X(image, ImageEvent)       \
+    X(map, MapEvent)           \
+    X(roofline, RooflineEvent) \
     X(access, AccessEvent)

@@ -13,42 +13,12 @@ typedef struct {
     const char *iteration; /* in a `for` loop, its variables: "k = 4, j = 2"; interned; or NULL */
 } GroupMember;
 
-#define BOTTLENECKS(X)                      \
-    X(SCATTERED_LOADS, "scattered-loads")   \
-    X(SCATTERED_STORES, "scattered-stores") \
-    X(BANK_CONFLICTS, "bank-conflicts")     \
-    X(CONTENTION, "atomic-contention")      \
-    X(DIVERGENCE, "divergence")             \
-    X(PARTIAL_WARPS, "partial-warps")
-
-typedef enum {
-#define X(id, name) BOTTLENECK_##id,
-    BOTTLENECKS(X)
-#undef X
-} BottleneckKind;
-
+/* The model that an estimate comes from. */
 typedef struct {
-    BottleneckKind kind;
-    Place place;          /* all zero when no single line causes it */
-    double actual, ideal; /* sectors, passes, atomic rounds or active lanes, for each request */
-    double waste;         /* in rough cycles, for ranking */
-    gboolean has_vectors; /* some line moves vectors in shared memory, so rows must stay aligned */
-} Bottleneck;
-
-/* What a later profile is compared with. */
-typedef struct {
-    GroupMember member; /* the last of a group; its kernel is NULL before the first profile */
-    guint64 totals[COUNTER_COUNT];
-} ProfileMark;
-
-enum { MOST_BOTTLENECKS = 2 };
-
-/* What a launch's profile means. */
-typedef struct {
-    Bottleneck worst[MOST_BOTTLENECKS];
-    guint n_worst;
-    ProfileMark previous;
-} ProfileReview;
+    const char *name, *gpu_name;
+    double typical_error; /* the median, as a fraction */
+    gboolean is_tested;   /* that error was measured on this model's GPU, and not on another */
+} ModelLabel;
 
 /* The resources that a kernel uses, as the assembler reports them. */
 typedef struct {
@@ -109,6 +79,8 @@ typedef struct {
     Occupancy occupancy;           /* of that member */
     Timing timing;                 /* on a GPU */
     guint64 totals[COUNTER_COUNT]; /* on the simulator */
+    double estimated_seconds;      /* on the simulator; 0 if it has a mistake that prevents one */
+    gboolean is_only_sampled;      /* it was too large to run with the checks */
 } SweepRow;
 
 typedef struct {
@@ -116,7 +88,9 @@ typedef struct {
     gboolean on_gpu;
     const SweepRow *rows;
     guint n_rows;
-    const SweepRow *fastest; /* NULL on the simulator, or when every row has a problem */
+    const SweepRow *fastest;     /* NULL when every row has a problem */
+    ModelLabel model;            /* on the simulator */
+    gboolean suggests_kept_grid; /* rows went wrong, and the grid was resized for them */
 } SweepEvent;
 
 typedef enum { PTX_LINE_FUNCTION, PTX_LINE_LABEL, PTX_LINE_INSTRUCTION } PtxLineKind;

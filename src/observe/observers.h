@@ -31,3 +31,6 @@ static inline void *block_notes(GPtrArray *notes, const Block *block, gsize size
         g_ptr_array_add(notes, g_malloc0(size));
     return notes->pdata[block->slot];
 }
+
+/* The floating-point operations of one step of a warp. A multiply-add counts as two. */
+guint64 count_flops(const Warp *warp, const Op *op);

@@ -92,7 +92,7 @@ static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access
     memory_request_add(request, access);
 }
 
-static guint64 count_flops(const Form *form, guint n_lanes)
+static guint64 flops_of_form(const Form *form, guint n_lanes)
 {
     PtxType type = form->types[0];
     guint each = (type == TYPE_F16X2 || type == TYPE_BF16X2 ? 2 : 1) * n_lanes;
@@ -113,6 +113,12 @@ static guint64 count_flops(const Form *form, guint n_lanes)
     default:
         return 0;
     }
+}
+
+guint64 count_flops(const Warp *warp, const Op *op)
+{
+    return flops_of_form(&op->instruction->form, (guint)__builtin_popcount(warp->mask)) >>
+           op->instruction->is_fused;
 }
 
 static gboolean diverges(const Warp *warp, const Op *op)
@@ -140,7 +146,7 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     guint n_lanes = (guint)__builtin_popcount(warp->mask);
     counts[COUNTER_INSTRUCTIONS]++;
     counts[COUNTER_THREAD_INSTRUCTIONS] += n_lanes;
-    counts[COUNTER_FLOPS] += count_flops(&instruction->form, n_lanes) >> instruction->is_fused;
+    counts[COUNTER_FLOPS] += count_flops(warp, op);
     counts[COUNTER_BARRIERS] += opcode_class(opcode) == CLASS_BARRIER;
     if (instruction->n_targets > 1) {
         counts[COUNTER_BRANCHES]++;

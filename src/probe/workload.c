@@ -40,6 +40,9 @@ static void begin(Probe *probe, Run *run)
         *observer = (TrafficObserver){{.access = on_access, .free = observer_free}, tally};
         g_ptr_array_add(run->observers[i], observer);
     }
+    /* A block that waits for another needs the blocks before it to have run. */
+    if (code_may_poll(run->code))
+        self->blocks = run->n_blocks;
     if (self->blocks >= run->n_blocks)
         return;
     run_spread_blocks(run);
@@ -51,7 +54,8 @@ static void end(Probe *probe, Run *run, LaunchResult *result)
     WorkloadProbe *self = (WorkloadProbe *)probe;
     double scale = (double)run->n_blocks / (double)MIN(self->blocks, run->n_blocks);
     self->instructions = result->profile->totals[COUNTER_INSTRUCTIONS];
-    self->workload = (Workload){.flops = (double)result->profile->totals[COUNTER_FLOPS] * scale,
+    profile_scale(result->profile, scale);
+    self->workload = (Workload){.flops = (double)result->profile->totals[COUNTER_FLOPS],
                                 .sampled = self->blocks < run->n_blocks};
     for (guint index = 0; index < ((GArray *)self->tallies->pdata[0])->len; index++) {
         double read = 0, written = 0, size = ((const Region *)run->regions->pdata[index])->bytes;

@@ -1,4 +1,5 @@
-/* Counts the bytes and the flops of a launch, from an even sample of its blocks. */
+/* Counts the bytes and the flops of a launch, from an even sample of its blocks. The result's
+ * profile is scaled up to the whole grid. */
 #pragma once
 
 #include "events/event.h"

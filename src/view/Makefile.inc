@@ -53,6 +53,8 @@ libcudalearn_a_SOURCES += \
 	src/view/speed/profile.c \
 	src/view/speed/ptx.c \
 	src/view/speed/review.c \
+	src/view/speed/roofline.c src/view/speed/roofline.h \
+	src/view/speed/roofline-svg.c \
 	src/view/speed/speed.c src/view/speed/speed.h \
 	src/view/speed/sweep.c \
 	src/view/speed/time.c

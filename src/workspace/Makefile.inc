@@ -47,7 +47,6 @@ libcudalearn_a_SOURCES += \
 	src/workspace/launch/launching.c src/workspace/launch/launching.h \
 	src/workspace/launch/next-launch.c src/workspace/launch/next-launch.h \
 	src/workspace/launch/overflow.c src/workspace/launch/overflow.h \
-	src/workspace/launch/review.c src/workspace/launch/review.h \
 	src/workspace/pictures/image.c \
 	src/workspace/pictures/map-access.c \
 	src/workspace/pictures/map.c \
@@ -57,10 +56,16 @@ libcudalearn_a_SOURCES += \
 	src/workspace/speed/commands.c \
 	src/workspace/speed/compiled.c \
 	src/workspace/speed/estimate.c \
+	src/workspace/speed/profile.c \
+	src/workspace/speed/review.c src/workspace/speed/review.h \
+	src/workspace/speed/roofline.c \
 	src/workspace/speed/speed.h \
+	src/workspace/speed/sweep-chart.c \
 	src/workspace/speed/sweep.c \
 	src/workspace/speed/time.c \
 	src/workspace/speed/trial.c \
+	src/workspace/speed/trial-estimate.c src/workspace/speed/trial-estimate.h \
+	src/workspace/speed/versions.c src/workspace/speed/versions.h \
 	src/workspace/statements/commands.c src/workspace/statements/commands.h \
 	src/workspace/statements/dispatch.c \
 	src/workspace/statements/statements.c \

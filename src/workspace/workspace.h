@@ -90,9 +90,11 @@ gboolean workspace_evaluate(Workspace *workspace, const char *expression, Place 
 gboolean workspace_read_launch_line(Workspace *workspace, const char *path, char **launch,
                                     Place *place, GError **error);
 
-/* Runs `text`, which must be exactly one launch; with `profile`, as that command does. */
-gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, gboolean profile,
-                          GError **error);
+/* Runs `text`, which must be exactly one launch. */
+gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, GError **error);
+
+/* What `run` does for a kernel. With `counts`, the result has the counters of all its blocks. */
+gboolean workspace_run_again(Workspace *workspace, gboolean counts, GError **error);
 
 /* Makes `text` the launch that `run` runs, unless the current file has a `// launch:` line. */
 gboolean workspace_offer_launch(Workspace *workspace, const char *text, Place origin,

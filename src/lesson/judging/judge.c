@@ -87,7 +87,7 @@ static gboolean start_launch(const Attempt *attempt, GError **error)
     const Passage *own = &attempt->own_launch;
     g_autofree char *text = case_launch_text(exercise, attempt->test, own);
     if (text == NULL)
-        return workspace_launch(attempt->workspace, own->text, own->place, FALSE, error);
+        return workspace_launch(attempt->workspace, own->text, own->place, error);
     return run_passage(attempt, &(Passage){text, exercise_launch(exercise, attempt->test)->place},
                        error);
 }
@@ -227,7 +227,7 @@ static gboolean judge_optimised(const Attempt *attempt, GError **error)
     GError *cause = NULL;
     if (!run_statement(attempt, "set checks off", error))
         return FALSE;
-    if (run_statement(attempt, profile ? "profile" : "run", &cause)
+    if (workspace_run_again(attempt->workspace, profile, &cause)
             ? !judge_results(attempt, error)
             : !take_launch_error(attempt, cause, error))
         return FALSE;

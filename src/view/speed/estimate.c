@@ -72,7 +72,7 @@ static const struct {
                       "Give the launch more work, or fuse it with its neighbours."},
 };
 
-static char *suggestion_text(const Estimate *estimate, const Suggestion *suggestion)
+char *suggestion_text(const Suggestion *suggestion, Bound bound)
 {
     double actual = suggestion->actual, ideal = suggestion->ideal;
     switch (suggestion->remedy) {
@@ -88,13 +88,17 @@ static char *suggestion_text(const Estimate *estimate, const Suggestion *suggest
             suggestion->place.line, actual, ideal);
     case REMEDY_SPILLS:
         return g_strdup_printf(
-            "Each thread spills %u bytes of registers to local memory. Keep fewer "
+            "Each thread spills %.0f bytes of registers to local memory. Keep fewer "
             "values at once, or relax __launch_bounds__.",
-            estimate->spilled_bytes);
+            actual);
     case REMEDY_LOCAL:
         return g_strdup(
             "A thread's own array is in local memory, which is as slow as global memory. "
             "Index it only with constants, or put it in shared memory.");
+    case REMEDY_DOUBLES:
+        return g_strdup_printf("Line %d converts floats to doubles. A constant such as 0.5 is a "
+                               "double: write 0.5f, and call float functions such as powf.",
+                               suggestion->place.line);
     case REMEDY_MORE_BLOCKS:
         return g_strdup_printf("The GPU can run %.0f such blocks at once, and the grid has %.0f. "
                                "Divide the work among more threads.",
@@ -110,25 +114,35 @@ static char *suggestion_text(const Estimate *estimate, const Suggestion *suggest
             "to hide the waiting. `occupancy` shows why.",
             actual, ideal);
     default:
-        return g_strdup(words[estimate->bound].advice);
+        return g_strdup(words[bound].advice);
     }
 }
 
-static double total_seconds(const EstimateEvent *event)
+char *bound_text(const Estimate *estimate)
 {
-    double seconds = 0;
-    for (guint i = 0; i < event->n_launches; i++)
-        seconds += event->launches[i].member.seconds;
-    return seconds;
+    Bound bound = estimate->bound;
+    return bound < BOUND_RESOURCE_COUNT ? g_strdup_printf("%s, %.0f%% in use", bounds[bound].label,
+                                                          100 * estimate->busy[bound])
+                                        : g_strdup(bounds[bound].label);
 }
 
-static const Estimate *longest_launch(const EstimateEvent *event)
+static double all_flops(const Estimate *estimate)
 {
-    const Estimate *longest = event->launches;
-    for (guint i = 1; i < event->n_launches; i++)
-        if (event->launches[i].member.seconds > longest->member.seconds)
-            longest = &event->launches[i];
-    return longest;
+    double flops = 0;
+    for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
+        flops += estimate->flops[precision];
+    return flops;
+}
+
+static void text_rates(Terminal *terminal, const Estimate *estimate)
+{
+    double seconds = estimate->member.seconds;
+    g_autofree char *memory = rate_text(estimate->dram_bytes / seconds, "B/s");
+    g_autofree char *arithmetic = rate_text(all_flops(estimate) / seconds, "FLOP/s");
+    if (estimate->bound != BOUND_LAUNCH)
+        text_labelled(terminal, "rates", "%s from and to DRAM%s%s", memory,
+                      all_flops(estimate) > 0 ? ", " : "",
+                      all_flops(estimate) > 0 ? arithmetic : "");
 }
 
 static void text_limits(Terminal *terminal, const Estimate *estimate)
@@ -177,28 +191,29 @@ static void text_members(Terminal *terminal, const EstimateEvent *event)
     }
     if (event->n_launches > MOST_LAUNCHES)
         text_labelled(terminal, "", "... and %u more", event->n_launches - MOST_LAUNCHES);
-    g_autofree char *longest = member_text(&longest_launch(event)->member);
+    g_autofree char *longest = member_text(&estimate_longest(event)->member);
     text_labelled(terminal, "longest", "%s", longest);
 }
 
 void text_estimate(Terminal *terminal, const EstimateEvent *event)
 {
-    const Estimate *longest = longest_launch(event);
+    const Estimate *longest = estimate_longest(event);
     g_autofree char *subject = event->n_launches > 1
                                    ? g_strdup_printf("%u launches", event->n_launches)
                                    : member_text(&longest->member);
-    g_autofree char *title = g_strdup_printf("%s on %s, estimated", subject, event->gpu_name);
-    g_autofree char *time = seconds_text(total_seconds(event));
+    g_autofree char *title = g_strdup_printf("%s on %s, estimated", subject, event->model.gpu_name);
+    g_autofree char *model = model_text(&event->model);
+    g_autofree char *time = seconds_text(estimate_seconds(event));
     terminal_paragraph(terminal, STYLE_BOLD, 2, title);
-    text_labelled(terminal, "estimate", "%s (model %s; typical error %.0f%%%s)", time, event->model,
-                  100 * event->typical_error, event->is_tested ? "" : " on other GPUs");
+    text_labelled(terminal, "estimate", "%s (%s)", time, model);
     if (event->n_launches > 1)
         text_members(terminal, event);
     text_labelled(terminal, "why", "%s", words[longest->bound].meaning);
     text_limits(terminal, longest);
+    text_rates(terminal, longest);
     text_lines(terminal, longest);
     for (guint i = 0; i < longest->n_suggestions; i++) {
-        g_autofree char *advice = suggestion_text(longest, &longest->suggestions[i]);
+        g_autofree char *advice = suggestion_text(&longest->suggestions[i], longest->bound);
         text_labelled(terminal, i == 0 ? "try" : "and", "%s", advice);
     }
 }
@@ -208,7 +223,7 @@ static void set_suggestions(json_t *object, const Estimate *estimate)
     json_t *suggestions = add_array(object, "suggestions");
     for (guint i = 0; i < estimate->n_suggestions; i++) {
         const Suggestion *suggestion = &estimate->suggestions[i];
-        g_autofree char *message = suggestion_text(estimate, suggestion);
+        g_autofree char *message = suggestion_text(suggestion, estimate->bound);
         json_t *entry = append_object(suggestions);
         set_text(entry, "kind", remedy_names[suggestion->remedy]);
         set_place(entry, suggestion->place);
@@ -231,6 +246,9 @@ static void set_estimate(json_t *object, const Estimate *estimate)
         set_real(busy, bounds[bound].name, estimate->busy[bound]);
     set_real(object, "launch_seconds", estimate->launch_seconds);
     set_count(object, "dram_bytes", (guint64)estimate->dram_bytes);
+    set_count(object, "flops", (guint64)all_flops(estimate));
+    set_real(object, "gb_per_second", estimate->dram_bytes / estimate->member.seconds / 1e9);
+    set_real(object, "gflops", all_flops(estimate) / estimate->member.seconds / 1e9);
     set_real(object, "waves", estimate->waves);
     set_occupancy(add_object(object, "occupancy"), &estimate->occupancy);
     set_integer(object, "spilled_bytes", estimate->spilled_bytes);
@@ -238,6 +256,8 @@ static void set_estimate(json_t *object, const Estimate *estimate)
     json_t *lines = add_array(object, "lines");
     for (guint i = 0; i < estimate->lines->len; i++) {
         const LineCost *line = &g_array_index(estimate->lines, LineCost, i);
+        if (line->seconds == 0)
+            break;
         json_t *entry = append_object(lines);
         set_place(entry, line->place);
         set_real(entry, "seconds", line->seconds);
@@ -247,12 +267,9 @@ static void set_estimate(json_t *object, const Estimate *estimate)
 
 void encode_estimate(json_t *object, const EstimateEvent *event)
 {
-    set_estimate(object, longest_launch(event));
-    set_real(object, "seconds", total_seconds(event));
-    set_text(object, "model", event->model);
-    set_text(object, "device", event->gpu_name);
-    set_real(object, "typical_error", event->typical_error);
-    set_boolean(object, "tested", event->is_tested);
+    set_estimate(object, estimate_longest(event));
+    set_real(object, "seconds", estimate_seconds(event));
+    set_model(object, &event->model);
     json_t *group = event->n_launches > 1 ? add_array(object, "launches") : NULL;
     for (guint i = 0; group != NULL && i < event->n_launches; i++)
         set_estimate(append_object(group), &event->launches[i]);

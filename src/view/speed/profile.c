@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "view/speed/speed.h"
 
-enum { NUMBER_WIDTH = 4, HEADING_LINES = 2, FEWEST_ROWS = 6 };
+enum { NUMBER_WIDTH = 4, TIME_WIDTH = 4, HEADING_LINES = 2, FEWEST_ROWS = 6 };
 
 typedef struct {
     double cost, requests; /* the cell is their quotient; with no requests, it is empty */
@@ -69,9 +69,23 @@ static int column_width(gsize column, const Profile *profile)
     return 1 + MAX(text_width(columns[column].top), text_width(columns[column].bottom));
 }
 
-static void text_headings(Terminal *terminal, const Profile *profile)
+/* The lines of a launch that is mostly overhead have no time worth showing. */
+static int time_width(const ProfileReview *review)
+{
+    return review != NULL && !review->summary.is_mostly_overhead ? TIME_WIDTH + 1 : 0;
+}
+
+static double line_seconds(const ProfileReview *review, Place place)
+{
+    const LineCost *cost = review != NULL ? line_cost_find(review->line_costs, place) : NULL;
+    return cost != NULL ? cost->seconds : 0;
+}
+
+static void text_headings(Terminal *terminal, const Profile *profile, const ProfileReview *review)
 {
     for (int row = 0; row < HEADING_LINES; row++) {
+        if (time_width(review) > 0)
+            terminal_print(terminal, STYLE_BOLD, "%*s ", TIME_WIDTH, row == 0 ? "est." : "time");
         terminal_print(terminal, STYLE_BOLD, "%*s %5s", NUMBER_WIDTH, row == 0 ? "" : "line",
                        row == 0 ? "" : "instr");
         for (gsize column = 0; column < G_N_ELEMENTS(columns); column++)
@@ -85,7 +99,7 @@ static void text_headings(Terminal *terminal, const Profile *profile)
 /* Gives the column at which the source starts. `counts` is NULL for a line that did not run. */
 static int text_cells(Terminal *terminal, const Profile *profile, const guint64 *counts)
 {
-    int edge = NUMBER_WIDTH + 6;
+    int edge = terminal->column + 6;
     g_autofree char *instructions = counts ? count_text(counts[COUNTER_INSTRUCTIONS]) : NULL;
     if (counts != NULL)
         terminal_print(terminal, STYLE_PLAIN, " %5s", instructions);
@@ -103,8 +117,15 @@ static int text_cells(Terminal *terminal, const Profile *profile, const guint64 
 }
 
 /* Indentation is halved, to leave room for the code. */
-static void text_row(Terminal *terminal, const Profile *profile, Place place, const guint64 *counts)
+static void text_row(Terminal *terminal, const Profile *profile, const ProfileReview *review,
+                     Place place, const guint64 *counts)
 {
+    double percent = time_width(review) > 0
+                         ? 100 * line_seconds(review, place) / review->summary.member.seconds
+                         : 0;
+    if (percent >= 0.5)
+        terminal_print(terminal, STYLE_BOLD, "%*.0f%%", TIME_WIDTH - 1, percent);
+    terminal_move_to(terminal, time_width(review));
     terminal_print(terminal, STYLE_DIM, "%*d", NUMBER_WIDTH, place.line);
     int start = text_cells(terminal, profile, counts);
     g_autofree char *source = source_store_line(terminal->sources, place);
@@ -117,13 +138,16 @@ static void text_row(Terminal *terminal, const Profile *profile, Place place, co
     terminal_end_line(terminal);
 }
 
-/* The lines with a bottleneck come first, then those that access memory, then the busiest. */
+/* The lines with a bottleneck come first, then those that take a notable share of the time, then
+ * those that access memory, then the busiest. */
 static double importance(const LineCounters *line, const ProfileReview *review)
 {
     for (guint i = 0; review != NULL && i < review->n_worst; i++)
         if (same_line(review->worst[i].place, line->place))
             return G_MAXDOUBLE;
-    double requests = 0;
+    double seconds = line_seconds(review, line->place), requests = 0;
+    if (time_width(review) > 0 && seconds >= 0.02 * review->summary.member.seconds)
+        return G_MAXDOUBLE / 2 * (seconds / review->summary.member.seconds);
     for (gsize column = 1; column < G_N_ELEMENTS(columns); column++)
         requests += columns[column].cell(line->counts).requests;
     return requests * 1e6 + (double)line->counts[COUNTER_INSTRUCTIONS];
@@ -165,15 +189,15 @@ static void text_rows(Terminal *terminal, const Profile *profile, const ProfileR
     for (guint i = 0; i < shown->len; i++, next.line++) {
         const LineCounters *line = shown->pdata[i];
         for (; whole && next.line < line->place.line; next.line++)
-            text_row(terminal, profile, next, NULL);
+            text_row(terminal, profile, review, next, NULL);
         if (line->place.file != next.file)
             terminal_paragraph(terminal, STYLE_DIM, 0, line->place.file);
         next = line->place;
-        text_row(terminal, profile, line->place, line->counts);
+        text_row(terminal, profile, review, line->place, line->counts);
     }
     if (shown->len < ran)
-        terminal_print(terminal, STYLE_DIM, "%*s and %u cheaper lines\n", NUMBER_WIDTH, "...",
-                       ran - shown->len);
+        terminal_print(terminal, STYLE_DIM, "%*s and %u cheaper lines\n",
+                       time_width(review) + NUMBER_WIDTH, "...", ran - shown->len);
 }
 
 static void append_total(GString *text, guint64 count, const char *noun)
@@ -184,10 +208,10 @@ static void append_total(GString *text, guint64 count, const char *noun)
                                plural(count));
 }
 
-static void text_totals(Terminal *terminal, const Profile *profile)
+static void text_totals(Terminal *terminal, const Profile *profile, const ProfileReview *review)
 {
     const guint64 *totals = profile->totals;
-    terminal_print(terminal, STYLE_BOLD, "%*s", NUMBER_WIDTH, "all");
+    terminal_print(terminal, STYLE_BOLD, "%*s", time_width(review) + NUMBER_WIDTH, "all");
     text_cells(terminal, profile, totals);
     terminal_end_line(terminal);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -198,19 +222,21 @@ static void text_totals(Terminal *terminal, const Profile *profile)
     append_total(text, totals[COUNTER_SHARED_STORE_REQUESTS], "shared store");
     append_total(text, totals[COUNTER_SHARED_ATOMIC_REQUESTS], "shared atomic");
     append_total(text, totals[COUNTER_BARRIERS], "barrier");
-    if (text->len == 0)
-        return;
-    g_string_append_c(g_string_prepend(text, "Warps made "), '.');
-    terminal_paragraph(terminal, STYLE_PLAIN, 0, text->str);
+    if (text->len > 0)
+        g_string_append(g_string_prepend(text, "Warps made "), ". ");
+    if (review != NULL && review->is_sampled)
+        g_string_append(text, "The counts are scaled up from a sample of the blocks.");
+    if (text->len > 0)
+        terminal_paragraph(terminal, STYLE_PLAIN, 0, g_strchomp(text->str));
 }
 
 void text_profile(Terminal *terminal, const Profile *profile, const ProfileReview *review)
 {
     g_autoptr(Terminal) below = terminal_new_like(terminal);
-    text_totals(below, profile);
+    text_totals(below, profile, review);
     if (review != NULL)
-        text_review(below, review, profile);
-    text_headings(terminal, profile);
+        text_review(below, review);
+    text_headings(terminal, profile, review);
     int room = SCREEN_LINES - (int)count_lines(terminal->text) - (int)count_lines(below->text);
     text_rows(terminal, profile, review, (guint)MAX(room, FEWEST_ROWS));
     terminal_append(terminal, below);
@@ -240,6 +266,8 @@ void set_profile(json_t *object, const Profile *profile, const ProfileReview *re
         json_t *entry = append_object(lines);
         set_place(entry, line->place);
         set_counters(entry, line->counts);
+        if (review != NULL)
+            set_real(entry, "estimated_seconds", line_seconds(review, line->place));
     }
     set_other_lines(object, profile);
     if (review != NULL)

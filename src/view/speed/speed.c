@@ -33,6 +33,23 @@ char *seconds_text(double seconds)
     return g_strdup_printf("%.*f %s", value < 9.995 ? 2 : value < 99.95, value, units[unit]);
 }
 
+char *rate_text(double rate, const char *unit)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    gsize prefix = 0;
+    for (; rate >= 999.5 && prefix + 1 < G_N_ELEMENTS(prefixes); prefix++)
+        rate /= 1000;
+    return g_strdup_printf("%.3g %s%s", rate, prefixes[prefix], unit);
+}
+
+void set_model(json_t *object, const ModelLabel *model)
+{
+    set_text(object, "model", model->name);
+    set_text(object, "device", model->gpu_name);
+    set_real(object, "typical_error", model->typical_error);
+    set_boolean(object, "tested", model->is_tested);
+}
+
 char *member_text(const GroupMember *member)
 {
     g_autofree char *grid = dim3_describe_position(member->grid, member->grid);

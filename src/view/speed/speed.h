@@ -13,6 +13,12 @@ char *count_text(guint64 count);
 /* "12.3 us" or "4.56 ms". The caller frees it. */
 char *seconds_text(double seconds);
 
+/* "2.65 TB/s", for the unit "B/s". The caller frees it. */
+char *rate_text(double rate, const char *unit);
+
+/* "model", "device", "typical_error" and "tested". */
+void set_model(json_t *object, const ModelLabel *model);
+
 /* "add<<<4, (16, 16)>>>". The caller frees it. */
 char *member_text(const GroupMember *member);
 
@@ -25,6 +31,12 @@ void set_timing(json_t *object, const Timing *timing);
 /* The one limit to name: the first of those that allow the fewest blocks. */
 const char *occupancy_limit_label(const Occupancy *occupancy);
 
-/* The problems in words, and the change from the profile before. */
-void text_review(Terminal *terminal, const ProfileReview *review, const Profile *profile);
+/* What to try, in sentences. The caller frees it. */
+char *suggestion_text(const Suggestion *suggestion, Bound bound);
+
+/* "L2 cache, 88% in use" or "memory latency". The caller frees it. */
+char *bound_text(const Estimate *estimate);
+
+/* The estimate, the problems in words, and the change from a related profile. */
+void text_review(Terminal *terminal, const ProfileReview *review);
 void set_review(json_t *object, const ProfileReview *review);

@@ -84,7 +84,27 @@ void text_sweep(Terminal *terminal, const SweepEvent *event)
         add_row(table, event, &event->rows[i]);
     table_print(table, terminal);
     text_problems(terminal, event);
+    if (event->suggests_kept_grid)
+        terminal_paragraph(terminal, STYLE_PLAIN, 0,
+                           "The grid was resized with the block. If each block has a row of its "
+                           "own, add `keep grid` after the values.");
+    for (guint i = 0; i < event->n_rows; i++) {
+        if (!event->rows[i].is_only_sampled)
+            continue;
+        terminal_paragraph(terminal, STYLE_DIM, 0,
+                           "Of a launch that is too large to run quickly, only a sample ran, and "
+                           "nothing was checked. Sweep a smaller size to check the results.");
+        break;
+    }
     terminal_print(terminal, STYLE_PLAIN, "\n");
+}
+
+static void set_counted(json_t *object, const SweepRow *row)
+{
+    set_counters(add_object(object, "counters"), row->totals);
+    set_boolean(object, "only_sampled", row->is_only_sampled);
+    if (row->estimated_seconds > 0)
+        set_real(object, "estimated_seconds", row->estimated_seconds);
 }
 
 void encode_sweep(json_t *object, const SweepEvent *event)
@@ -103,8 +123,10 @@ void encode_sweep(json_t *object, const SweepEvent *event)
         if (event->on_gpu)
             set_timing(entry, &row->timing);
         else
-            set_counters(add_object(entry, "counters"), row->totals);
+            set_counted(entry, row);
     }
+    if (!event->on_gpu)
+        set_model(object, &event->model);
     if (event->fastest != NULL)
         set_integer(object, "best", event->fastest->value);
 }

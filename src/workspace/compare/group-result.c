@@ -15,7 +15,6 @@ void launch_event_free(LaunchEvent *event)
     g_ptr_array_unref(event->outputs);
     g_clear_pointer(&event->result, launch_result_free);
     g_free(event->comparison);
-    g_free(event->review);
     g_string_free(event->host_output, TRUE);
     g_free(event);
 }
@@ -36,32 +35,6 @@ void group_result_clear(GroupResult *group)
     g_clear_pointer(&group->event, launch_event_free);
     g_ptr_array_unref(group->passed);
     g_hash_table_unref(group->written_in);
-}
-
-static int compare_lines(gconstpointer a, gconstpointer b)
-{
-    Place one = ((const LineCounters *)a)->place, other = ((const LineCounters *)b)->place;
-    return one.file != other.file ? g_strcmp0(one.file, other.file) : one.line - other.line;
-}
-
-static void add_counts(guint64 *sums, const guint64 *counts)
-{
-    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-        sums[counter] += counts[counter];
-}
-
-static void merge_profile(Profile *all, const Profile *more)
-{
-    add_counts(all->totals, more->totals);
-    g_array_append_vals(all->lines, more->lines->data, more->lines->len);
-    g_array_sort(all->lines, compare_lines);
-    for (guint i = all->lines->len; i-- > 1;) {
-        LineCounters *line = &g_array_index(all->lines, LineCounters, i);
-        if (compare_lines(line - 1, line) == 0) {
-            add_counts(line[-1].counts, line->counts);
-            g_array_remove_index(all->lines, i);
-        }
-    }
 }
 
 static void merge_result(LaunchResult *all, LaunchResult *more)
@@ -89,7 +62,7 @@ static void merge_result(LaunchResult *all, LaunchResult *more)
         }
     }
     if (all->profile != NULL && more->profile != NULL)
-        merge_profile(all->profile, more->profile);
+        profile_merge(all->profile, more->profile);
     launch_result_free(more);
 }
 

@@ -13,7 +13,7 @@ typedef struct Reference Reference;             /* compare/reference.h */
 typedef struct StaleValues StaleValues;         /* compare/stale.h */
 typedef struct NextLaunch NextLaunch;           /* launch/next-launch.h */
 typedef struct LastLaunch LastLaunch;           /* launch/last-launch.h */
-typedef struct LastProfile LastProfile;         /* launch/review.h */
+typedef struct Versions Versions;               /* speed/versions.h */
 typedef struct LastProgram LastProgram;         /* exec/last-program.h */
 typedef struct LastPictures LastPictures;       /* pictures/save.h */
 typedef struct Stepper Stepper;                 /* inside/stepper.h */
@@ -41,7 +41,7 @@ struct Workspace {
     StaleValues *stale_values;
     NextLaunch *next_launch;
     LastLaunch *last_launch;
-    LastProfile *last_profile;
+    Versions *versions;
     LastProgram *last_program;
     LastPictures *last_pictures;
     Stepper *stepper;

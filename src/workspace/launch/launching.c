@@ -11,7 +11,6 @@
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
 #include "workspace/launch/overflow.h"
-#include "workspace/launch/review.h"
 
 static void place_findings(const Workspace *workspace, const GPtrArray *findings)
 {
@@ -22,12 +21,11 @@ static void place_findings(const Workspace *workspace, const GPtrArray *findings
     }
 }
 
-static void emit_last_launch(const Workspace *workspace)
+void report_launch(const Workspace *workspace, const LaunchEvent *event)
 {
-    const LaunchEvent *last = workspace_last_launch(workspace);
-    emit_launch(workspace->sink, last);
-    for (guint i = 0; i < last->result->warnings->len; i++) {
-        const Finding *warning = last->result->warnings->pdata[i];
+    emit_launch(workspace->sink, event);
+    for (guint i = 0; i < event->result->warnings->len; i++) {
+        const Finding *warning = event->result->warnings->pdata[i];
         g_autofree char *text = finding_paragraph(warning);
         emit_warning(workspace->sink, &(ProblemEvent){warning->place, text});
     }
@@ -123,49 +121,61 @@ static gboolean replace_last_launch(Workspace *workspace, PreparedLaunch *first,
     event->schedule = options->schedule;
     if (event->result->profile != NULL)
         workspace->scope->counters = event->result->profile->totals;
-    if (event->result->profile != NULL && !event->result->cut_short)
-        event->review = review_profile(workspace, event);
     set_last_launch(workspace, event, g_steal_pointer(&members));
     warn_of_overflow(workspace);
     return TRUE;
 }
 
-static LaunchOptions options_for(const Workspace *workspace, gboolean profile)
+/* It frees `taken`, which is NULL after an error. */
+static gboolean launch_parsed(Workspace *workspace, GPtrArray *taken, const LaunchOptions *options,
+                              GError **error)
 {
-    LaunchOptions options = settings_launch_options(workspace);
-    options.profile = profile;
-    return options;
-}
-
-static gboolean launch_text(Workspace *workspace, const char *text, Place place, gboolean group,
-                            gboolean profile, GError **error)
-{
-    g_autoptr(GPtrArray) launches = parse_launches(text, place, group, error);
+    g_autoptr(GPtrArray) launches = taken;
     PreparedLaunch *first =
         launches != NULL ? prepare_all(workspace, launches, &(Overrides){0}, error) : NULL;
     if (first == NULL)
         return FALSE;
     commit_last_launch(workspace);
     set_next_launches(workspace, g_steal_pointer(&launches));
-    LaunchOptions options = options_for(workspace, profile);
-    if (!replace_last_launch(workspace, first, &options, error))
+    return replace_last_launch(workspace, first, options, error);
+}
+
+gboolean launch_silently(Workspace *workspace, const char *text, Place place,
+                         const LaunchOptions *options, GError **error)
+{
+    return launch_parsed(workspace, parse_launches(text, place, TRUE, error), options, error);
+}
+
+gboolean choose_launches(Workspace *workspace, const char *text, Place place, GError **error)
+{
+    g_autoptr(GPtrArray) launches = parse_launches(text, place, TRUE, error);
+    g_autoptr(PreparedLaunch) first =
+        launches != NULL ? prepare_all(workspace, launches, &(Overrides){0}, error) : NULL;
+    if (first == NULL)
         return FALSE;
-    emit_last_launch(workspace);
+    commit_last_launch(workspace);
+    set_next_launches(workspace, g_steal_pointer(&launches));
     return TRUE;
 }
 
 gboolean run_launches(Workspace *workspace, const Invocation *call, GError **error)
 {
-    return launch_text(workspace, call->text, call->place, TRUE, FALSE, error);
+    LaunchOptions options = settings_launch_options(workspace);
+    if (!launch_silently(workspace, call->text, call->place, &options, error))
+        return FALSE;
+    report_launch(workspace, workspace_last_launch(workspace));
+    return TRUE;
 }
 
-gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, gboolean profile,
-                          GError **error)
+gboolean workspace_launch(Workspace *workspace, const char *text, Place origin, GError **error)
 {
-    if (launch_text(workspace, text, origin, FALSE, profile, error))
-        return TRUE;
-    error_locate(error, origin);
-    return FALSE;
+    LaunchOptions options = settings_launch_options(workspace);
+    if (!launch_parsed(workspace, parse_launches(text, origin, FALSE, error), &options, error)) {
+        error_locate(error, origin);
+        return FALSE;
+    }
+    report_launch(workspace, workspace_last_launch(workspace));
+    return TRUE;
 }
 
 gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **error)
@@ -182,23 +192,12 @@ gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **e
     return FALSE;
 }
 
-static gboolean repeat(Workspace *workspace, gboolean profile, GError **error)
+gboolean workspace_run_again(Workspace *workspace, gboolean counts, GError **error)
 {
-    LaunchOptions options = options_for(workspace, profile);
+    LaunchOptions options = settings_launch_options(workspace);
+    options.profile = counts;
     if (!relaunch(workspace, &options, error))
         return FALSE;
-    emit_last_launch(workspace);
+    report_launch(workspace, workspace_last_launch(workspace));
     return TRUE;
-}
-
-gboolean run_again(Workspace *workspace, GError **error)
-{
-    return repeat(workspace, FALSE, error);
-}
-
-COMMAND(profile)
-{
-    if (*call->text == '\0' || g_str_equal(call->text, "run"))
-        return repeat(data, TRUE, error);
-    return launch_text(data, call->text, call->place, TRUE, TRUE, error);
 }

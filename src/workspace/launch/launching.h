@@ -9,6 +9,12 @@ gboolean run_launches(Workspace *workspace, const Invocation *call, GError **err
  * arrays and the last launch are as they were. */
 gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **error);
 
-/* What `run` does for a kernel. */
-gboolean run_again(Workspace *workspace, GError **error);
-COMMAND(profile);
+/* Launches `text`, which is a launch or a group. It emits nothing. */
+gboolean launch_silently(Workspace *workspace, const char *text, Place place,
+                         const LaunchOptions *options, GError **error);
+
+/* Makes `text` what `run` launches, and does not run it. */
+gboolean choose_launches(Workspace *workspace, const char *text, Place place, GError **error);
+
+/* Emits the launch and its warnings. */
+void report_launch(const Workspace *workspace, const LaunchEvent *event);

@@ -15,6 +15,10 @@ typedef struct {
     GPtrArray *results;       /* LaunchResult, of the launches made and not yet undone */
     const LaunchResult *last; /* the learner's last result, which is rewound during the trial */
     const char *current;
+
+    /* May be NULL. It changes the sizes of each launch that is prepared. */
+    gboolean (*adjust)(Launch *launch, gconstpointer data, GError **error);
+    gconstpointer adjust_data;
 } Trial;
 
 /* `text` is a launch or a group; if it is empty, the trial is of what `run` would launch. */
@@ -34,7 +38,15 @@ void trial_undo(Trial *trial);
 /* "out-of-bounds read at add.cu:4", or NULL for a result with no finding. The caller frees it. */
 char *describe_first_finding(const Workspace *workspace, const LaunchResult *result);
 
+/* sweep-chart.c */
+
+enum { MOST_SWEEP_VALUES = 64 };
+
+void chart_sweep(Workspace *workspace, const SweepEvent *sweep);
+
 void workspace_add_speed_commands(Workspace *workspace);
+COMMAND(profile);
+COMMAND(roofline);
 COMMAND(occupancy);
 COMMAND(estimate);
 COMMAND(time);

@@ -1,6 +1,7 @@
 /* `sweep`: one launch at many block sizes, grid sizes or values of a variable. */
-#include <math.h>
+#include <string.h>
 
+#include "base/interrupt.h"
 #include "device/occupancy.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/compare/computation.h"
@@ -10,9 +11,7 @@
 #include "workspace/core/settings.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/pictures/save.h"
-#include "workspace/speed/speed.h"
-
-enum { MOST_VALUES = 64 };
+#include "workspace/speed/trial-estimate.h"
 
 typedef enum { SUBJECT_BLOCK, SUBJECT_GRID, SUBJECT_VARIABLE } SweepSubject;
 
@@ -20,10 +19,12 @@ typedef struct {
     Trial trial;
     SweepSubject subject;
     Variable *variable;
-    gboolean on_gpu;
-    GPtrArray *expected; /* Array: the results of the original launch; NULL if it fails */
-    GPtrArray *members;  /* PreparedLaunch: that launch */
-    GPtrArray *altered;  /* Array: copies of those whose leftovers were replaced for the rows */
+    gboolean keeps_grid;
+    gint64 value;          /* of the row that is being measured */
+    const GpuModel *model; /* NULL on a GPU */
+    GPtrArray *expected;   /* Array: the results of the original launch; NULL if it fails */
+    GPtrArray *members;    /* PreparedLaunch: that launch */
+    GPtrArray *altered;    /* Array: copies of those whose leftovers were replaced for the rows */
 } Sweep;
 
 static void sweep_clear(Sweep *sweep)
@@ -55,21 +56,21 @@ static GArray *read_values(const Scope *scope, Scanner *scanner, gint64 least, G
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
     do {
-        gint64 value, last, member = 0;
+        gint64 value, last, step = 0;
         if (!read_value(scope, scanner, least, &value, error))
             return NULL;
         last = value;
         if (scanner_accept(scanner, "..") &&
             (!read_value(scope, scanner, value, &last, error) ||
-             (scanner_accept(scanner, "step") && !read_value(scope, scanner, 1, &member, error))))
+             (scanner_accept(scanner, "step") && !read_value(scope, scanner, 1, &step, error))))
             return NULL;
-        for (; value <= last && values->len <= MOST_VALUES;
-             value += member > 0 ? member : MAX(value, 1))
+        for (; value <= last && values->len <= MOST_SWEEP_VALUES;
+             value += step > 0 ? step : MAX(value, 1))
             g_array_append_val(values, value);
     } while (scanner_accept(scanner, ","));
-    if (values->len <= MOST_VALUES)
+    if (values->len <= MOST_SWEEP_VALUES)
         return g_steal_pointer(&values);
-    fail(error, ERROR_INPUT, "a sweep takes at most %d values", MOST_VALUES);
+    fail(error, ERROR_INPUT, "a sweep takes at most %d values", MOST_SWEEP_VALUES);
     return NULL;
 }
 
@@ -96,10 +97,10 @@ static guint32 rescale(guint32 count, guint64 from, guint64 to)
     return (guint32)MIN((count * from + to - 1) / to, G_MAXUINT32);
 }
 
-/* The grid covers as many threads on each axis as before. A block of rows keeps its width. Dynamic
- * shared memory grows with the block, but does not shrink: its size might not depend on the number
- * of threads. */
-static gboolean resize_block(Launch *launch, guint32 threads, GError **error)
+/* Unless it is kept, the grid covers as many threads on each axis as before. A block of rows keeps
+ * its width. Dynamic shared memory grows with the block, but does not shrink: its size might not
+ * depend on the number of threads. */
+static gboolean resize_block(Launch *launch, guint32 threads, gboolean keeps_grid, GError **error)
 {
     Dim3 old = launch->block, new = {threads, 1, 1};
     if (old.y * old.z > 1 && threads > old.x)
@@ -107,11 +108,33 @@ static gboolean resize_block(Launch *launch, guint32 threads, GError **error)
     if (dim3_volume(new) != threads || dim3_volume(old) == 0)
         return fail(error, ERROR_INPUT, "not a whole number of rows of %u threads", old.x);
     launch->block = new;
-    launch->grid =
-        (Dim3){rescale(launch->grid.x, old.x, new.x), rescale(launch->grid.y, old.y, new.y),
-               rescale(launch->grid.z, old.z, new.z)};
+    if (!keeps_grid)
+        launch->grid =
+            (Dim3){rescale(launch->grid.x, old.x, new.x), rescale(launch->grid.y, old.y, new.y),
+                   rescale(launch->grid.z, old.z, new.z)};
     launch->shared_bytes =
         MAX(launch->shared_bytes, rescale(launch->shared_bytes, threads, dim3_volume(old)));
+    return TRUE;
+}
+
+static gboolean resize(Launch *launch, gconstpointer data, GError **error)
+{
+    const Sweep *sweep = data;
+    if (sweep->subject == SUBJECT_GRID)
+        launch->grid.x = (guint32)sweep->value;
+    return sweep->subject != SUBJECT_BLOCK ||
+           resize_block(launch, (guint32)sweep->value, sweep->keeps_grid, error);
+}
+
+/* If there is no estimate, the row's own launches show the cause. */
+static gboolean estimate_row(Sweep *sweep, SweepRow *row, GError **error)
+{
+    g_auto(TrialEstimate) estimate = {0};
+    if (!estimate_trial(&sweep->trial, sweep->model, COUNT_SAMPLE, &estimate, NULL))
+        return interrupt_check(error);
+    row->estimated_seconds = estimate_seconds(&estimate.event);
+    row->is_only_sampled = is_too_large_to_check(&estimate);
+    memcpy(row->totals, estimate.profile->totals, sizeof row->totals);
     return TRUE;
 }
 
@@ -119,14 +142,9 @@ static gboolean measure_member(Sweep *sweep, guint index, SweepRow *row, GError 
 {
     Workspace *workspace = sweep->trial.workspace;
     g_autoptr(PreparedLaunch) prepared = trial_prepare(&sweep->trial, index, error);
-    if (prepared == NULL || (sweep->subject == SUBJECT_BLOCK &&
-                             !resize_block(&prepared->launch, (guint32)row->value, error)))
-        return FALSE;
-    if (sweep->subject == SUBJECT_GRID)
-        prepared->launch.grid.x = (guint32)row->value;
     Occupancy occupancy;
-    if (!device_occupancy(workspace->device, prepared->module, &prepared->launch, &occupancy,
-                          error))
+    if (prepared == NULL || !device_occupancy(workspace->device, prepared->module,
+                                              &prepared->launch, &occupancy, error))
         return FALSE;
     if (occupancy.blocks == 0)
         return fail(error, ERROR_INPUT, "too many threads for a kernel with %u registers in each",
@@ -135,9 +153,11 @@ static gboolean measure_member(Sweep *sweep, guint index, SweepRow *row, GError 
         row->member = member_of_launch(prepared);
         row->occupancy = occupancy;
     }
+    if (row->is_only_sampled)
+        return TRUE;
     LaunchOptions options = settings_launch_options(workspace);
-    options.timed = sweep->on_gpu;
-    options.profile = !sweep->on_gpu;
+    options.timed = sweep->model == NULL;
+    options.profile = sweep->model != NULL && row->estimated_seconds == 0;
     options.schedule = 0;
     const LaunchResult *result = trial_launch(&sweep->trial, prepared, &options, error);
     if (result == NULL)
@@ -255,14 +275,17 @@ static gboolean measure_row(Sweep *sweep, SweepRow *row, GError **error)
     if (variable != NULL)
         variable->number = scalar_convert(scalar_from_int((int)row->value), before.type);
     g_autoptr(GError) cause = NULL;
-    row->measured = TRUE;
+    sweep->value = row->value;
+    sweep->trial.adjust = resize;
+    sweep->trial.adjust_data = sweep;
+    row->measured = sweep->model == NULL || estimate_row(sweep, row, &cause);
     for (guint i = 0; i < sweep->trial.launches->len && row->measured; i++)
         if (!measure_member(sweep, i, row, &cause))
             row->measured = FALSE;
     if (variable != NULL)
         variable->number = before;
     if (row->problem == NULL && cause == NULL)
-        return compare_row(sweep, row, error);
+        return row->is_only_sampled || compare_row(sweep, row, error);
     if (row->problem == NULL)
         row->problem = g_strdup(cause->message);
     trial_undo(&sweep->trial);
@@ -277,77 +300,54 @@ static void row_clear(gpointer row)
     g_free(((SweepRow *)row)->problem);
 }
 
-typedef struct {
-    const char *name;
-    Counter counters[2];
-    guint n_counters;
-} Cost;
-
-static double cost_of(const Cost *cost, const SweepRow *row)
+static double seconds_of(const SweepRow *row)
 {
-    double sum = 0;
-    for (guint i = 0; i < cost->n_counters; i++)
-        sum += (double)row->totals[cost->counters[i]];
-    return sum;
+    return row->estimated_seconds > 0 ? row->estimated_seconds : row->timing.median;
 }
 
-/* The count in the table that has the largest ratio between its greatest and its least value. */
-static const Cost *most_varied_cost(const SweepEvent *sweep)
+static gboolean report(const Sweep *sweep, const char *subject, const GArray *rows, GError **error)
 {
-    static const Cost costs[] = {
-        {"instructions", {COUNTER_INSTRUCTIONS}, 1},
-        {"sectors", {COUNTER_GLOBAL_LOAD_SECTORS, COUNTER_GLOBAL_STORE_SECTORS}, 2},
-        {"conflicts", {COUNTER_BANK_CONFLICTS}, 1},
-    };
-    const Cost *best = costs;
-    double widest = 1;
-    for (const Cost *cost = costs; cost < costs + G_N_ELEMENTS(costs); cost++) {
-        double least = INFINITY, most = 0;
-        for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->n_rows; row++) {
-            least = row->measured ? MIN(least, cost_of(cost, row)) : least;
-            most = row->measured ? MAX(most, cost_of(cost, row)) : most;
-        }
-        if (most / MAX(least, 1) > widest) {
-            widest = most / MAX(least, 1);
-            best = cost;
-        }
-    }
-    return best;
-}
-
-static void draw_chart(Workspace *workspace, const SweepEvent *sweep)
-{
-    double occupancy[MOST_VALUES], cost[MOST_VALUES];
-    const Cost *counted = most_varied_cost(sweep);
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < sweep->n_rows; i++) {
-        const SweepRow *row = &sweep->rows[i];
-        g_ptr_array_add(
-            labels, g_strdup_printf("%s%" G_GINT64_FORMAT, row->problem ? "!" : "", row->value));
-        occupancy[i] = cost[i] = NAN;
-        if (!row->measured)
-            continue;
-        occupancy[i] = 100.0 * row->occupancy.warps / row->occupancy.most_warps;
-        cost[i] = sweep->on_gpu ? row->timing.median * 1e6 : cost_of(counted, row);
-    }
-    Series series[] = {{sweep->on_gpu ? "time (us)" : counted->name, cost},
-                       {"occupancy (%)", occupancy}};
-    emit_chart(workspace->sink, &(ChartEvent){.x_name = sweep->subject,
-                                              .labels = (const char *const *)labels->pdata,
-                                              .n_points = sweep->n_rows,
-                                              .n_series = G_N_ELEMENTS(series),
-                                              .series = series});
-}
-
-static void report(Workspace *workspace, const char *subject, gboolean on_gpu, const GArray *rows)
-{
-    SweepEvent event = {subject, on_gpu, (const SweepRow *)rows->data, rows->len};
-    for (const SweepRow *row = event.rows; on_gpu && row < event.rows + event.n_rows; row++)
-        if (row->problem == NULL &&
-            (event.fastest == NULL || row->timing.median < event.fastest->timing.median))
+    Workspace *workspace = sweep->trial.workspace;
+    SweepEvent event = {subject, sweep->model == NULL, (const SweepRow *)rows->data, rows->len};
+    if (sweep->model != NULL && !label_model(sweep->model, &event.model, error))
+        return FALSE;
+    guint n_wrong = 0;
+    for (const SweepRow *row = event.rows; row < event.rows + event.n_rows; row++) {
+        n_wrong += row->problem != NULL;
+        if (row->problem == NULL && seconds_of(row) > 0 &&
+            (event.fastest == NULL || seconds_of(row) < seconds_of(event.fastest)))
             event.fastest = row;
+    }
+    event.suggests_kept_grid = sweep->subject == SUBJECT_BLOCK && !sweep->keeps_grid &&
+                               n_wrong > 1 && n_wrong + 1 >= event.n_rows;
     emit_sweep(workspace->sink, &event);
-    draw_chart(workspace, &event);
+    chart_sweep(workspace, &event);
+    return TRUE;
+}
+
+/* A kernel may have the name `keep`. */
+static gboolean read_keep(Sweep *sweep, Scanner *scanner, GError **error)
+{
+    Scanner after = *scanner;
+    sweep->keeps_grid = scanner_accept(&after, "keep") && scanner_accept(&after, "grid");
+    if (sweep->keeps_grid)
+        *scanner = after;
+    return !sweep->keeps_grid || sweep->subject == SUBJECT_BLOCK ||
+           fail(error, ERROR_INPUT, "`keep grid` goes only with `sweep block`");
+}
+
+/* The rows are compared with the original launch, unless that is too large to run. */
+static gboolean prepare_comparison(Sweep *sweep, GError **error)
+{
+    g_auto(TrialEstimate) estimate = {0};
+    if (sweep->model != NULL &&
+        estimate_trial(&sweep->trial, sweep->model, COUNT_NOTHING, &estimate, NULL) &&
+        is_too_large_to_check(&estimate))
+        return TRUE;
+    if (!record_expected(sweep, error))
+        return FALSE;
+    trial_undo(&sweep->trial);
+    return alter_outputs(sweep, error);
 }
 
 COMMAND(sweep)
@@ -355,20 +355,19 @@ COMMAND(sweep)
     Workspace *workspace = data;
     const Scope *scope = workspace->scope;
     Scanner scanner = scan_arguments(call);
-    g_auto(Sweep) sweep = {.on_gpu = !device_properties(workspace->device)->simulated,
-                           .members =
+    g_auto(Sweep) sweep = {.members =
                                g_ptr_array_new_with_free_func((GDestroyNotify)prepared_launch_free),
                            .altered = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref)};
     g_autofree char *subject = parse_name(&scanner, "`block`, `grid` or a number's name", error);
     if (subject == NULL || !read_subject(&sweep, scope, subject, call->place, error))
         return FALSE;
     g_autoptr(GArray) values = read_values(scope, &scanner, sweep.variable == NULL, error);
-    if (values == NULL ||
-        !trial_begin(&sweep.trial, workspace, scanner.token.text, scanner.token.place, error) ||
-        !record_expected(&sweep, error))
+    if (device_properties(workspace->device)->simulated && values != NULL &&
+        (sweep.model = settings_model(workspace, error)) == NULL)
         return FALSE;
-    trial_undo(&sweep.trial);
-    if (!alter_outputs(&sweep, error))
+    if (values == NULL || !read_keep(&sweep, &scanner, error) ||
+        !trial_begin(&sweep.trial, workspace, scanner.token.text, scanner.token.place, error) ||
+        !prepare_comparison(&sweep, error))
         return FALSE;
     g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(SweepRow));
     g_array_set_clear_func(g_array_set_size(rows, values->len), row_clear);
@@ -378,7 +377,6 @@ COMMAND(sweep)
         if (!measure_row(&sweep, row, error))
             return FALSE;
     }
-    report(workspace, subject, sweep.on_gpu, rows);
     remember_picture(workspace, "sweep", call);
-    return TRUE;
+    return report(&sweep, subject, rows, error);
 }

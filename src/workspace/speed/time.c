@@ -1,4 +1,5 @@
-/* `time`: the GPU measures the time, and the simulator counts the bytes and flops for the rates. */
+/* `time`: the GPU measures the time, and the simulator counts the bytes and flops for the rates.
+ * With no GPU, it gives the estimate. */
 #include "probe/workload.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/core/settings.h"
@@ -88,10 +89,7 @@ COMMAND(time)
     Workspace *workspace = data;
     const DeviceProperties *gpu = device_properties(workspace->device);
     if (gpu->simulated)
-        return fail(error, ERROR_UNSUPPORTED,
-                    "`time` needs a GPU, and launches run on the %s; `estimate`, `profile`, "
-                    "`occupancy` and `sweep` need none",
-                    device_summary(workspace->device));
+        return command_estimate(data, call, error);
     g_auto(Trial) trial = {0};
     if (!trial_begin(&trial, workspace, call->text, call->place, error))
         return FALSE;

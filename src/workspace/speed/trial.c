@@ -48,8 +48,12 @@ void trial_clear(Trial *trial)
 
 PreparedLaunch *trial_prepare(const Trial *trial, guint index, GError **error)
 {
-    return prepare_launch(trial->workspace, trial->launches->pdata[index], &trial->overrides,
-                          error);
+    g_autoptr(PreparedLaunch) prepared =
+        prepare_launch(trial->workspace, trial->launches->pdata[index], &trial->overrides, error);
+    if (prepared == NULL ||
+        (trial->adjust != NULL && !trial->adjust(&prepared->launch, trial->adjust_data, error)))
+        return NULL;
+    return g_steal_pointer(&prepared);
 }
 
 const LaunchResult *trial_launch(Trial *trial, const PreparedLaunch *prepared,

@@ -11,7 +11,7 @@
 COMMAND(run)
 {
     return current_program_file(data) != NULL ? command_exec(data, call, error)
-                                              : run_again(data, error);
+                                              : workspace_run_again(data, FALSE, error);
 }
 
 COMMAND(save)

@@ -8,8 +8,8 @@
 #include "workspace/exec/last-program.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
-#include "workspace/launch/review.h"
 #include "workspace/pictures/save.h"
+#include "workspace/speed/versions.h"
 #include "workspace/statements/commands.h"
 #include "workspace/values/origins.h"
 
@@ -24,7 +24,7 @@ static void create_parts(Workspace *workspace)
     workspace->stale_values = stale_values_new();
     workspace->next_launch = next_launch_new();
     workspace->last_launch = last_launch_new();
-    workspace->last_profile = last_profile_new();
+    workspace->versions = versions_new();
     workspace->last_program = last_program_new();
     workspace->last_pictures = last_pictures_new();
     workspace->stepper = stepper_new();
@@ -35,7 +35,7 @@ static void free_parts(Workspace *workspace)
     stepper_free(workspace->stepper);
     last_pictures_free(workspace->last_pictures);
     last_program_free(workspace->last_program);
-    last_profile_free(workspace->last_profile);
+    versions_free(workspace->versions);
     last_launch_free(workspace->last_launch);
     next_launch_free(workspace->next_launch);
     stale_values_free(workspace->stale_values);
