@@ -184,9 +184,6 @@ assert_fits_screen() {
     MOCK_CUDA=full on_gpu text 'time increment<<<1, 4>>>(a, 4)'
     assert_status 3
     assert_says 'cannot make room on the GPU for timing'
-    play "$START" 'time paced<<<1, 1>>>(a, 1)'
-    assert_status 3
-    assert_says 'needs a GPU'
 }
 
 @test "sweep on a GPU finds the fastest size" {

@@ -109,7 +109,9 @@ static void draw_points(const Plot *plot, const RooflineEvent *event)
 
 void draw_roofline(Svg *svg, const RooflineEvent *event)
 {
-    g_autofree char *title = roofline_title(event);
+    g_autofree char *title = g_strdup_printf("Roofline of %s", event->model.gpu_name);
+    g_autofree char *model = model_text(&event->model);
+    g_autofree char *caption = g_strdup_printf("The times are estimates (%s).", model);
     svg_title(svg, title);
     Plot plot = {svg, roofline_frame(event), svg->y + 2 * RADIUS};
     draw_axes(&plot);
@@ -125,4 +127,6 @@ void draw_roofline(Svg *svg, const RooflineEvent *event)
         svg_text(svg, x + FIGURES_WIDTH, y, (TextFormat){SVG_FONT, COLOUR_INK}, name);
         svg->y += LEGEND_PITCH;
     }
+    svg->y += RADIUS;
+    svg_caption(svg, caption);
 }

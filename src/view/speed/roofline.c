@@ -66,12 +66,6 @@ double roofline_position(Interval axis, double value)
     return CLAMP((log10(value) - axis.low) / (axis.high - axis.low), 0, 1);
 }
 
-char *roofline_title(const RooflineEvent *event)
-{
-    g_autofree char *model = model_text(&event->model);
-    return g_strdup_printf("Roofline of %s, estimated (%s)", event->model.gpu_name, model);
-}
-
 char *roofline_slope_label(const RooflineEvent *event)
 {
     g_autofree char *rate = rate_text(event->bytes_per_second, "B/s");
@@ -209,7 +203,9 @@ static void text_roof_labels(Terminal *terminal, const RooflineEvent *event, Roo
 
 void text_roofline(Terminal *terminal, const RooflineEvent *event)
 {
-    g_autofree char *title = roofline_title(event);
+    g_autofree char *model = model_text(&event->model);
+    g_autofree char *title =
+        g_strdup_printf("Roofline of %s, estimated (%s)", event->model.gpu_name, model);
     terminal_paragraph(terminal, STYLE_BOLD, 2, title);
     int rows = CLAMP(SCREEN_LINES - OTHER_LINES - 1 - (int)event->n_points, FEWEST_ROWS, MOST_ROWS);
     int columns = CLAMP(terminal->width - GUTTER - 2, 3 * MOST_ROOFLINE_POINTS, USUAL_WIDTH);

@@ -24,7 +24,6 @@ RooflineFrame roofline_frame(const RooflineEvent *event);
 double roofline_position(Interval axis, double value);
 
 /* The caller frees each. */
-char *roofline_title(const RooflineEvent *event);
 char *roofline_slope_label(const RooflineEvent *event);
 char *roofline_roof_label(const RooflineEvent *event, Precision unit);
 char *roofline_point_name(const RooflinePoint *point);
