@@ -11,6 +11,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/nvrtc-pool.c src/compile/nvrtc-pool.h \
 	src/compile/nvrtc-protocol.h \
 	src/compile/outline.c src/compile/outline.h \
+	src/compile/pytorch.c src/compile/pytorch.h \
 	src/compile/reference.h \
 	src/compile/reference-call.c \
 	src/compile/reference-library.c src/compile/reference-library.h \

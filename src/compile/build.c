@@ -7,6 +7,7 @@
 #include "compile/confinement.h"
 #include "compile/cuda-compilers.h"
 #include "compile/diagnostics.h"
+#include "compile/pytorch.h"
 #include "compile/toolkit.h"
 
 /* PTX, the instance's symbol, the log, the CUBIN. */
@@ -50,6 +51,8 @@ static GChecksum *make_key(const Toolkit *toolkit, const Unit *unit, const Build
     cache_key_add_version(key, toolkit->nvrtc);
     cache_key_add_version(key, toolkit->nvcc);
     cache_key_add_version(key, replacement);
+    g_autofree char *pytorch = pytorch_replacement_header();
+    cache_key_add_version(key, pytorch);
     return key;
 }
 

@@ -3,7 +3,7 @@
  *   1. NVRTC, on the file as it stands.
  *   2. NVRTC, with host code and host headers blanked, and a replacement for the C library's
  * headers. This is repeated for as long as its errors show more of the file to be the host's.
- *   3. nvcc, on the file as it stands.
+ *   3. nvcc, on the file as it stands, unless it needs PyTorch's headers.
  */
 #include "compile/cuda-compilers.h"
 
@@ -14,6 +14,7 @@
 #include "compile/device-text.h"
 #include "compile/diagnostics.h"
 #include "compile/nvrtc-pool.h"
+#include "compile/pytorch.h"
 #include "compile/toolkit.h"
 #include "compile/unit-text.h"
 
@@ -53,8 +54,19 @@ static void add_target_options(GStrvBuilder *options, const Unit *unit, const Bu
         g_strv_builder_add(options, "-std=c++17");
 }
 
-static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean with_replacement)
+static void add_pytorch_options(GStrvBuilder *options, const Unit *unit)
 {
+    g_auto(GStrv) macros = pytorch_optional_parts(unit);
+    for (char **macro = macros; *macro != NULL; macro++)
+        add_option(options, "-D%s", *macro);
+    g_autofree char *replacement = pytorch_replacement_header();
+    add_option(options, "--pre-include=%s", replacement);
+}
+
+static GStrv nvrtc_options(const CudaSource *source, const BuildTarget *target,
+                           gboolean with_replacement)
+{
+    const Unit *unit = source->unit;
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     add_target_options(options, unit, target);
     for (guint i = 0; i < unit->flags->len; i++)
@@ -64,7 +76,9 @@ static GStrv nvrtc_options(const Unit *unit, const BuildTarget *target, gboolean
     g_strv_builder_add(options, "--device-int128");
     add_option(options, "-I%s", toolkit_find(NULL)->include);
     add_option(options, "-I%s/cccl", toolkit_find(NULL)->include);
-    if (with_replacement) {
+    if (source->outline->uses_pytorch) {
+        add_pytorch_options(options, unit);
+    } else if (with_replacement) {
         g_autofree char *replacement = cuda_replacement_header();
         add_option(options, "--pre-include=%s", replacement);
     }
@@ -103,7 +117,7 @@ static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *targe
         names[i] = g_strdup_printf("cudalearn-%u.h", i);
         texts[i] = text_for_nvrtc(source, i, blanked);
     }
-    g_auto(GStrv) options = nvrtc_options(source->unit, target, blanked != NULL);
+    g_auto(GStrv) options = nvrtc_options(source, target, blanked != NULL);
     const GString *includes = source->outline->device_includes;
     gboolean uses_toolkit = includes->len > 0;
     /* A precompiled header would not see a change in one of the learner's. */
@@ -231,7 +245,7 @@ static gboolean has_internal_error(const char *log)
 
 static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
 {
-    return toolkit_find(NULL)->nvcc != NULL &&
+    return toolkit_find(NULL)->nvcc != NULL && !source->outline->uses_pytorch &&
            (has_blanks(source) || mentions_host_code(log) || has_internal_error(log) ||
             (source->outline->device_includes->len > 0 &&
              strstr(log, "catastrophic error") != NULL));
@@ -252,9 +266,15 @@ static void fail_with_best_error(const CudaSource *source, const char *nvrtc_log
     }
     gboolean prefers_nvcc = mentions_host_code(nvrtc_log) && nvcc_log[0] != '\0';
     diagnostics_fail(source->unit, prefers_nvcc ? nvcc_log : nvrtc_log, error);
-    if (error != NULL && mentions_host_code((*error)->message)) {
-        Place place = error_place(*error);
-        g_clear_error(error);
+    if (error == NULL || !mentions_host_code((*error)->message))
+        return;
+    Place place = error_place(*error);
+    g_clear_error(error);
+    if (source->outline->uses_pytorch) {
+        fail_at(error, ERROR_INPUT, place,
+                "this is host code, which cannot be compiled without PyTorch; if kernels use it, "
+                "mark it __device__");
+    } else {
         fail_at(error, ERROR_INPUT, place,
                 "this is host code, which needs nvcc, and the toolkit in %s has none; if kernels "
                 "use it, mark it __device__",

@@ -43,8 +43,8 @@ gboolean host_code_check(const char *path, GError **error)
     CudaSource *source = toolkit != NULL ? cuda_source_read(path, NULL, NULL, NULL, error) : NULL;
     if (source == NULL)
         return FALSE;
-    gboolean compiles = source->outline->host_code->len == 0 || toolkit->nvcc == NULL ||
-                        check_unit(source->unit, toolkit, error);
+    gboolean compiles = source->outline->host_code->len == 0 || source->outline->uses_pytorch ||
+                        toolkit->nvcc == NULL || check_unit(source->unit, toolkit, error);
     cuda_source_free(source);
     return compiles;
 }

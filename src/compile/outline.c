@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compile/pytorch.h"
 #include "compile/toolkit.h"
 #include "cxx/tokens.h"
 
@@ -374,7 +375,8 @@ static void read_include(Reader *reader, const Include *include)
         return;
     if (starts_with_any(include->name, for_the_device)) {
         g_string_append_printf(reader->outline->device_includes, "<%s>", include->name);
-    } else if (!include->quoted || is_system_header(include->name)) {
+    } else if (!include->quoted || is_system_header(include->name) ||
+               pytorch_owns_header(include->name)) {
         blank(reader->device_text + include->offset, include->length);
         reader->outline->has_host_includes = TRUE;
     }
@@ -405,6 +407,12 @@ Outline *outline_read(const Unit *unit)
     add_words(words, "virtual override final", SAYS_VIRTUAL);
     add_words(words, "const using namespace static_assert concept", SAYS_SHARED_BY_BOTH);
     add_words(words, "typedef struct class union enum", SAYS_TYPE);
+    if (pytorch_is_used(unit)) {
+        outline->uses_pytorch = outline->has_host_includes = TRUE;
+        g_string_append(outline->device_includes, "<pytorch.h>");
+        add_words(words, "C10_HOST_DEVICE C10_DEVICE", SAYS_DEVICE | IS_MACRO);
+        add_words(words, "C10_LAUNCH_BOUNDS_1 C10_LAUNCH_BOUNDS_2", IS_MACRO);
+    }
 
     Reader reader = {.outline = outline, .words = words, .templates = g_ptr_array_new()};
     /* A macro may use one that is defined after it. */

@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *device_texts;    /* for each of the unit's files, its text without the host code */
     GArray *host_code;          /* HostDeclaration: what was blanked, in the order of the text */
     gboolean has_host_includes; /* an #include of a host header was blanked too */
+    gboolean uses_pytorch;      /* see pytorch.h */
     GString *device_includes;   /* the toolkit's headers that it includes, such as cuda_fp16.h */
 } Outline;
 

@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/cxx/accesses.c src/cxx/accesses.h \
 	src/cxx/allocations.c src/cxx/allocations.h \
 	src/cxx/declarations.c \
+	src/cxx/deduction.c \
 	src/cxx/evaluate.c src/cxx/evaluate.h \
 	src/cxx/literals.c src/cxx/literals.h \
 	src/cxx/macros.c \

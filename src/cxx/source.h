@@ -44,6 +44,15 @@ const GArray *cxx_constants(CxxSource *source);
 /* Where a void function of that name is declared without __global__. Its line is 0 if none is. */
 Place cxx_find_unmarked_kernel(CxxSource *source, const char *name);
 
+/* One template parameter of a kernel. */
+typedef struct {
+    int parameter; /* the kernel's parameter whose argument has this type; -1 if there is none */
+    gboolean has_default;
+} CxxDeduction;
+
+/* CxxDeduction for each, in order. It is empty if no such template is found. */
+GArray *cxx_kernel_deductions(CxxSource *source, const char *name);
+
 /* Whether the function that starts at that line declares this parameter __restrict__. */
 gboolean cxx_parameter_is_restrict(CxxSource *source, Place function, const char *name);
 

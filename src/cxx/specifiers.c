@@ -33,6 +33,7 @@ static gboolean read_qualifier(Range *range, Specifiers *specifiers)
         return FALSE;
     gboolean aligns = cxx_is_any(range->at, "alignas __align__");
     if (aligns || cxx_is_any(range->at, "__attribute__ __launch_bounds__ __cluster_dims__ "
+                                        "C10_LAUNCH_BOUNDS_1 C10_LAUNCH_BOUNDS_2 "
                                         "__maxnreg__ __declspec _Pragma")) {
         /* An attribute may pack or align. */
         specifiers->flags |= token_is(range->at++, "__attribute__") ? IS_IRREGULAR : 0;

@@ -78,6 +78,9 @@ const GPtrArray *device_module_kernels(DeviceModule *module);
 /* The names of its kernel templates, NULL-terminated. */
 const char *const *device_module_templates(DeviceModule *module);
 
+/* Whether its file is a PyTorch extension. */
+gboolean device_module_uses_pytorch(DeviceModule *module);
+
 /* Builds a kernel template for the arguments in `name`, such as "scale<float, 4>". The signature
  * lives as long as the module. */
 const KernelSignature *device_module_instantiate(DeviceModule *module, const char *name,

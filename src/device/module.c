@@ -200,6 +200,11 @@ const char *const *device_module_templates(DeviceModule *module)
     return (const char *const *)module->source->outline->templates;
 }
 
+gboolean device_module_uses_pytorch(DeviceModule *module)
+{
+    return module->source->outline->uses_pytorch;
+}
+
 const GPtrArray *device_module_variables(DeviceModule *module)
 {
     return ptx_module_variables(module->debug->module);

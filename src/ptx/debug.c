@@ -174,6 +174,17 @@ static void describe_struct(DebugInfo *debug, const DwarfEntry *entry, CType *ty
     type->n_fields = fields->len;
 }
 
+/* PyTorch's 16-bit types are structs that keep their bits in `x`. */
+static void describe_pytorch_number(CType *type)
+{
+    if (type->size != 2 || type->n_fields != 1 || strcmp(type->fields[0].name, "x") != 0)
+        return;
+    if (strcmp(type->name, "Half") == 0)
+        *type = (CType){CTYPE_NUMBER, "at::Half", 2, .element = ELEMENT_HALF};
+    else if (strcmp(type->name, "BFloat16") == 0)
+        *type = (CType){CTYPE_NUMBER, "at::BFloat16", 2, .element = ELEMENT_BF16};
+}
+
 static void describe_pointer(DebugInfo *debug, const DwarfEntry *entry, CType *type)
 {
     type->kind = CTYPE_POINTER;
@@ -207,6 +218,7 @@ static void describe(DebugInfo *debug, const DwarfEntry *entry, CType *type)
     case DW_TAG_class_type:
     case DW_TAG_union_type:
         describe_struct(debug, entry, type);
+        describe_pytorch_number(type);
         break;
     case DW_TAG_const_type:
         *type = *type_of(debug, entry->type);

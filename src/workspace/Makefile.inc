@@ -1,5 +1,6 @@
 libcudalearn_a_SOURCES += \
 	src/workspace/workspace.h \
+	src/workspace/code/instances.c src/workspace/code/instances.h \
 	src/workspace/code/kernels.c src/workspace/code/kernels.h \
 	src/workspace/code/loaded-files.c src/workspace/code/loaded-files.h \
 	src/workspace/code/names.c src/workspace/code/names.h \
@@ -34,6 +35,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/export/launch-arguments.c \
 	src/workspace/export/names.c \
 	src/workspace/export/source.c src/workspace/export/source.h \
+	src/workspace/export/torch.c \
 	src/workspace/help/glossary.c src/workspace/help/glossary.h \
 	src/workspace/help/help.c src/workspace/help/help.h \
 	src/workspace/debugging/commands.c \
@@ -70,6 +72,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/statements/dispatch.c \
 	src/workspace/statements/statements.c \
 	src/workspace/statements/workspace.c \
+	src/workspace/values/accessors.c src/workspace/values/accessors.h \
 	src/workspace/values/arguments.c src/workspace/values/arguments.h \
 	src/workspace/values/initialise.c src/workspace/values/initialise.h \
 	src/workspace/values/origins.c src/workspace/values/origins.h \

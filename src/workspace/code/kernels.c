@@ -2,14 +2,13 @@
 
 #include <string.h>
 
-#include "base/interrupt.h"
 #include "base/suggest.h"
 #include "cxx/source.h"
 #include "formats/textfile.h"
+#include "workspace/code/instances.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/names.h"
 #include "workspace/values/arguments.h"
-#include "workspace/values/pointers.h"
 
 static const char *find_template(const LoadedFile *loaded, const char *name)
 {
@@ -39,59 +38,6 @@ static gboolean has_kernel(const LoadedFile *loaded, const char *name)
 {
     g_autoptr(GPtrArray) kernels = kernels_named(loaded, name);
     return kernels->len > 0 || find_template(loaded, name) != NULL;
-}
-
-/* The compiler does not know the workspace's numbers, so their names are replaced by their values.
- */
-static char *spell_instance(const Scope *scope, const char *template, const char *arguments)
-{
-    GString *text = g_string_new(template);
-    for (Scanner scanner = scanner_start(arguments, (Place){0}, FALSE);
-         scanner.token.kind != LEX_END; scanner_advance(&scanner)) {
-        g_autofree char *word = scanner_text(&scanner);
-        const Variable *variable = scope_find(scope, word);
-        gboolean known =
-            variable != NULL && variable->kind == VARIABLE_NUMBER && !at_type(&scanner);
-        g_autofree char *value = known ? scalar_format(variable->number, 0) : NULL;
-        g_string_append_printf(text, "%s%s", scanner.token.text != scanner.taken ? " " : "",
-                               known ? value : word);
-    }
-    return g_string_free(text, FALSE);
-}
-
-/* Most templates have the element type as their one parameter, so we try that of the first array.
- */
-static const KernelSignature *deduce(const Scope *scope, const LoadedFile *loaded,
-                                     const LaunchSyntax *launch)
-{
-    for (guint i = 0; i < launch->arguments->parts->len; i++) {
-        const Expr *argument = expr_part(launch->arguments, i);
-        Pointer pointer;
-        if (!is_pointer(scope, argument) || !evaluate_pointer(scope, argument, &pointer, NULL) ||
-            pointer.array == NULL)
-            continue;
-        g_autofree char *name = g_strdup_printf("%s<%s>", find_template(loaded, launch->kernel),
-                                                element_name(pointer.array->type));
-        return device_module_instantiate(loaded->module, name, NULL);
-    }
-    return NULL;
-}
-
-static const KernelSignature *instantiate(Workspace *workspace, const LoadedFile *loaded,
-                                          const LaunchSyntax *launch, GError **error)
-{
-    const char *arguments = strchr(launch->kernel, '<');
-    if (arguments == NULL) {
-        const KernelSignature *deduced = deduce(workspace->scope, loaded, launch);
-        if (deduced == NULL && interrupt_check(error))
-            fail_at(error, ERROR_INPUT, launch->place,
-                    "%s is a template; give its arguments, as in %s<float><<<...>>>",
-                    launch->kernel, launch->kernel);
-        return deduced;
-    }
-    g_autofree char *name =
-        spell_instance(workspace->scope, find_template(loaded, launch->kernel), arguments);
-    return device_module_instantiate(loaded->module, name, error);
 }
 
 /* Where the current file defines `name` as a host function, as happens when __global__ is misspelt.
@@ -140,7 +86,8 @@ GPtrArray *find_kernel(Workspace *workspace, const LaunchSyntax *launch, LoadedF
     }
     g_autoptr(GPtrArray) kernels = kernels_named(*loaded, launch->kernel);
     if (kernels->len == 0) {
-        const KernelSignature *instance = instantiate(workspace, *loaded, launch, error);
+        const KernelSignature *instance = instantiate_kernel(
+            workspace->scope, *loaded, find_template(*loaded, launch->kernel), launch, error);
         if (instance == NULL)
             return NULL;
         g_ptr_array_add(kernels, (gpointer)instance);

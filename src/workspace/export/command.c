@@ -13,7 +13,7 @@
 #include "workspace/launch/next-launch.h"
 
 /* The first line of each file. Its checksum shows whether the learner has changed the file. */
-#define MARK "// Exported by cudalearn, which overwrites it only while it is unchanged: "
+#define MARK "%s Exported by cudalearn, which overwrites it only while it is unchanged: "
 
 enum { DIGEST_DIGITS = 12, LARGEST_EXPORT = 1 << 28 };
 
@@ -25,11 +25,12 @@ typedef struct {
     gboolean overloaded;
 } ResolvedLaunch;
 
-static Export export_start(Workspace *workspace, gboolean is_library)
+static Export export_start(Workspace *workspace, gboolean is_library, gboolean is_operator)
 {
     return (Export){.workspace = workspace,
                     .scope = *workspace->scope,
-                    .is_library = is_library,
+                    .is_library = is_library || is_operator,
+                    .is_operator = is_operator,
                     .strings = g_string_chunk_new(1 << 12),
                     .words = g_hash_table_new(NULL, NULL),
                     .reserved = g_hash_table_new(NULL, NULL),
@@ -114,8 +115,11 @@ static gboolean gather_sources(Export *export, const GArray *members, GPtrArray 
         g_ptr_array_add(files, (gpointer)loaded);
         g_autofree char *typed =
             loaded->is_typed ? source_store_text(export->workspace->sources, loaded->path) : NULL;
-        if (!paste_kernels(export->kernels, loaded->path, typed, loaded->flags, pasted, error))
+        if (!paste_kernels(export->kernels, loaded->path, typed, loaded->flags, export->is_operator,
+                           pasted, error))
             return FALSE;
+        if (!export->is_operator && device_module_uses_pytorch(loaded->module))
+            g_string_append(flags, " --expt-relaxed-constexpr");
         for (char **flag = loaded->flags; flag != NULL && *flag != NULL; flag++)
             if (strchr("DUI", (*flag)[1]) == NULL)
                 g_string_append_printf(flags, " %s", *flag);
@@ -146,6 +150,8 @@ static gboolean translate(Export *export, GString *flags, const char **note, GEr
     static const char *const counters[] = {"i", "row", "col", "plane"};
     for (gsize i = 0; i < G_N_ELEMENTS(counters); i++)
         export_reserve(export, counters[i]);
+    if (export->is_operator)
+        export->stream = export_local(export, "", "stream");
 
     for (guint i = 0; i < files->len; i++)
         export_symbols(export, files->pdata[i]);
@@ -153,12 +159,14 @@ static gboolean translate(Export *export, GString *flags, const char **note, GEr
         const ResolvedLaunch *member = &g_array_index(members, ResolvedLaunch, i);
         export_launch(export, member->syntax, member->kernel, member->overloaded);
     }
-    export_checked(export, export->launches, "cudaDeviceSynchronize()");
-    if (export->is_library)
-        export_line(export->report, "return 0;");
-    else
-        *note = export_comparison(export);
-    export_download(export);
+    if (!export->is_operator) {
+        export_checked(export, export->launches, "cudaDeviceSynchronize()");
+        if (export->is_library)
+            export_line(export->report, "return 0;");
+        else
+            *note = export_comparison(export);
+        export_download(export);
+    }
     export->scope.outer = NULL;
     export->types = NULL;
     if (export->error == NULL)
@@ -168,10 +176,11 @@ static gboolean translate(Export *export, GString *flags, const char **note, GEr
 }
 
 /* `text` under its first line. The caller frees it. */
-static char *marked(const char *text)
+static char *marked(const char *path, const char *text)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return g_strdup_printf(MARK "%.*s\n%s", DIGEST_DIGITS, digest, text);
+    return g_strdup_printf(MARK "%.*s\n%s", g_str_has_suffix(path, ".py") ? "#" : "//",
+                           DIGEST_DIGITS, digest, text);
 }
 
 static gboolean is_untouched_export(const char *path)
@@ -183,7 +192,7 @@ static gboolean is_untouched_export(const char *path)
         return FALSE;
     g_autofree char *text = g_strndup(g_mapped_file_get_contents(file), length);
     const char *rest = strchr(text, '\n');
-    g_autofree char *again = marked(rest != NULL ? rest + 1 : "");
+    g_autofree char *again = marked(path, rest != NULL ? rest + 1 : "");
     return strlen(text) == length && g_str_equal(text, again);
 }
 
@@ -208,7 +217,7 @@ static gboolean check_free(const Workspace *workspace, const char *path, GError 
 /* Takes `text`. */
 static gboolean write_marked(const char *path, char *text, GError **error)
 {
-    g_autofree char *whole = marked(text);
+    g_autofree char *whole = marked(path, text);
     g_free(text);
     g_autofree char *folder = g_path_get_dirname(path);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
@@ -244,6 +253,19 @@ static gboolean write_library(Export *export, const char *stem, const char *flag
     return TRUE;
 }
 
+static gboolean write_operator(Export *export, const char *stem, const char *flags, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(stem);
+    const char *call;
+    if (!write_marked(export_text(export, "%s.py", stem),
+                      export_operator_text(export, name, flags, &call), error))
+        return FALSE;
+    sink_note(export->workspace->sink,
+              "Wrote %s.py. In Python, `import %s` builds the operator, and `%s` runs it.", stem,
+              name, call);
+    return TRUE;
+}
+
 static gboolean check_target(Export *export, const char *path, GError **error)
 {
     if (!export->is_library)
@@ -254,9 +276,15 @@ static gboolean check_target(Export *export, const char *path, GError **error)
     g_autofree char *name = g_path_get_basename(path);
     if (g_str_has_suffix(path, "/") ||
         !g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
-        return fail(error, ERROR_INPUT,
-                    "a library's name starts the names of its functions, so it has only letters, "
-                    "digits and _, as in export library blur");
+        return fail(
+            error, ERROR_INPUT,
+            export->is_operator
+                ? "an operator's name is also its name in Python, so it has only letters, digits "
+                  "and _, as in export torch blur"
+                : "a library's name starts the names of its functions, so it has only letters, "
+                  "digits and _, as in export library blur");
+    if (export->is_operator)
+        return check_free(export->workspace, export_text(export, "%s.py", path), error);
     return check_free(export->workspace, export_text(export, "%s.cu", path), error) &&
            check_free(export->workspace, export_text(export, "%s.h", path), error);
 }
@@ -267,14 +295,17 @@ COMMAND(export)
     Scanner scanner = scan_arguments(call), second = scanner;
     scanner_advance(&second);
     gboolean is_library = !scanner_at(&second, ".") && scanner_accept(&scanner, "library");
+    gboolean is_operator =
+        !is_library && !scanner_at(&second, ".") && scanner_accept(&scanner, "torch");
     g_autofree char *word = parse_word(&scanner,
-                                       is_library ? "a name, as in export library blur"
-                                                  : "a file, as in export \"main.cu\"",
+                                       is_operator  ? "a name, as in export torch blur"
+                                       : is_library ? "a name, as in export library blur"
+                                                    : "a file, as in export \"main.cu\"",
                                        error);
     if (word == NULL || !parse_end(&scanner, error))
         return FALSE;
     g_autofree char *path = resolve_path(call->folder, word);
-    g_auto(Export) export = export_start(workspace, is_library);
+    g_auto(Export) export = export_start(workspace, is_library, is_operator);
     if (!check_target(&export, path, error) || !require_next_launch(workspace, "export", error))
         return FALSE;
 
@@ -286,8 +317,9 @@ COMMAND(export)
     gboolean translated = translate(&export, flags, &note, error);
     if (last != NULL)
         launch_result_redo(last);
-    if (!translated ||
-        !(is_library ? write_library : write_program)(&export, path, flags->str, error))
+    if (!translated || !(is_operator  ? write_operator
+                         : is_library ? write_library
+                                      : write_program)(&export, path, flags->str, error))
         return FALSE;
     if (note != NULL)
         sink_note(workspace->sink, "%s", note);

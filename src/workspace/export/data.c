@@ -219,6 +219,8 @@ Buffer *export_buffer(Export *export, const Array *array, const Expr *origin, Bu
         buffer->sides[axis] = spell_side(export, array, origin, axis);
     if (export->is_library && workspace_array(export->workspace, array->name) == array) {
         buffer->host = buffer->pointer = export_local(export, "", array->name);
+        if (export->is_operator)
+            buffer->pointer = export_text(export, "%s.cpu().data_ptr()", buffer->host);
         buffer->bytes = export_text(export, "sizeof(%s) * %s", export_type(export, array->type),
                                     export_count(export, buffer));
         return buffer;
@@ -250,6 +252,12 @@ const char *export_on_device(Export *export, Buffer *buffer)
     if (buffer->device != NULL)
         return buffer->device;
     const char *name = buffer->device = export_local(export, "d_", buffer->array->name);
+    if (export->is_operator) {
+        const char *type = export_type(export, buffer->array->type);
+        export_line(export->upload, "%s *%s = (%s *)%s.data_ptr();", type, name, type,
+                    buffer->host);
+        return name;
+    }
     export_line(export->upload, "%s *%s;", export_type(export, buffer->array->type), name);
     export_checked(export, export->upload, "cudaMalloc(&%s, %s)", name, buffer->bytes);
     if (export->is_library)

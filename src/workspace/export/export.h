@@ -1,6 +1,6 @@
-/* `export` writes what `run` would do as CUDA C++: a program, or a library.
+/* `export` writes what `run` would do as CUDA C++: a program, a library, or a PyTorch operator.
  *
- * The text grows in sections. CppExpression an expression declares the variables that it needs, so
+ * The text grows in sections. Spelling an expression declares the variables that it needs, so
  * a section holds only what the launch uses, and each thing before its first use. Strings that
  * these functions give belong to the Export. */
 #pragma once
@@ -34,13 +34,18 @@ typedef enum {
     HELPER_WIDEN,
     HELPER_COMPARE,
     HELPER_SHOW,
+    HELPER_ACCESSOR,
+    HELPER_CHECK_TENSOR,
+    HELPER_CHECK_SHAPE,
     HELPER_COUNT,
 } Helper;
 
 typedef struct {
     Workspace *workspace;
-    Scope scope; /* the workspace's, with the constants of a kernel's file around it */
-    gboolean is_library;
+    Scope scope;          /* the workspace's, with the constants of a kernel's file around it */
+    gboolean is_library;  /* also an operator: its caller gives the arrays and numbers */
+    gboolean is_operator; /* its arrays are tensors, which are on the device already */
+    const char *stream;   /* the name of an operator's stream */
     GStringChunk *strings;
     GError *error; /* the first error; the work continues, but its text is discarded */
 
@@ -146,7 +151,16 @@ const char *export_comparison(Export *export);
 
 /* files.c */
 
+/* The headers, helpers and kernels; and the function's body, in its braces. */
+void export_add_prelude(Export *export, GString *out);
+void export_add_body(const Export *export, GString *out);
+
 /* The whole text of each file. The caller frees it. */
 char *export_program_text(Export *export, const char *name, const char *flags);
 char *export_library_text(Export *export, const char *name, const char *flags);
 char *export_header_text(Export *export, const char *name);
+
+/* torch.c */
+
+/* The text of the Python file, which the caller frees. *call shows how to call the operator. */
+char *export_operator_text(Export *export, const char *name, const char *flags, const char **call);

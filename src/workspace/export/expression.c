@@ -91,6 +91,11 @@ static CppExpression spell_stored(Export *export, const Context *context, const 
                                   const char *index)
 {
     Buffer *buffer = export_array(export, array);
+    if (export->is_operator)
+        return atom(export,
+                    export_text(export, "(*(%s *)%s.flatten()[%s].cpu().data_ptr())",
+                                export_type(export, array->type), buffer->host, index),
+                    array->type);
     const char *text = context->on_device
                            ? export_text(export, "%s(&%s[%s])", export_helper(export, HELPER_FETCH),
                                          export_on_device(export, buffer), index)

@@ -2,7 +2,7 @@
  * nothing else. */
 #include "workspace/export/export.h"
 
-static void add_prelude(Export *export, GString *out)
+void export_add_prelude(Export *export, GString *out)
 {
     static const char *const headers[] = {"assert.h", "float.h",  "limits.h", "math.h", "stdint.h",
                                           "stdio.h",  "stdlib.h", "string.h", "vector"};
@@ -14,12 +14,12 @@ static void add_prelude(Export *export, GString *out)
     g_string_append(out, export->kernels->str);
 }
 
-static void add_body(const Export *export, GString *out)
+void export_add_body(const Export *export, GString *out)
 {
     const struct {
         const GString *section;
         const char *comment;
-    } parts[] = {{export->data, "The data, on the host."},
+    } parts[] = {{export->data, export->is_operator ? "The arguments." : "The data, on the host."},
                  {export->expected, "What the results should be."},
                  {export->upload, "To the device."},
                  {export->launches, "A launch may be refused at once, or fail while it runs."},
@@ -46,9 +46,9 @@ char *export_program_text(Export *export, const char *name, const char *flags)
                     "// Build it with: nvcc -arch=native%s %s\n"
                     "// Its status is 0, or 1 after a mismatch, or 2 after an error of CUDA's.\n",
                     flags, name);
-    add_prelude(export, out);
+    export_add_prelude(export, out);
     g_string_append(out, "int main()\n");
-    add_body(export, out);
+    export_add_body(export, out);
     return g_string_free(out, FALSE);
 }
 
@@ -82,9 +82,9 @@ char *export_library_text(Export *export, const char *name, const char *flags)
                     "lib%s.so\n"
                     "#include \"%s.h\"\n\n",
                     flags, name, name, name);
-    add_prelude(export, out);
+    export_add_prelude(export, out);
     g_string_append_printf(out, "extern \"C\" %s\n", signature(export, name));
-    add_body(export, out);
+    export_add_body(export, out);
     g_string_append_printf(out,
                            "\nextern \"C\" const char *%s_error(int error_)\n"
                            "{\n"

@@ -123,6 +123,44 @@ static const struct {
      "        printf(\" %.10g\", (double)values[i]);\n"
      "    puts(values.size() > 16 ? \" ...\" : \"\");\n"
      "}\n"},
+    {"accessor", HELPER_ACCESSOR,
+     "// Turns into the packed accessor that the kernel takes, for an array with no gaps.\n"
+     "template <int RANK> struct @_of_rank {\n"
+     "    void *data;\n"
+     "    int64_t sizes[RANK];\n"
+     "    template <typename Accessor> operator Accessor() const\n"
+     "    {\n"
+     "        int64_t strides[RANK];\n"
+     "        for (int64_t axis = RANK - 1, stride = 1; axis >= 0; stride *= sizes[axis--])\n"
+     "            strides[axis] = stride;\n"
+     "        return Accessor((decltype(((Accessor *)0)->data()))data, sizes, strides);\n"
+     "    }\n"
+     "};\n"
+     "template <typename... Sizes>\n"
+     "static @_of_rank<sizeof...(Sizes)> @(const void *data, Sizes... sizes)\n"
+     "{\n"
+     "    return {(void *)data, {(int64_t)sizes...}};\n"
+     "}\n"},
+    {"check_tensor", HELPER_CHECK_TENSOR,
+     "static void @(const at::Tensor &tensor, const char *name, at::ScalarType type,\n"
+     "                         int rank, at::Device device)\n"
+     "{\n"
+     "    TORCH_CHECK(tensor.is_cuda(), name, \" must be on a GPU\");\n"
+     "    TORCH_CHECK(tensor.device() == device, name, \" must be on \", device);\n"
+     "    TORCH_CHECK(tensor.scalar_type() == type, name, \" must have the dtype \", type,\n"
+     "                \", not \", tensor.scalar_type());\n"
+     "    TORCH_CHECK(tensor.dim() == rank, name, \".dim() must be \", rank, \", not \", "
+     "tensor.dim());\n"
+     "    TORCH_CHECK(tensor.is_contiguous(), name, \" must be contiguous\");\n"
+     "}\n"},
+    {"check_shape", HELPER_CHECK_SHAPE,
+     "template <typename... Sizes>\n"
+     "static void @(const at::Tensor &tensor, const char *name, Sizes... sizes)\n"
+     "{\n"
+     "    const int64_t shape[] = {(int64_t)sizes...};\n"
+     "    TORCH_CHECK(tensor.sizes() == at::IntArrayRef(shape), name, \" must have the shape \",\n"
+     "                at::IntArrayRef(shape), \", not \", tensor.sizes());\n"
+     "}\n"},
 };
 
 const char *export_helper(Export *export, Helper helper)

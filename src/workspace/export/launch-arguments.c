@@ -10,6 +10,7 @@
 #include "workspace/core/settings.h"
 #include "workspace/export/export.h"
 #include "workspace/launch/next-launch.h"
+#include "workspace/values/accessors.h"
 #include "workspace/values/arguments.h"
 #include "workspace/values/origins.h"
 
@@ -72,7 +73,8 @@ static const Array *array_at(const Export *export, guint64 address)
     return NULL;
 }
 
-static const char *spell_pointer(const Layout *layout, const CType *type, gsize offset)
+static const char *spell_pointer(const Layout *layout, const CType *type, gsize offset,
+                                 gboolean exact)
 {
     Export *export = layout->export;
     guint64 address;
@@ -91,6 +93,10 @@ static const char *spell_pointer(const Layout *layout, const CType *type, gsize 
                      : "";
     const char *pointer = export_text(export, "%s%s", export_on_device(export, buffer), shift);
     const char *name = type_name(export, type), *element = element_name(array->type);
+    /* The debug information does not tell int64_t, which is long on the host, from long long. */
+    if (!exact && type->target->kind == CTYPE_NUMBER && type->target->size == sizeof(gint64) &&
+        !element_is_floating(type->target->element))
+        return export_text(export, "%s{%s}", export_helper(export, HELPER_ANY_POINTER), pointer);
     if (g_str_equal(past_const(name), export_text(export, "%s *", element)))
         return pointer;
     return export_text(export, *shift != '\0' ? "(%s)(%s)" : "(%s)%s", name, pointer);
@@ -116,12 +122,33 @@ static const char *spell_number(const Layout *layout, const CType *type, gsize o
     return casts ? export_text(export, "(%s)%s", name, value) : value;
 }
 
+/* NULL unless an array was passed as this packed accessor. */
+static const char *spell_accessor(const Layout *layout, const CType *type, gsize offset)
+{
+    Export *export = layout->export;
+    const CType *pointer = type->fields[ACCESSOR_DATA].type;
+    const Expr *expr = stored_at(layout, pointer, offset);
+    if (expr == NULL ||
+        g_hash_table_contains(layout->given,
+                              GSIZE_TO_POINTER(offset + type->fields[ACCESSOR_SIZES].offset)))
+        return NULL;
+    const Array *array = expr->name != NULL ? scope_find_array(&export->scope, expr->name) : NULL;
+    if (array == NULL)
+        return NULL;
+    const char *text = spell_pointer(layout, pointer, offset, TRUE);
+    for (int axis = (int)expr->parts->len; axis < array->rank; axis++)
+        text = export_text(export, "%s, %s", text, export_array(export, array)->sides[axis]);
+    return export_text(export, "%s(%s)", export_helper(export, HELPER_ACCESSOR), text);
+}
+
 /* NULL for a value that has to be set part by part. */
 static const char *spell_whole(const Layout *layout, const CType *type, gsize offset,
                                gboolean exact)
 {
     if (type->kind == CTYPE_POINTER)
-        return spell_pointer(layout, type, offset);
+        return spell_pointer(layout, type, offset, exact);
+    if (accessor_rank(type) > 0)
+        return spell_accessor(layout, type, offset);
     if (type->kind == CTYPE_NUMBER || type->kind == CTYPE_BOOL)
         return spell_number(layout, type, offset, exact);
     const Expr *expr = stored_at(layout, type, offset);
@@ -218,10 +245,20 @@ static const char *declare_value(Layout layout, const CField *field, const char 
     return name;
 }
 
+static void copy_to_symbol(Export *export, const char *symbol, const char *from, const char *bytes)
+{
+    if (export->is_operator)
+        export_checked(export, export->upload,
+                       "cudaMemcpyToSymbolAsync(%s, %s, %s, 0, cudaMemcpyHostToDevice, %s)", symbol,
+                       from, bytes, export->stream);
+    else
+        export_checked(export, export->upload, "cudaMemcpyToSymbol(%s, %s, %s)", symbol, from,
+                       bytes);
+}
+
 static void copy_vector(Export *export, const char *symbol, const Buffer *buffer)
 {
-    export_checked(export, export->upload, "cudaMemcpyToSymbol(%s, %s, %s)", symbol,
-                   buffer->pointer, buffer->bytes);
+    copy_to_symbol(export, symbol, buffer->pointer, buffer->bytes);
 }
 
 /* `first` is its value before any statement or kernel changed it. */
@@ -261,8 +298,8 @@ static void export_symbol(Export *export, const ModuleVariable *variable, const 
                 : type_name(export, variable->type);
         const char *name =
             declare_value((Layout){export, storage, given, FALSE, export->upload}, &field, type);
-        export_checked(export, export->upload, "cudaMemcpyToSymbol(%s, &%s, sizeof %s)", symbol,
-                       name, name);
+        copy_to_symbol(export, symbol, export_text(export, "&%s", name),
+                       export_text(export, "sizeof %s", name));
     }
 }
 
@@ -298,14 +335,16 @@ static const char *spell_configuration(Export *export, const Expr *list, const c
         spell_size(export, &context, expr_part(list, 0), chosen->has_grid, chosen->grid);
     const char *block =
         spell_size(export, &context, expr_part(list, 1), chosen->has_block, chosen->block);
+    const char *stream = export->is_operator ? export_text(export, ", %s", export->stream) : "";
     if (list->parts->len < 3)
-        return export_text(export, "%s, %s", grid, block);
+        return export_text(export, "%s, %s%s%s", grid, block, export->is_operator ? ", 0" : "",
+                           stream);
     const char *shared = export_integer(export, &context, expr_part(list, 2), BINDS_LOOSELY);
     if (settings_large_shared(export->workspace))
         export_checked(export, export->launches,
                        "cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)",
                        kernel, shared);
-    return export_text(export, "%s, %s, %s", grid, block, shared);
+    return export_text(export, "%s, %s, %s%s", grid, block, shared, stream);
 }
 
 void export_launch(Export *export, const LaunchSyntax *syntax, const KernelSignature *kernel,

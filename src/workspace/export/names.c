@@ -9,7 +9,8 @@ static const char *const keywords[] = {
     "min",     "mutable",  "namespace", "new",      "not",       "operator", "or",      "private",
     "public",  "register", "requires",  "restrict", "return",    "std",      "switch",  "this",
     "throw",   "true",     "try",       "typename", "protected", "unix",     "virtual", "while",
-    "xor",     "errno",    "printf",    "stdout",   "stderr",    NULL};
+    "xor",     "errno",    "printf",    "stdout",   "stderr",    "at",       "c10",     "torch",
+    NULL};
 
 const char *export_text(Export *export, const char *format, ...)
 {
@@ -36,9 +37,12 @@ void export_checked(Export *export, GString *section, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *call = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    export_line(section, "%s(%s);",
-                export_helper(export, export->is_library ? HELPER_RETURN_IF_FAILED : HELPER_CHECK),
-                call);
+    export_line(
+        section, "%s(%s);",
+        export->is_operator
+            ? "C10_CUDA_CHECK"
+            : export_helper(export, export->is_library ? HELPER_RETURN_IF_FAILED : HELPER_CHECK),
+        call);
 }
 
 void export_reserve(Export *export, const char *name)

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "compile/outline.h"
+#include "compile/pytorch.h"
 #include "cxx/tokens.h"
 
 /* A function or variable of the host's. */
@@ -15,10 +17,11 @@ typedef struct {
 
 typedef struct {
     const Unit *unit;
-    GArray *host_code;  /* HostCode, in the order of the text */
-    GHashTable *pasted; /* see paste_kernels */
-    GPtrArray *open;    /* UnitFile: those that are being pasted */
-    GString *includes;  /* gets the #includes of other headers; NULL leaves them in place */
+    GArray *host_code;      /* HostCode, in the order of the text */
+    GHashTable *pasted;     /* see paste_kernels */
+    GPtrArray *open;        /* UnitFile: those that are being pasted */
+    GString *includes;      /* gets the #includes of other headers; NULL leaves them in place */
+    gboolean drops_pytorch; /* leaves out the #includes of its headers */
 } PasteState;
 
 static const char *intern_token(CxxToken token)
@@ -90,13 +93,39 @@ static gboolean is_mentioned(const HostCode *code, GHashTable *words)
     return mentioned;
 }
 
+static int by_position(gconstpointer one, gconstpointer other)
+{
+    const HostDeclaration *a = one, *b = other;
+    return a->file != b->file ? (int)a->file - (int)b->file : (int)a->start - (int)b->start;
+}
+
+/* Counts the types and aliases that need PyTorch itself as host code. A class is seen before its
+ * methods, which are blank by then. */
+static void add_pytorch_declarations(Outline *outline)
+{
+    for (guint i = outline->ambiguous_declarations->len; i-- > 0;) {
+        AmbiguousDeclaration each =
+            g_array_index(outline->ambiguous_declarations, AmbiguousDeclaration, i);
+        char *text = outline->device_texts->pdata[each.file];
+        g_autofree char *own = g_strndup(text + each.start, each.end - each.start);
+        if (!pytorch_is_needed(own))
+            continue;
+        outline_blank(text, each.start, each.end);
+        g_array_append_val(outline->host_code,
+                           ((HostDeclaration){each.file, each.start, each.start, each.end}));
+    }
+    g_array_sort(outline->host_code, by_position);
+}
+
 /* A class's method or a constant may need a host function, and that may need another. */
-static GArray *sort_host_code(const Unit *unit)
+static GArray *sort_host_code(const Unit *unit, gboolean drops_pytorch)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(HostCode));
     g_array_set_clear_func(all, host_code_clear);
     g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
     Outline *outline = outline_read(unit);
+    if (drops_pytorch)
+        add_pytorch_declarations(outline);
     for (guint i = 0; i < outline->host_code->len; i++) {
         const HostDeclaration *each = &g_array_index(outline->host_code, HostDeclaration, i);
         HostCode code =
@@ -157,6 +186,8 @@ static void paste_directive(const PasteState *state, GString *out, const UnitFil
             include = &g_array_index(file->includes, Include, i);
     if (include != NULL && include->file != NULL)
         paste_header(state, out, include->file);
+    else if (include != NULL && state->drops_pytorch && pytorch_owns_header(include->name))
+        return;
     else if (include != NULL && state->includes != NULL)
         g_string_append_printf(state->includes, "%.*s\n", (int)token.length, token.start);
     else if (!is_pragma_once(token))
@@ -220,14 +251,33 @@ static char *paste_with_headers(PasteState state)
     return g_strstrip(g_regex_replace_literal(gap, text->str, -1, 0, "\n\n", 0, NULL));
 }
 
+static gboolean paste_pytorch_replacement(GString *out, const Unit *unit, GHashTable *pasted,
+                                          GError **error)
+{
+    g_autofree char *path = pytorch_replacement_header(), *text = NULL;
+    if (!g_hash_table_add(pasted, (gpointer)g_intern_string(path)))
+        return TRUE;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return fail(error, ERROR_UNSUPPORTED, "cannot read %s", path);
+    g_auto(GStrv) macros = pytorch_optional_parts(unit);
+    for (char **macro = macros; *macro != NULL; macro++)
+        g_string_append_printf(out, "#define %s\n", *macro);
+    g_string_append_printf(out, "%s\n", text);
+    return TRUE;
+}
+
 gboolean paste_kernels(GString *out, const char *path, const char *text, char **flags,
-                       GHashTable *pasted, GError **error)
+                       gboolean has_pytorch, GHashTable *pasted, GError **error)
 {
     g_autoptr(Unit) unit = unit_read(path, text, (const char *const *)flags, NULL, error);
     if (unit == NULL)
         return FALSE;
-    g_autoptr(GArray) host_code = sort_host_code(unit);
-    g_autofree char *whole = paste_with_headers((PasteState){unit, host_code, pasted});
+    gboolean replaces = !has_pytorch && pytorch_is_used(unit);
+    g_autoptr(GArray) host_code = sort_host_code(unit, replaces);
+    if (replaces && !paste_pytorch_replacement(out, unit, pasted, error))
+        return FALSE;
+    g_autofree char *whole =
+        paste_with_headers((PasteState){unit, host_code, pasted, .drops_pytorch = replaces});
     g_string_append_printf(out, "%s\n\n", whole);
     return TRUE;
 }

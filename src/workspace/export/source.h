@@ -5,9 +5,10 @@
 
 /* Adds the .cu file at `path` (or `text`, if that is not NULL) with its -D flags and the learner's
  * headers, and without the host code that the rest does not use. `pasted` is a set of the paths
- * (interned) of headers that are there already. */
+ * (interned) of headers that are there already. Unless `has_pytorch`, our replacement takes the
+ * place of PyTorch's headers. */
 gboolean paste_kernels(GString *out, const char *path, const char *text, char **flags,
-                       GHashTable *pasted, GError **error);
+                       gboolean has_pytorch, GHashTable *pasted, GError **error);
 
 /* Adds a .c file inside a namespace, with its #includes before that and its macros undefined after.
  */

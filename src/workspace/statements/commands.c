@@ -185,15 +185,17 @@ static const Command programs[] = {
      .run = command_exec,
      .completes = COMPLETE_PATHS},
     {.help =
-         {"export", "export \"FILE.cu\" | library NAME", "write the launch as a program",
+         {"export", "export \"FILE.cu\" | library NAME | torch NAME",
+          "write the launch as a program",
           "The program contains the kernel, the data from before the last launch, that launch with "
           "error checks, and the comparison with the reference. You can build it with nvcc alone. "
           "A library is the files NAME.cu and NAME.h, whose C function NAME_run does the launch. "
+          "`torch` writes NAME.py, which builds the launch as a PyTorch operator. "
           "An existing file is overwritten only if it is an export that you have not changed.",
-          "export \"main.cu\"\nexport library blur"},
+          "export \"main.cu\"\nexport library blur\nexport torch blur"},
      .run = command_export,
      .completes = COMPLETE_PATHS,
-     .words = "library"},
+     .words = "library torch"},
 };
 
 static const Command general[] = {

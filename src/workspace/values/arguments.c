@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/words.h"
+#include "workspace/values/accessors.h"
 #include "workspace/values/pointers.h"
 
 const CType *innermost_type(const CType *type)
@@ -205,6 +206,8 @@ static gboolean store_aggregate(const ValueStore *store, const CField *field, co
                                 GError **error)
 {
     guint8 *bytes = store->bytes->data + field->offset;
+    if (accessor_rank(field->type) > 0 && expr->kind != EXPR_LIST)
+        return store_accessor(store, field, expr, error);
     Dim3 size;
     if (g_str_has_suffix(field->type->name, "dim3") && field->type->size == sizeof size) {
         if (!evaluate_dim3(store->scope, expr, &size, error))
