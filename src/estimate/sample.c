@@ -1,5 +1,6 @@
 #include "estimate/sample.h"
 
+#include "observe/fragment-accesses.h"
 #include "observe/observers.h"
 #include "observe/request-cost.h"
 
@@ -217,36 +218,6 @@ static void record_access(Recorder *self, const Access *access, const Assembled 
         record_lines(self, access, repeats);
 }
 
-/* A GPU moves a wmma fragment in pieces of 8 rows, where the simulator moves single elements. The
- * first of those gives the tile's start. */
-static void record_tile(Recorder *self, const Warp *warp, const Access *first,
-                        const Assembled *assembled)
-{
-    enum { PIECE_ROWS = 8, LANES_IN_ROW = 4 };
-    const Instruction *instruction = first->op->instruction;
-    const Form *form = &instruction->form;
-    guint rows = form->opcode == OP_WMMA_LOAD_B ? form->k : form->m;
-    guint columns = form->opcode == OP_WMMA_LOAD_A ? form->k : form->n;
-    gboolean by_columns = form->column_major & 1;
-    guint bits = type_bits(form->types[0]), row_bytes = (by_columns ? rows : columns) * bits / 8;
-    guint32 stride = row_bytes;
-    if (instruction->n_sources > 1)
-        stride = (guint32)source_get(warp, first->op, instruction->n_sources - 1U, 0) * bits / 8;
-    Access piece = *first;
-    piece.lanes = ALL_LANES;
-    piece.size = bits >= 32 ? 2 * WORD_BYTES : WORD_BYTES;
-    for (guint row = 0; row < (by_columns ? columns : rows); row += PIECE_ROWS) {
-        for (guint start = 0; start < row_bytes; start += LANES_IN_ROW * piece.size) {
-            FOR_LANES (lane)
-                piece.offsets[lane] = first->offsets[first_lane(first->lanes)] + start +
-                                      (row + lane / LANES_IN_ROW) * stride +
-                                      lane % LANES_IN_ROW * piece.size;
-            record_access(self, &piece, assembled);
-        }
-    }
-    self->request = NULL;
-}
-
 static void extend(Recorder *self, const Access *access)
 {
     GArray *extents = self->sample->extents;
@@ -269,10 +240,13 @@ static void record(Recorder *self, const Warp *warp, const Access *access)
         return;
     BlockTrace *block = self->running->pdata[warp->block->slot];
     block->global_atomics += access->kind == ACCESS_ATOMIC && access->region->space == SPACE_GLOBAL;
-    Opcode opcode = access->op->instruction->form.opcode;
     const Assembled *assembled = &self->sample->assembly->instructions[access->op - self->run->ops];
-    if (opcode_class(opcode) == CLASS_MATRIX && opcode != OP_LDMATRIX && opcode != OP_STMATRIX) {
-        record_tile(self, warp, access, assembled);
+    Access pieces[MOST_FRAGMENT_ACCESSES];
+    guint n_pieces = find_fragment_accesses(warp, access, pieces);
+    if (n_pieces > 0) {
+        for (guint i = 0; i < n_pieces; i++)
+            record_access(self, &pieces[i], assembled);
+        self->request = NULL;
     } else if (assembled->merged_bytes != 0) {
         Access merged = *access;
         merged.size = assembled->merged_bytes;

@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/observe/exact-arithmetic.c src/observe/exact-arithmetic.h \
 	src/observe/extern-arrays.c \
 	src/observe/faults.c \
+	src/observe/fragment-accesses.c src/observe/fragment-accesses.h \
 	src/observe/index-overflow.c src/observe/index-overflow.h \
 	src/observe/naming.c src/observe/naming.h \
 	src/observe/observers.h \

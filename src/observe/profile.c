@@ -1,4 +1,5 @@
 /* Counts what Nsight Compute counts, for each instruction of a kernel linked with LINK_PLAIN. */
+#include "observe/fragment-accesses.h"
 #include "observe/observers.h"
 #include "observe/request-cost.h"
 
@@ -7,6 +8,7 @@ typedef struct {
     guint64 *counts;
     const Op *ops;
     MemoryRequest pending;
+    gboolean has_counted_fragment; /* of the instruction that is running */
 } ProfileObserver;
 
 static guint64 *counts_of(const ProfileObserver *self, const Op *op)
@@ -77,9 +79,8 @@ static void flush(ProfileObserver *self)
     request->lanes = 0;
 }
 
-static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access *access)
+static void add_access(ProfileObserver *self, const Access *access)
 {
-    ProfileObserver *self = (ProfileObserver *)observer;
     MemoryRequest *request = &self->pending;
     const Region *region = access->region;
     Opcode opcode = access->op->instruction->form.opcode;
@@ -90,6 +91,18 @@ static void on_access(Observer *observer, Warp *warp G_GNUC_UNUSED, const Access
         (request->lanes & access->lanes))
         flush(self);
     memory_request_add(request, access);
+}
+
+static void on_access(Observer *observer, Warp *warp, const Access *access)
+{
+    ProfileObserver *self = (ProfileObserver *)observer;
+    if (self->has_counted_fragment)
+        return;
+    Access pieces[MOST_FRAGMENT_ACCESSES];
+    guint count = find_fragment_accesses(warp, access, pieces);
+    self->has_counted_fragment = count > 0;
+    for (guint i = 0; i < MAX(count, 1); i++)
+        add_access(self, count > 0 ? &pieces[i] : access);
 }
 
 static guint64 flops_of_form(const Form *form, guint n_lanes)
@@ -139,6 +152,7 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     ProfileObserver *self = (ProfileObserver *)observer;
     const Instruction *instruction = op->instruction;
     Opcode opcode = instruction->form.opcode;
+    self->has_counted_fragment = FALSE;
     flush(self);
     if (!instruction->is_in_ptx)
         return;
