@@ -1,9 +1,14 @@
 #include "base/launch.h"
 
+#include "base/undo-log.h"
+
 void change_free(Change *change)
 {
+    if (change->undo_log != NULL)
+        undo_log_free(change->undo_log);
+    else
+        array_unref(change->before != NULL ? change->before : change->after);
     array_unref(change->array);
-    array_unref(change->before != NULL ? change->before : change->after);
     if (change->writers != NULL)
         change->writers->free(change->writers);
     g_free(change);
@@ -44,6 +49,14 @@ Change *launch_result_add_change(LaunchResult *result, Array *array, GError **er
     return change;
 }
 
+Change *launch_result_add_undo_log(LaunchResult *result, Array *array)
+{
+    Change *change = g_new(Change, 1);
+    *change = (Change){.array = array_ref(array), .undo_log = undo_log_new(array)};
+    g_ptr_array_add(result->changes, change);
+    return change;
+}
+
 Change *launch_result_find_change(const LaunchResult *result, const Array *array)
 {
     for (guint i = 0; i < result->changes->len; i++) {
@@ -58,6 +71,10 @@ static void undo(const GPtrArray *changes)
 {
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
+        if (change->undo_log != NULL) {
+            undo_log_restore(change->undo_log, change->array);
+            continue;
+        }
         g_assert(change->before != NULL);
         array_assign(change->array, change->before);
     }
@@ -96,6 +113,10 @@ static void move(const GPtrArray *changes, Direction direction)
 {
     for (guint i = 0; i < changes->len; i++) {
         Change *change = changes->pdata[i];
+        if (change->undo_log != NULL) {
+            undo_log_exchange(change->undo_log);
+            continue;
+        }
         Array *kept = direction == BACKWARDS ? change->before : change->after;
         g_assert(kept != NULL);
         swap_values(change->array, kept);

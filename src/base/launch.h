@@ -40,12 +40,13 @@ struct WriteMap {
 };
 
 /* An array that the launch may have changed. `array` holds one version of the values, and the
- * Change keeps the other: exactly one of `before` and `after` is not NULL. */
+ * Change keeps the other: exactly one of `before`, `after` and `undo_log` is not NULL. */
 typedef struct {
     Array *array;
-    Array *before;     /* NULL while the launch is rewound */
-    Array *after;      /* NULL unless the launch is rewound */
-    WriteMap *writers; /* NULL unless the checkers ran */
+    Array *before;            /* NULL while the launch is rewound */
+    Array *after;             /* NULL unless the launch is rewound */
+    struct UndoLog *undo_log; /* only where the launch's options allow it; see undo-log.h */
+    WriteMap *writers;        /* NULL unless the checkers ran */
 } Change;
 
 void change_free(Change *change);
@@ -79,6 +80,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchResult, launch_result_free)
 
 /* Keeps a copy of `array` as it is now, before the launch changes it. */
 Change *launch_result_add_change(LaunchResult *result, Array *array, GError **error);
+
+/* The same with an empty undo log, in which the caller must save what it writes. */
+Change *launch_result_add_undo_log(LaunchResult *result, Array *array);
 
 /* NULL when the launch left `array` alone. */
 Change *launch_result_find_change(const LaunchResult *result, const Array *array);

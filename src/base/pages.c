@@ -75,3 +75,22 @@ void pages_free(void *pages, gsize bytes)
     else if (pages != NULL)
         munmap(pages, bytes);
 }
+
+void *sparse_pages_new(gsize bytes)
+{
+    if (bytes < SMALLEST_MAPPING)
+        return pages_new(bytes);
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
+    return pages;
+}
+
+void sparse_pages_free(void *pages, gsize bytes)
+{
+    if (bytes < SMALLEST_MAPPING)
+        free(pages);
+    else if (pages != NULL)
+        munmap(pages, bytes);
+}

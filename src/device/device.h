@@ -20,6 +20,7 @@ typedef struct {
 
     /* For a whole program's launch on the simulator; see SimulationOptions. */
     DeviceLimits limits;
+    gboolean may_log_writes;
     Probe *probe; /* watches the run that counts, so it must have `is_real` */
     gboolean (*wait_for_host)(void *host);
     void *host;

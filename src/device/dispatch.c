@@ -40,6 +40,7 @@ static SimulationOptions complete_options(const Job *job, SimulationOptions opti
     options.schedule = job->options->schedule;
     options.budget = job->options->budget;
     options.limits = job->options->limits;
+    options.may_log_writes = job->options->may_log_writes;
     return options;
 }
 

@@ -89,8 +89,11 @@ static Shadow *shadow_for(RaceChecker *checker, const Region *region)
     gsize likely = region->is_heap         ? 4
                    : region->array != NULL ? element_size(region->array->type)
                                            : MIN(region->variable->alignment, 4);
-    return shadow_new(region->bytes, learnt != 0 ? learnt - 1 : (guint)__builtin_ctzll(likely),
-                      region->space == SPACE_GLOBAL && checker->run->n_workers > 1);
+    Shadow *shadow =
+        shadow_new(region->bytes, learnt != 0 ? learnt - 1 : (guint)__builtin_ctzll(likely),
+                   region->space == SPACE_GLOBAL && checker->run->n_workers > 1);
+    shadow->is_sparse = region->is_sparse;
+    return shadow;
 }
 
 static void ask_for_finer_granules(RaceChecker *checker, const Access *access)

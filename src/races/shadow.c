@@ -14,9 +14,14 @@ Shadow *shadow_new(gsize bytes, guint granule_bits, gboolean is_contended)
     return shadow;
 }
 
+static void free_cells(const Shadow *shadow, Cell *cells)
+{
+    (shadow->is_sparse ? sparse_pages_free : pages_free)(cells, shadow->n_granules * sizeof(Cell));
+}
+
 static void drop_plane(Shadow *shadow, Plane plane)
 {
-    pages_free(shadow->planes[plane], shadow->n_granules * sizeof(Cell));
+    free_cells(shadow, shadow->planes[plane]);
     shadow->planes[plane] = NULL;
 }
 
@@ -40,10 +45,11 @@ Cell *shadow_plane(Shadow *shadow, Plane plane)
     Cell *cells = shadow->planes[plane];
     if (cells != NULL)
         return cells;
-    Cell *made = pages_new(shadow->n_granules * sizeof(Cell));
+    Cell *made =
+        (shadow->is_sparse ? sparse_pages_new : pages_new)(shadow->n_granules * sizeof(Cell));
     if (atomic_compare_exchange_strong(&shadow->planes[plane], &cells, made))
         return made;
-    pages_free(made, shadow->n_granules * sizeof(Cell));
+    free_cells(shadow, made);
     return cells;
 }
 

@@ -48,6 +48,7 @@ enum { SHADOW_LOCK_BITS = 7 }; /* granules for each lock */
 typedef struct {
     guint granule_bits;
     gsize n_granules;
+    gboolean is_sparse; /* see Region; set it before the first plane is made */
     Cell *_Atomic planes[PLANE_COUNT];
     atomic_bool *locks; /* NULL unless several workers share it */
 } Shadow;

@@ -25,10 +25,12 @@ libcudart_so_SOURCES = \
 	src/runtime/core/optimised.c src/runtime/core/optimised.h \
 	src/runtime/core/queue.c src/runtime/core/queue.h \
 	src/runtime/core/registry.c src/runtime/core/registry.h \
+	src/runtime/core/repeats.c src/runtime/core/repeats.h \
 	src/runtime/core/results.c src/runtime/core/results.h \
 	src/runtime/core/runtime.h \
 	src/runtime/core/scopes.c src/runtime/core/scopes.h \
 	src/runtime/core/site.c src/runtime/core/site.h \
+	src/runtime/core/snapshot.c src/runtime/core/snapshot.h \
 	src/runtime/core/span.h \
 	src/runtime/core/status.def \
 	src/runtime/core/streams.c src/runtime/core/streams.h \

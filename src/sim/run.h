@@ -22,6 +22,7 @@ typedef struct {
     gboolean is_writable;     /* the caller has kept a copy of the array, or it needs none */
     gboolean is_watched;      /* observers are told of accesses to it */
     gboolean is_heap, is_freed;
+    gboolean is_sparse; /* the launch is likely to touch only a small part of it */
 } Region;
 
 typedef enum {
@@ -64,6 +65,7 @@ typedef struct Run {
     GString *output;
     gboolean output_was_cut;
     gboolean trapped;
+    gboolean has_waited_for_host; /* so it cannot be repeated */
 
     /* The remaining fields are private to the simulator. */
     Op *prologue, *ops;

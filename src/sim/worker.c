@@ -164,6 +164,7 @@ static gboolean wait_for_host(Worker *worker)
     }
     if (!polls || settings->wait_for_host == NULL || !settings->wait_for_host(settings->host))
         return FALSE;
+    worker->run->has_waited_for_host = TRUE;
     worker->changes++;
     return TRUE;
 }

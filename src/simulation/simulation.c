@@ -11,6 +11,7 @@
 #include "races/checker.h"
 #include "races/restrict.h"
 #include "simulation/module-memory.h"
+#include "simulation/undo-logging.h"
 
 enum { DEFAULT_BUDGET = 200000000, WRONG_GUESSES_BEFORE_COPYING_ALL = 3 };
 
@@ -102,9 +103,13 @@ typedef struct {
 
 static gboolean keep_copy(Attempts *attempts, const Region *region, GError **error)
 {
-    return region == NULL || region->space != SPACE_GLOBAL ||
-           !g_hash_table_add(attempts->copied, region->array) ||
-           launch_result_add_change(attempts->result, region->array, error) != NULL;
+    if (region == NULL || region->space != SPACE_GLOBAL ||
+        !g_hash_table_add(attempts->copied, region->array))
+        return TRUE;
+    if (attempts->options->may_log_writes &&
+        undo_logging_is_cheaper(attempts->launch, region->array))
+        return launch_result_add_undo_log(attempts->result, region->array) != NULL;
+    return launch_result_add_change(attempts->result, region->array, error) != NULL;
 }
 
 static gboolean allow_writes(Attempts *attempts, Run *run, GError **error)
@@ -133,6 +138,7 @@ static void add_observers(Attempts *attempts, Run *run, const AliasChecker *alia
                           GPtrArray *reports, GPtrArray *counts)
 {
     const SimulationOptions *options = attempts->options;
+    undo_logging_begin(run, attempts->result);
     if (options->checks)
         race_checker_begin(attempts->races, run);
     for (guint i = 0; i < run->n_workers; i++) {
@@ -167,7 +173,7 @@ static void settle_changes(Attempts *attempts, Run *run)
 {
     for (guint i = 0; i < run->regions->len; i++) {
         const Region *region = run->regions->pdata[i];
-        if (region->array == NULL || !region->is_writable)
+        if (region->array == NULL || !region->is_writable || region->is_sparse)
             continue;
         if (attempts->options->checks)
             array_settle_defined(region->array);
@@ -264,7 +270,7 @@ static gboolean attempt(Attempts *attempts, gboolean *is_over, GError **error)
     RunOutcome outcome = run_execute(run);
     attempts->result->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     *is_over = outcome == RUN_FINISHED || outcome == RUN_HUNG || outcome == RUN_SEEN_ENOUGH;
-    if (outcome == RUN_FINISHED && attempts->options->probe == NULL &&
+    if (outcome == RUN_FINISHED && is_real(attempts->options) && !run->has_waited_for_host &&
         overflow_search_needs_repeat(attempts->overflows))
         *is_over = FALSE;
     if (*is_over) {

@@ -21,6 +21,7 @@ typedef struct {
     guint64 limit;  /* the instructions the whole launch may run; 0: any number */
     Probe *probe; /* may be NULL; with one, undoing the result's changes undoes all of the launch */
     DeviceLimits limits;
+    gboolean may_log_writes; /* a Change may have an undo log, and no copy of the whole array */
 
     /* May be NULL. It is called on the caller's thread when all blocks that can run only wait for
      * memory to change, and may block. TRUE: the host has written memory, or still may, so they

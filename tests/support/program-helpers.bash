@@ -29,7 +29,7 @@ assert_says() {
 }
 
 # check_cases FILE [OPTION...]: runs each CASE of a program that uses include/cases.h. It must have
-# the findings that its comments name, and no others.
+# the findings that its comments name, and no others. A function after_case may test more.
 check_cases() {
     local name names expected
     names=$(sed -n 's/^CASE(\(.*\))$/\1/p' "$PROGRAMS/$1")
@@ -41,5 +41,6 @@ check_cases() {
         assert_status "$(grep -qvE '^$| leak$' <<<"$expected" && echo 1 || echo 0)"
         refute_contains "Assertion"
         refute_contains "warning"
+        if declare -F after_case >/dev/null; then after_case "$name"; fi
     done
 }

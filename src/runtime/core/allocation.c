@@ -8,6 +8,7 @@
 #include "runtime/core/garbage.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
+#include "runtime/core/snapshot.h"
 
 struct Allocations {
     GTree *by_address;  /* those that are freed too */
@@ -168,6 +169,7 @@ void allocation_release(Runtime *runtime, Allocation *allocation)
 {
     Allocations *allocations = runtime->allocations;
     results_finish(runtime, allocation);
+    snapshots_note_write(allocation);
     if (allocation_is_mapped(allocation))
         garbage_release(runtime, allocation->address, allocation->bytes);
     if (allocation->kind != MEMORY_DEVICE)

@@ -9,6 +9,7 @@
 Allocations *allocations_new(void);
 
 typedef struct Results Results;
+typedef struct Snapshot Snapshot;
 typedef struct Allocation Allocation;
 struct Allocation {
     MemoryKind kind;
@@ -29,6 +30,7 @@ struct Allocation {
     gboolean is_freed;  /* by the program; a stream may release it later */
     Place empty_memset; /* where a memset of it set 0 bytes; or all zero */
     GPtrArray *uses;    /* see hazard.h */
+    Snapshot *snapshot; /* see snapshot.h */
     guint live_index;   /* see allocations_live() */
     Results *results;   /* see results.h */
 };

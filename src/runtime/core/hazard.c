@@ -29,6 +29,7 @@ static void keep(Runtime *runtime, Use *use, guint64 order)
     use->moment = queue_next_serial(runtime);
     use->order = order;
     use->old = NULL;
+    use->undo_log = NULL;
     g_ptr_array_add(allocation->uses, use_ref(use));
 }
 
@@ -51,11 +52,10 @@ void hazards_forget_old(Runtime *runtime)
     }
 }
 
-/* With no allocation, whether it may use any. */
 static gboolean may_use(const Work *work, const Allocation *allocation)
 {
     for (guint i = 0; i < work->spans->len; i++)
-        if (allocation == NULL || g_array_index(work->spans, Span, i).allocation == allocation)
+        if (g_array_index(work->spans, Span, i).allocation == allocation)
             return TRUE;
     return work->may_use_any;
 }
@@ -82,13 +82,6 @@ static gboolean is_unordered(const Use *use, const Work *work)
 static guint count_uses(const Allocation *allocation)
 {
     return allocation->uses != NULL ? allocation->uses->len : 0;
-}
-
-gboolean hazards_are_possible(const Work *work)
-{
-    Runtime *runtime = work->runtime;
-    return runtime->settings.checks &&
-           (runtime->hazards->used->len > 0 || has_unordered_work(runtime, work, NULL));
 }
 
 gboolean hazard_is_possible(const Work *work, const Allocation *allocation)
@@ -203,13 +196,12 @@ static gboolean find_conflict(Side other, Side own, gsize *at)
         (is_atomic(other.touch) && is_atomic(own.touch)))
         return FALSE;
     const Use *use = own.use;
-    gboolean may_agree =
-        other.touch == own.touch && use->old != NULL && other.use->kind == USE_ACCESSES;
+    gboolean may_agree = other.touch == own.touch && other.use->kind == USE_ACCESSES;
     gboolean may_start_swap =
         other.use->serial == 0 && other.touch == TOUCH_READ && own.touch == TOUCH_ATOMIC_WRITE;
     for (*at = 0; byteset_find_common(&other.use->bytes[other.touch], &use->bytes[own.touch], at);
          ++*at)
-        if (!(may_agree && use->old[*at - use->old_start] == use->allocation->data[*at]) &&
+        if (!(may_agree && use_has_kept_value(use, *at)) &&
             !(may_start_swap && host_updates(use->allocation, *at)))
             return TRUE;
     return FALSE;
@@ -220,7 +212,7 @@ static Finding *compare(const Use *other, const Use *own)
     if (other->kind != USE_ACCESSES && own->kind != USE_ACCESSES)
         return NULL;
     for (Touch i = 0; i < TOUCH_COUNT; i++) {
-        for (Touch k = 0; k < TOUCH_COUNT; k++) {
+        for (Touch k = 0; !byteset_is_empty(&other->bytes[i]) && k < TOUCH_COUNT; k++) {
             Side a = {other, i}, b = {own, k};
             gsize at;
             if (find_conflict(a, b, &at))
@@ -234,7 +226,7 @@ static Finding *compare(const Use *other, const Use *own)
  * is taken to set a flag that the kernel goes on to change. */
 static gboolean signals(const Use *writer, const Use *poller)
 {
-    if (writer->kind != USE_ACCESSES)
+    if (writer->kind != USE_ACCESSES || byteset_is_empty(&poller->polled))
         return FALSE;
     for (gsize at = 0; byteset_find_common(&writer->bytes[TOUCH_WRITE], &poller->polled, &at);
          at++) {

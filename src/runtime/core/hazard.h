@@ -9,8 +9,7 @@
 
 Hazards *hazards_new(void);
 
-/* Whether the work may have to be compared with anything at all; and on that allocation. */
-gboolean hazards_are_possible(const Work *work);
+/* Whether the work may have to be compared with anything on that allocation. */
 gboolean hazard_is_possible(const Work *work, const Allocation *allocation);
 
 /* Compares all that the work did with what others did before, adds each Finding to `findings`, and

@@ -8,6 +8,7 @@
 #include "runtime/core/experiment.h"
 #include "runtime/core/footprint.h"
 #include "runtime/core/hazard.h"
+#include "runtime/core/repeats.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
 #include "runtime/core/written.h"
@@ -28,6 +29,7 @@ typedef struct {
     /* While it runs. */
     LaunchOptions options;
     Footprint footprint;
+    GBytes *key;          /* see repeats.h */
     Coroutine *coroutine; /* if it may wait for a flag */
     guint64 polled_hash;  /* of the flags, when it last stopped */
     LaunchResult *result;
@@ -98,7 +100,8 @@ static void follow_argument(KernelWork *self, guint8 *bytes, const CType *type, 
     }
 }
 
-/* Guesses which allocations the kernel uses, for messages and warnings. It may still use any. */
+/* Guesses which allocations the kernel uses, for messages, warnings and its first attempt. It may
+ * still use any. */
 static void find_reach(KernelWork *self)
 {
     const KernelSignature *signature = self->kernel->signature;
@@ -127,8 +130,12 @@ static void explain_pointer(const KernelWork *self, Finding *finding)
 {
     const Context *context = self->work.stream->context;
     const Allocation *freed = NULL, *foreign = NULL;
-    for (guint i = self->reached->len; i-- > 0;) {
-        const Allocation *allocation = self->reached->pdata[i];
+    for (guint i = self->reached->len + 1; i-- > 0;) {
+        const Allocation *allocation =
+            i > 0 ? self->reached->pdata[i - 1]
+                  : allocation_near(self->work.runtime, self->footprint.stray_address);
+        if (allocation == NULL)
+            continue;
         if (allocation->array == NULL)
             freed = allocation;
         else if (!allocation_is_visible_to(allocation, context))
@@ -205,33 +212,13 @@ static void deliver_output(const KernelWork *self, LaunchResult *result)
         send_note(runtime, result->note);
 }
 
-/* Variables of two files may have one symbol, and the last in the list is the one that counts. */
-static GPtrArray *list_arrays(const KernelWork *self)
-{
-    g_autoptr(GPtrArray) allocations = g_ptr_array_new();
-    const GPtrArray *live = allocations_live(self->work.runtime);
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
-    registry_list_variables(self->kernel->module, own);
-    for (guint i = 0; i < live->len; i++) {
-        const Allocation *allocation = live->pdata[i];
-        if (!allocation_is_visible_to(allocation, self->work.stream->context))
-            continue;
-        if (!allocation->is_variable || (g_ptr_array_find(self->reached, allocation, NULL) &&
-                                         !g_ptr_array_find(own, allocation, NULL)))
-            g_ptr_array_add(allocations, live->pdata[i]);
-    }
-    g_ptr_array_extend(allocations, own, NULL, NULL);
-    GPtrArray *arrays = g_ptr_array_sized_new(allocations->len);
-    for (guint i = 0; i < allocations->len; i++)
-        g_ptr_array_add(arrays, ((Allocation *)allocations->pdata[i])->array);
-    return arrays;
-}
-
 static void simulate(void *data)
 {
     KernelWork *self = data;
     self->result = device_launch(self->work.runtime->device, self->kernel->module->code,
                                  &self->launch, &self->options, &self->error);
+    if (self->result != NULL)
+        repeats_note_launch(&self->footprint, self->key, self->result);
 }
 
 static gboolean wait_for_host(void *data)
@@ -259,12 +246,17 @@ static void start(KernelWork *self)
                                     .budget = runtime->settings.budget,
                                     .limits = find_limits(runtime)};
     gboolean may_poll = device_launch_may_poll(module->code, &self->launch);
-    if (may_poll || hazards_are_possible(&self->work)) {
-        registry_make_variables(module);
-        footprint_init(&self->footprint, &self->work, may_poll);
-        self->options.probe = &self->footprint.probe;
-    }
-    self->launch.arrays = list_arrays(self);
+    registry_make_variables(module);
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    registry_list_variables(module, variables);
+    footprint_init(&self->footprint, &self->work, may_poll, self->reached, variables);
+    self->launch.arrays = self->footprint.arrays;
+    self->options.probe = &self->footprint.probe;
+    self->options.may_log_writes = !may_poll;
+    self->key = repeat_key(self->kernel, &self->launch, self->options.limits);
+    self->result = repeats_skip(&self->footprint, self->key);
+    if (self->result != NULL)
+        return;
     if (!may_poll) {
         simulate(self);
         return;
@@ -281,6 +273,9 @@ static gboolean resume(KernelWork *self)
     work->is_stuck = work->has_waited && !work->must_end &&
                      self->polled_hash == footprint_hash_polled(&self->footprint);
     work->is_blocked = work->is_stuck || !coroutine_resume(self->coroutine);
+    /* It has written memory, but has not yet said which. */
+    if (work->is_blocked)
+        repeats_forget(work->runtime);
     return !work->is_blocked;
 }
 
@@ -298,8 +293,7 @@ static void finish(KernelWork *self, LaunchResult *result)
     result->warnings = g_ptr_array_new();
     for (guint i = 0; i < result->findings->len; i++)
         explain(self, result->findings->pdata[i]);
-    if (self->options.probe != NULL)
-        footprint_check(&self->footprint, result);
+    footprint_check(&self->footprint, result);
     for (guint i = 0; i < self->reached->len; i++) {
         Allocation *allocation = self->reached->pdata[i];
         results_note_launch(work, allocation,
@@ -335,17 +329,17 @@ static void run_kernel(Work *work)
                          self->error->message);
     }
     finish(self, self->result);
+    footprint_clear(&self->footprint);
+    g_bytes_unref(self->key);
+    launch_result_free(self->result);
 }
 
 static void clear_kernel(Work *work)
 {
     KernelWork *self = (KernelWork *)work;
     array_unref((Array *)self->launch.parameters);
-    g_clear_pointer(&self->launch.arrays, g_ptr_array_unref);
     g_ptr_array_unref(self->reached);
     g_free(self->host_argument);
-    footprint_clear(&self->footprint);
-    g_clear_pointer(&self->result, launch_result_free);
 }
 
 /* The arguments are copied now. */

@@ -13,6 +13,7 @@
 #include "runtime/core/host-mapping.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/registry.h"
+#include "runtime/core/repeats.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
 #include "runtime/core/streams.h"
@@ -44,6 +45,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .host_watch = host_watch_new(),
                          .queue = queue_new(),
                          .registry = registry_new(),
+                         .repeats = repeats_new(),
                          .sites = sites_new(),
                          .stream_events = stream_events_new(),
                          .streams = streams_new()};
@@ -70,6 +72,7 @@ void runtime_reset(Call *call)
         allocation_release(runtime, allocation);
     }
     registry_reset(runtime);
+    repeats_forget(runtime);
     streams_reset(runtime);
     stream_events_reset(runtime);
     context_reset(runtime, context);

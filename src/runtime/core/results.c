@@ -1,4 +1,5 @@
 #include "runtime/core/results.h"
+#include "base/undo-log.h"
 
 #include <string.h>
 
@@ -33,7 +34,9 @@ void results_note_launch(const Work *launch, Allocation *allocation, const Chang
         allocation->results = g_new0(Results, 1);
     Results *results = allocation->results;
     gsize start = 0, end = change != NULL ? allocation->bytes : 0;
-    if (change != NULL)
+    if (change != NULL && change->undo_log != NULL)
+        undo_log_find_difference(change->undo_log, &start, &end);
+    else if (change != NULL)
         trim_equal(change->before->data, allocation->data, &start, &end);
     *results = (Results){launch->name, launch->place, start, end, .n_losses = results->n_losses};
 }

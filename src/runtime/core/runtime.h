@@ -23,6 +23,7 @@ typedef struct HostMappings HostMappings;
 typedef struct HostWatch HostWatch;
 typedef struct Queue Queue;
 typedef struct Registry Registry;
+typedef struct Repeats Repeats;
 typedef struct Sites Sites;
 typedef struct StreamEvents StreamEvents;
 typedef struct Streams Streams;
@@ -38,6 +39,7 @@ typedef struct {
 
     guint n_calls, n_launches; /* for the numbers that an Experiment uses */
     guint64 n_freed_by_reset;
+    gsize snapshot_bytes; /* of the copies that snapshots have; see snapshot.h */
 
     Allocations *allocations;    /* allocation.h */
     GarbageWatch *garbage_watch; /* garbage.h */
@@ -47,6 +49,7 @@ typedef struct {
     HostWatch *host_watch;       /* watch.h */
     Queue *queue;                /* queue.h */
     Registry *registry;          /* registry.h */
+    Repeats *repeats;            /* repeats.h */
     Sites *sites;                /* site.h */
     StreamEvents *stream_events; /* events.h */
     Streams *streams;            /* streams.h */

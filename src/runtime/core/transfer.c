@@ -10,6 +10,7 @@
 #include "runtime/core/host-heap.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/results.h"
+#include "runtime/core/snapshot.h"
 #include "runtime/core/streams.h"
 #include "runtime/core/written.h"
 
@@ -195,6 +196,8 @@ static void move_bytes(const TransferWork *self, const Span *from)
         garbage_touch_span(runtime, from);
     if (!is_on_device(to))
         garbage_touch_span(runtime, to);
+    if (to->allocation != NULL)
+        snapshots_prepare_write(to->allocation, to->rows * to->width);
     for (gsize row = 0; row < to->rows; row++) {
         if (from != NULL)
             memmove(span_row(to, row), span_row(from, row), to->width);

@@ -1,5 +1,9 @@
 #include "runtime/core/use.h"
 
+#include <string.h>
+
+#include "base/undo-log.h"
+
 Use *use_new(Allocation *allocation, UseKind kind, const Work *work)
 {
     Use *use = g_atomic_rc_box_new0(Use);
@@ -26,6 +30,10 @@ Use *use_ref(Use *use)
 static void use_clear(gpointer pointer)
 {
     Use *use = pointer;
+    if (use->source != NULL) {
+        use_unref(use->source);
+        return;
+    }
     for (gsize i = 0; i < G_N_ELEMENTS(use->bytes); i++)
         byteset_clear(&use->bytes[i]);
     byteset_clear(&use->polled);
@@ -48,6 +56,22 @@ Use *use_of_span(const Span *span, const Work *work)
         byteset_add(&use->bytes[span->writes ? TOUCH_WRITE : TOUCH_READ],
                     span_row_offset(span, row), span->width);
     return use;
+}
+
+Use *use_repeat(Use *earlier, const Work *work)
+{
+    Use *use = use_new(earlier->allocation, USE_ACCESSES, work);
+    use->source = use_ref(earlier);
+    memcpy(use->bytes, earlier->bytes, sizeof use->bytes);
+    use->polled = earlier->polled;
+    return use;
+}
+
+gboolean use_has_kept_value(const Use *use, gsize offset)
+{
+    if (use->undo_log != NULL)
+        return undo_log_old_byte(use->undo_log, offset) == use->allocation->data[offset];
+    return use->old != NULL && use->old[offset - use->old_start] == use->allocation->data[offset];
 }
 
 gboolean use_is_empty(const Use *use)

@@ -9,7 +9,7 @@ typedef enum { USE_ACCESSES, USE_ALLOCATES, USE_FREES } UseKind;
 typedef enum { TOUCH_WRITE, TOUCH_ATOMIC_WRITE, TOUCH_READ, TOUCH_ATOMIC_READ, TOUCH_COUNT } Touch;
 
 /* Counted by reference. */
-typedef struct {
+typedef struct Use {
     Allocation *allocation;
     UseKind kind;
     const char *name; /* of the work or the call; NULL for the host's own code */
@@ -18,12 +18,14 @@ typedef struct {
     gboolean is_staged; /* by a cudaMemcpy that returned before its data had arrived */
 
     ByteSet bytes[TOUCH_COUNT];
-    ByteSet polled; /* a kernel may have waited for these to change */
+    ByteSet polled;     /* a kernel may have waited for these to change */
+    struct Use *source; /* the use whose sets these are, if they are not its own */
 
     /* While hazard.c compares it: what the work's writes replaced, from the offset `old_start` on.
-     * NULL if that is not known. */
+     * NULL if that is not known, or if `undo_log` has it. */
     const guint8 *old;
     gsize old_start;
+    const struct UndoLog *undo_log;
 
     /* Once hazard.c keeps it. */
     guint64 moment; /* the work that had been issued by then has smaller serials */
@@ -46,4 +48,10 @@ GPtrArray *uses_new(void);
 
 Use *use_of_span(const Span *span, const Work *work);
 
+/* For work that does just what earlier work did. */
+Use *use_repeat(Use *earlier, const Work *work);
+
 gboolean use_is_empty(const Use *use);
+
+/* Whether the byte is known to have had its present value before the work too. */
+gboolean use_has_kept_value(const Use *use, gsize offset);

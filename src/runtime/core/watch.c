@@ -74,6 +74,11 @@ void watch_refresh(Runtime *runtime)
     __atomic_fetch_add(&runtime->host_watch->version, 1, __ATOMIC_RELEASE);
 }
 
+guint64 watch_version(Runtime *runtime)
+{
+    return __atomic_load_n(&runtime->host_watch->version, __ATOMIC_ACQUIRE);
+}
+
 void watch_add(Runtime *runtime, guint64 start, gsize bytes)
 {
     HostWatch *shared = runtime->host_watch;
@@ -200,9 +205,7 @@ G_GNUC_NO_INLINE static void fill_cached_range(Runtime *runtime, ThreadWatch *wa
     watch->is_busy = TRUE;
     cached_range_clear(cached);
     guint64 within = ((guint64)1 << address_window_bits(address)) - 1;
-    *cached = (CachedRange){code,
-                            __atomic_load_n(&runtime->host_watch->version, __ATOMIC_ACQUIRE),
-                            {address & ~within, address | within}};
+    *cached = (CachedRange){code, watch_version(runtime), {address & ~within, address | within}};
     cached->range.end += cached->range.end != G_MAXUINT64;
     if (is_cuda_address(runtime, address) || narrow_to_ranges(runtime, cached, address))
         examine(runtime, watch, cached, address);

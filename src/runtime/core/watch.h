@@ -30,6 +30,9 @@ void watch_remove(Runtime *runtime, guint64 start, gsize bytes);
 /* Work has been issued or has run, so what each thread remembers is out of date. */
 void watch_refresh(Runtime *runtime);
 
+/* Counts the refreshes. There is one before the thread that runs queued work runs host code. */
+guint64 watch_version(Runtime *runtime);
+
 /* This thread runs a callback, whose accesses go to `uses` (Use). NULL for both when it is over. */
 void watch_callback(Runtime *runtime, const Work *work, GPtrArray *uses);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/core/snapshot.h"
+
 /* With no type to go by, a hole is padding if it could be there to align what follows it. */
 enum { WIDEST_ALIGNMENT = 16, LARGEST_STRUCT = 128 };
 
@@ -32,6 +34,12 @@ static void set_bits(guint8 *bits, gsize at, gsize count)
         put_bit(bits, at, TRUE);
 }
 
+void written_mark(Allocation *allocation, gsize offset, gsize bytes)
+{
+    if (allocation->array->defined != NULL)
+        set_bits(allocation->array->defined, offset, bytes);
+}
+
 static void start_tracking(Allocation *allocation)
 {
     if (allocation->array->defined != NULL)
@@ -42,6 +50,7 @@ static void start_tracking(Allocation *allocation)
 
 void written_set(const Span *span)
 {
+    snapshots_note_write(span->allocation);
     guint8 *bits = bits_of(span);
     if (bits != NULL && span->width == span->allocation->bytes)
         array_define_all(span->allocation->array);
@@ -52,6 +61,7 @@ void written_set(const Span *span)
 
 void written_copy(const Span *to, const Span *from)
 {
+    snapshots_note_write(to->allocation);
     /* All of the memory that the host can reach counts as written. */
     if (bits_of(from) == NULL || to->allocation == NULL || to->allocation->kind != MEMORY_DEVICE) {
         written_set(to);

@@ -5,6 +5,9 @@
 
 void written_set(const Span *span);
 
+/* For bytes that a launch has written without running. */
+void written_mark(Allocation *allocation, gsize offset, gsize bytes);
+
 /* Gives `to` the state of `from`, which has the same shape. */
 void written_copy(const Span *to, const Span *from);
 
