@@ -4,8 +4,9 @@
 /* A line with less of the time than this is not worth a suggestion. */
 static const double notable_share = 0.15;
 
-/* A request that takes this many times what it needs is wasteful. */
-static const double wasteful = 1.5;
+/* A request that takes this many times what it needs is wasteful. So that two broadcast words do
+ * not count, it must also waste this many sectors. */
+static const double wasteful = 1.5, wasted_sectors = 2;
 
 typedef struct {
     Place place;
@@ -115,6 +116,28 @@ static gboolean is_about_global_memory(Bound bound)
            bound == BOUND_MEMORY_LATENCY;
 }
 
+static void suggest_for_line(Estimate *estimate, const SourceLine *line, const LineCost *times)
+{
+    const InstructionCost *cost = &line->cost;
+    double notable_seconds = notable_share * (estimate->member.seconds - estimate->launch_seconds);
+    if (line->share >= notable_share && is_about_global_memory(estimate->bound) &&
+        cost->sectors > wasteful * cost->least_sectors &&
+        cost->sectors - cost->least_sectors >= wasted_sectors * cost->requests)
+        suggest_remedy(estimate,
+                       (Suggestion){REMEDY_COALESCE, line->place, cost->sectors / cost->requests,
+                                    cost->least_sectors / cost->requests});
+    /* Conflicts also make warps wait, so they matter before shared memory is always busy. */
+    if ((estimate->bound == BOUND_SHARED || estimate->bound >= BOUND_RESOURCE_COUNT) &&
+        times->busy_seconds[BOUND_SHARED] >= notable_seconds &&
+        cost->passes > wasteful * cost->least_passes)
+        suggest_remedy(estimate,
+                       (Suggestion){REMEDY_BANKS, line->place, cost->passes / cost->requests,
+                                    cost->least_passes / cost->requests});
+    if ((estimate->bound == BOUND_FP64 || estimate->bound == BOUND_SPECIAL) &&
+        line->share >= notable_share && widens_floats(line))
+        suggest_remedy(estimate, (Suggestion){REMEDY_DOUBLES, line->place});
+}
+
 static void suggest_for_lines(Estimate *estimate, const GArray *lines)
 {
     double local = 0, all = 0;
@@ -123,20 +146,7 @@ static void suggest_for_lines(Estimate *estimate, const GArray *lines)
         const InstructionCost *cost = &line->cost;
         local += cost->local_cycles;
         all += cost->cycles[BOUND_L1] + cost->cycles[BOUND_L2] + cost->cycles[BOUND_DRAM];
-        if (line->share < notable_share)
-            continue;
-        if (is_about_global_memory(estimate->bound) &&
-            cost->sectors > wasteful * cost->least_sectors)
-            suggest_remedy(estimate, (Suggestion){REMEDY_COALESCE, line->place,
-                                                  cost->sectors / cost->requests,
-                                                  cost->least_sectors / cost->requests});
-        if (estimate->bound == BOUND_SHARED && cost->passes > wasteful * cost->least_passes)
-            suggest_remedy(estimate,
-                           (Suggestion){REMEDY_BANKS, line->place, cost->passes / cost->requests,
-                                        cost->least_passes / cost->requests});
-        if ((estimate->bound == BOUND_FP64 || estimate->bound == BOUND_SPECIAL) &&
-            widens_floats(line))
-            suggest_remedy(estimate, (Suggestion){REMEDY_DOUBLES, line->place});
+        suggest_for_line(estimate, line, &g_array_index(estimate->lines, LineCost, i));
     }
     if (is_about_global_memory(estimate->bound) && local > all / 2)
         suggest_remedy(estimate,
