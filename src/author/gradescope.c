@@ -2,11 +2,11 @@
 
 #include "author/files.h"
 #include "author/named-files.h"
+#include "author/solution-figures.h"
 #include "base/child.h"
 #include "base/paths.h"
 #include "base/scratch.h"
 #include "config.h"
-#include "formats/textfile.h"
 
 static gboolean copy_part(const char *from, const char *to, const char *part, GError **error)
 {
@@ -27,10 +27,9 @@ static gboolean copy_part(const char *from, const char *to, const char *part, GE
 static gboolean copy_source(const char *given, const char *folder, GError **error)
 {
     static const char *const parts[] = {
-        "LICENSE",           "README",    "Makefile.am", "configure.ac",
-        "quickstart",        "build-aux", "m4",          "src",
-        "headers",           "explain",   "completion",  "docs",
-        "tests/Makefile.inc"};
+        "LICENSE",   "README",     "Makefile.am", "configure.ac",      "quickstart",
+        "build-aux", "m4",         "src",         "headers",           "models",
+        "explain",   "completion", "docs",        "tests/Makefile.inc"};
     g_autofree char *own = paths_data("");
     const char *source = given != NULL ? given : own;
     g_autofree char *marker = g_build_filename(source, "src", "grade", NULL);
@@ -46,7 +45,7 @@ static gboolean copy_source(const char *given, const char *folder, GError **erro
     return TRUE;
 }
 
-static gboolean copy_course(const Lesson *lesson, const char *folder, GError **error)
+static gboolean copy_course(const Lesson *lesson, guint64 seed, const char *folder, GError **error)
 {
     g_autofree char *course = g_build_filename(folder, "course", NULL);
     g_autofree char *index = g_build_filename(course, "lessons", "course.md", NULL);
@@ -55,9 +54,10 @@ static gboolean copy_course(const Lesson *lesson, const char *folder, GError **e
     g_autoptr(GRegex) mark = g_regex_new("[[:punct:]]", 0, 0, NULL);
     g_autofree char *title = g_regex_replace(mark, lesson->title, -1, 0, "\\\\\\0", 0, NULL);
     g_autofree char *list = g_strdup_printf("1. [%s](%s.md)\n", title, lesson->id);
-    g_autofree char *contents = textfile_read(lesson->path, G_MAXSIZE, error);
-    if (contents == NULL)
+    g_autoptr(Document) document = document_load(lesson->path, error);
+    if (document == NULL || !solution_figures_record(lesson, document, seed, error))
         return FALSE;
+    g_autofree char *contents = g_strjoinv("\n", document->lines);
     g_autofree char *top = g_path_get_dirname(lesson->folder);
     g_autoptr(NamedFiles) files = named_files_new(top);
     named_files_add_public(files, lesson, "");
@@ -109,6 +109,7 @@ gboolean gradescope_write(const Lesson *lesson, const GradescopeOptions *options
     g_autofree char *folder = g_build_filename(scratch, "contents", NULL);
     g_autofree char *scripts = paths_data("templates/gradescope");
     return copy_source(options->source, folder, error) && files_copy_tree(scripts, folder, error) &&
-           copy_course(lesson, folder, error) && write_settings(lesson, options, folder, error) &&
+           copy_course(lesson, options->seed, folder, error) &&
+           write_settings(lesson, options, folder, error) &&
            zip_folder(scratch, folder, path, error);
 }

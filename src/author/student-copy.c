@@ -6,6 +6,7 @@
 
 #include "author/files.h"
 #include "author/named-files.h"
+#include "author/solution-figures.h"
 #include "base/scratch.h"
 
 static gboolean is_hidden_cases(const Lesson *lesson, int first_line, int lines)
@@ -70,7 +71,7 @@ static gboolean split_lesson(const Lesson *lesson, GString *public, GString *sec
             error, ERROR_INPUT, lesson->exercise->place,
             "expected a case that is not hidden, for students to check their answers on");
     g_autoptr(Document) document = document_load(lesson->path, error);
-    if (document == NULL)
+    if (document == NULL || !solution_figures_record(lesson, document, 0, error))
         return FALSE;
     gboolean in_notes = FALSE, has_dropped = FALSE;
     FOR_CHILDREN (node, document->root) {

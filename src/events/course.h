@@ -6,6 +6,7 @@
 
 typedef struct LaunchEvent LaunchEvent;
 typedef struct ProgramEvent ProgramEvent;
+typedef struct EstimateEvent EstimateEvent;
 
 /* A row of the course's list. */
 typedef struct {
@@ -43,12 +44,22 @@ typedef struct {
     double earned, most;
 } Score;
 
+/* How an answer did in a timed case, which is one with a target time or with tiers. */
+typedef struct {
+    double seconds;        /* the estimate; 0 if there is none, or the case is hidden */
+    double target_seconds; /* of the requirement or the tier that it missed; otherwise 0 */
+    const char *tier;      /* the last that it reached; interned, or NULL */
+    guint tiers_missed;
+    double points_missed; /* of those tiers */
+} SpeedResult;
+
 /* How an answer did in one case. */
 typedef struct {
-    const char *name; /* NULL when the case is hidden */
-    double points;
+    const char *name;               /* NULL when the case is hidden */
+    double points;                  /* with those of all its tiers */
     const char *reason;             /* NULL when it passed */
     const char *message, *evidence; /* may be NULL */
+    SpeedResult speed;
 } CaseResult;
 
 typedef struct {
@@ -63,7 +74,9 @@ typedef struct {
     gboolean on_gpu;             /* a GPU gave the results that were judged */
     const char *note;            /* such as what only the simulator judged; may be NULL */
     const ProgramEvent *program; /* the run that failed; may be NULL */
-    Score starter; /* `verify`: the points of the lesson's starter; all zero if it has none */
+    Score starter;     /* `verify`: the points of the lesson's starter; all zero if it has none */
+    SpeedResult speed; /* of the timed case in which it did worst */
+    const EstimateEvent *estimate; /* of the case that failed, if that decided it; may be NULL */
 
     /* Only `cudalearn check` sets the rest. It judges in another process, so in place of `launch`
      * and `program` it has their text, and their JSON object. Each may be NULL. */

@@ -14,6 +14,12 @@ LineCost *line_cost_find(const GArray *lines, Place place)
     return NULL;
 }
 
+double estimate_round(double time)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.3g", time), NULL);
+}
+
 double estimate_seconds(const EstimateEvent *event)
 {
     double seconds = 0;

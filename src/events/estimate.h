@@ -114,7 +114,7 @@ static inline void estimate_clear(Estimate *estimate)
     g_clear_pointer(&estimate->lines, g_array_unref);
 }
 
-typedef struct {
+typedef struct EstimateEvent {
     ModelLabel model;
     const Estimate *launches;
     guint n_launches;
@@ -122,6 +122,12 @@ typedef struct {
 
 /* "model h100; typical error 6%", which stands beside every estimated time. The caller frees it. */
 char *model_text(const ModelLabel *model);
+
+/* The variable that holds the last estimate, at the prompt and in an exercise's conditions. */
+#define ESTIMATED_US "estimated_us"
+
+/* Rounds a time to the three digits that are shown. */
+double estimate_round(double time);
 
 double estimate_seconds(const EstimateEvent *event);
 const Estimate *estimate_longest(const EstimateEvent *event);

@@ -3,8 +3,8 @@
 
 #include "events/event.h"
 
-/* What a case worth `points` earns. `reason` says why it failed, and is NULL if it passed. */
-double score_of_case(double points, const char *reason);
+/* What the answer earns in that case. */
+double score_of_case(const CaseResult *result);
 
 /* A verdict without cases is worth one point. */
 Score verdict_score(const VerdictEvent *event);

@@ -45,6 +45,9 @@ char *evidence_as_text(const Verdict *verdict, SourceStore *sources)
         emit_launch(&view.sink, verdict->launch);
     if (verdict->program != NULL)
         emit_program(&view.sink, verdict->program);
+    const EstimateEvent *estimate = verdict_event(verdict, NULL, NULL).estimate;
+    if (estimate != NULL)
+        emit_estimate(&view.sink, estimate);
     if (verdict->place.file != NULL)
         emit_error(&view.sink, &(ProblemEvent){verdict->place, verdict->message});
     sink_free(sink);

@@ -8,6 +8,7 @@
 #include "compile/sandbox.h"
 #include "grade/supervisor.h"
 #include "lesson/judging/judge.h"
+#include "lesson/judging/scoring.h"
 
 /* Each worker has a context of its own on the GPU. */
 enum { MOST_ON_A_GPU = 4 };
@@ -65,26 +66,34 @@ static GPtrArray *await_cases(Grading *grading, guint index)
     return grading->graded_cases[index];
 }
 
-/* Returns NULL if no case failed. */
-static const GradedCase *first_failure(const GPtrArray *graded_cases)
+/* The case whose verdict is the answer's. */
+static const GradedCase *deciding_case(const GPtrArray *graded_cases)
 {
-    for (guint i = 0; i < graded_cases->len; i++)
-        if (((const GradedCase *)graded_cases->pdata[i])->verdict.reason != NULL)
-            return graded_cases->pdata[i];
-    return NULL;
+    const GradedCase *deciding = graded_cases->pdata[0];
+    for (guint i = 1; i < graded_cases->len; i++) {
+        const GradedCase *graded = graded_cases->pdata[i];
+        if (scoring_replaces(&graded->verdict, &deciding->verdict))
+            deciding = graded;
+    }
+    return deciding;
 }
 
 static CaseResult result_of_case(const TestCase *test, const GradedCase *graded,
                                  const GradedCase *last)
 {
     CaseResult result = {.name = test->rules->hidden ? NULL : test->name,
-                         .points = test->rules->points,
+                         .points = rules_most_points(test->rules),
                          .reason = (graded != NULL ? graded : last)->verdict.reason};
     if (graded != NULL || last->verdict.test_case == NULL)
         result.message = (graded != NULL ? graded : last)->verdict.message;
     else
         result.message = "this was not tried, because an earlier case did not end";
-    result.evidence = graded != NULL ? graded->evidence : NULL;
+    if (graded == NULL)
+        return result;
+    result.evidence = graded->evidence;
+    result.speed = graded->verdict.speed;
+    if (result.reason == NULL)
+        result.message = graded->verdict.note;
     return result;
 }
 
@@ -92,16 +101,16 @@ static gboolean report_verdict(const Lesson *lesson, const Submission *submissio
                                const GPtrArray *graded_cases, Sink *sink)
 {
     const GPtrArray *cases = lesson->exercise->cases;
-    const GradedCase *last = graded_cases->pdata[graded_cases->len - 1],
-                     *failure = first_failure(graded_cases);
+    const GradedCase *last = graded_cases->pdata[graded_cases->len - 1];
     g_autofree CaseResult *results = g_new(CaseResult, cases->len);
     for (guint i = 0; i < cases->len; i++)
         results[i] = result_of_case(cases->pdata[i],
                                     i < graded_cases->len ? graded_cases->pdata[i] : NULL, last);
-    const GradedCase *graded = failure != NULL ? failure : last;
+    scoring_withhold_speed(lesson->exercise, results);
+    const GradedCase *graded = deciding_case(graded_cases);
     VerdictEvent event = verdict_event(&graded->verdict, lesson->id, submission->file);
     g_autofree char *pass_message = judge_pass_message(lesson);
-    if (failure == NULL)
+    if (event.passed)
         event.message = pass_message;
     event.student = submission->student;
     event.cases = results;

@@ -1,9 +1,9 @@
 #include "grade/graded-case.h"
 
-/* Reason, message, case, note, evidence, details; the place; on_gpu, is_last; and the code of the
- * error, whose message and place replace the verdict's. An absent text is empty. */
-#define GRADED_CASE_TYPE "(ayayayayayayayiibbi)"
-#define GRADED_CASE_FORMAT "(^ay^ay^ay^ay^ay^ay^ayiibbi)"
+/* Reason, message, case, note, evidence, details; the place; on_gpu, is_last; the code of the
+ * error, whose message and place replace the verdict's; and the speed. An absent text is empty. */
+#define GRADED_CASE_TYPE "(ayayayayayayayiibbi(ddayud))"
+#define GRADED_CASE_FORMAT "(^ay^ay^ay^ay^ay^ay^ayiibbi(dd^ayud))"
 
 enum { NO_FAILURE = -1 };
 
@@ -24,6 +24,7 @@ static const char *or_empty(const char *text)
 gboolean graded_case_send(Channel *channel, const GradedCase *graded, GError **error)
 {
     const Verdict *verdict = &graded->verdict;
+    const SpeedResult *speed = &verdict->speed;
     const GError *tool_error = graded->tool_error;
     Place place = tool_error != NULL ? error_place(tool_error) : verdict->place;
     int code = tool_error == NULL                      ? NO_FAILURE
@@ -35,7 +36,9 @@ gboolean graded_case_send(Channel *channel, const GradedCase *graded, GError **e
                       or_empty(tool_error != NULL ? tool_error->message : verdict->message),
                       or_empty(verdict->test_case), or_empty(verdict->note),
                       or_empty(graded->evidence), or_empty(graded->details), or_empty(place.file),
-                      place.line, place.column, verdict->on_gpu, graded->is_last, code),
+                      place.line, place.column, verdict->on_gpu, graded->is_last, code,
+                      speed->seconds, speed->target_seconds, or_empty(speed->tier),
+                      speed->tiers_missed, speed->points_missed),
         error);
 }
 
@@ -46,18 +49,23 @@ GradedCase *graded_case_receive(Channel *channel, GError **error)
         return NULL;
     GradedCase *graded = g_new0(GradedCase, 1);
     Verdict *verdict = &graded->verdict;
-    g_autofree char *reason = NULL, *file = NULL;
+    SpeedResult *speed = &verdict->speed;
+    g_autofree char *reason = NULL, *file = NULL, *tier = NULL;
     int code;
     g_variant_get(packed, GRADED_CASE_FORMAT, &reason, &verdict->message, &verdict->test_case,
                   &verdict->note, &graded->evidence, &graded->details, &file, &verdict->place.line,
-                  &verdict->place.column, &verdict->on_gpu, &graded->is_last, &code);
-    char **texts[] = {
-        &reason,           &file,           &verdict->message, &verdict->test_case, &verdict->note,
-        &graded->evidence, &graded->details};
+                  &verdict->place.column, &verdict->on_gpu, &graded->is_last, &code,
+                  &speed->seconds, &speed->target_seconds, &tier, &speed->tiers_missed,
+                  &speed->points_missed);
+    char **texts[] = {&reason,           &file,
+                      &verdict->message, &verdict->test_case,
+                      &verdict->note,    &graded->evidence,
+                      &graded->details,  &tier};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         if (**texts[i] == '\0')
             g_clear_pointer(texts[i], g_free);
     verdict->reason = g_intern_string(reason);
+    speed->tier = g_intern_string(tier);
     verdict->place.file = g_intern_string(file);
     if (code != NO_FAILURE)
         fail_at(&graded->tool_error, (ErrorCode)code, verdict->place, "%s",

@@ -5,7 +5,7 @@
 #include "lesson/judging/verdict.h"
 
 typedef struct {
-    Verdict verdict; /* without its launch or program; its reason is interned */
+    Verdict verdict; /* without its launch, program or estimate; its reason is interned */
     char *evidence;  /* the launch or program, as text; may be NULL */
     char *details;   /* the same as JSON; may be NULL */
     gboolean is_last;

@@ -14,6 +14,7 @@
 #include "grade/usage.h"
 #include "lesson/format/reason.h"
 #include "lesson/judging/judge.h"
+#include "lesson/judging/scoring.h"
 
 enum { LONGEST_NAME = 200 };
 
@@ -63,6 +64,14 @@ static gboolean set_up(Worker *worker, GError **error)
 static gboolean judge(const Worker *worker, const TestCase *test, const char *file,
                       const char *folder, Verdict *verdict, GError **error)
 {
+    /* The answer's confinement would not let the compiler read the solution's headers. */
+    const SpeedFigures *figures;
+    if (speed_uses_solution(worker->lesson->exercise, test)) {
+        g_autofree char *solution = lesson_file(worker->lesson, "solution.cu");
+        confinement_begin(solution, worker->lesson->kernels);
+        if (!judge_solution_figures(worker->workspaces, worker->lesson, test, &figures, error))
+            return FALSE;
+    }
     confinement_begin(file, folder);
     if (!judge_one_case(worker->workspaces, worker->lesson, test, file, verdict, error))
         return FALSE;
@@ -179,7 +188,7 @@ static gboolean confirm_fault(Worker *worker, const TestCase *test, const char *
 static void grade(Worker *worker, const char *file, const char *folder, gboolean is_baseline)
 {
     const GPtrArray *cases = worker->lesson->exercise->cases;
-    gboolean has_failed = FALSE, is_over = FALSE;
+    gboolean has_failed = FALSE, is_wrong = FALSE, is_over = FALSE;
     for (guint i = 0; !is_over; i++) {
         g_autoptr(GradedCase) graded = g_new0(GradedCase, 1);
         const Verdict *verdict = &graded->verdict;
@@ -193,8 +202,10 @@ static void grade(Worker *worker, const char *file, const char *folder, gboolean
             if (!is_baseline)
                 confirm_fault(worker, cases->pdata[i], file, verdict, &graded->tool_error);
         }
-        is_over = graded->is_last =
-            i + 1 == cases->len || graded->tool_error != NULL || verdict_ends_grading(verdict);
+        const TestCase *next = i + 1 < cases->len ? cases->pdata[i + 1] : NULL;
+        is_wrong |= scoring_is_wrong(verdict->reason);
+        is_over = graded->is_last = next == NULL || (is_wrong && rules_are_timed(next->rules)) ||
+                                    graded->tool_error != NULL || verdict_ends_grading(verdict);
         graded_case_send(&worker->channel, graded, NULL);
     }
     workspace_reset(worker->workspaces->simulator);

@@ -18,6 +18,8 @@ libcudalearn_a_SOURCES += \
 	src/lesson/judging/judge-program.c src/lesson/judging/judge-program.h \
 	src/lesson/judging/judging-workspaces.c src/lesson/judging/judging-workspaces.h \
 	src/lesson/judging/program-measures.c src/lesson/judging/program-measures.h \
+	src/lesson/judging/scoring.c src/lesson/judging/scoring.h \
+	src/lesson/judging/speed.c src/lesson/judging/speed.h \
 	src/lesson/judging/verdict.c src/lesson/judging/verdict.h \
 	src/lesson/verifying/verify.c src/lesson/verifying/verify.h \
 	src/lesson/verifying/verify-answers.c \

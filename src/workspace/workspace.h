@@ -73,6 +73,9 @@ void workspace_set_lesson_folder(Workspace *workspace, const char *folder);
 /* As `int name = value` does. */
 void workspace_define(Workspace *workspace, const char *name, int value);
 
+/* The same for a double. */
+void workspace_define_real(Workspace *workspace, const char *name, double value);
+
 /* Sets the seed of rand(), as `set seed` does. */
 void workspace_set_seed(Workspace *workspace, guint64 seed);
 

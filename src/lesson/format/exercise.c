@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lang/scanner.h"
 #include "lesson/format/reason.h"
 
 static void condition_free(gpointer data)
@@ -14,10 +15,43 @@ static void condition_free(gpointer data)
     g_free(condition);
 }
 
+gboolean condition_uses(const Condition *condition, const char *name)
+{
+    if (condition->kind != CONDITION_EXPRESSION)
+        return FALSE;
+    Scanner scanner = scanner_start(condition->subject.text, condition->subject.place, FALSE);
+    while (scanner.token.kind != LEX_END && !scanner_at(&scanner, name))
+        scanner_advance(&scanner);
+    return scanner.token.kind != LEX_END;
+}
+
+static void tier_free(gpointer data)
+{
+    condition_free(((Tier *)data)->condition);
+    g_free(data);
+}
+
+gboolean rules_are_timed(const Rules *rules)
+{
+    for (guint i = 0; i < rules->conditions->len; i++)
+        if (condition_uses(rules->conditions->pdata[i], ESTIMATED_US))
+            return TRUE;
+    return rules->tiers->len > 0;
+}
+
+double rules_most_points(const Rules *rules)
+{
+    double points = rules->points;
+    for (guint i = 0; i < rules->tiers->len; i++)
+        points += ((const Tier *)rules->tiers->pdata[i])->points;
+    return points;
+}
+
 static Rules *rules_new(void)
 {
     Rules *rules = g_new0(Rules, 1);
     rules->conditions = g_ptr_array_new_with_free_func(condition_free);
+    rules->tiers = g_ptr_array_new_with_free_func(tier_free);
     rules->prints = passages_new();
     rules->points = 1;
     return rules;
@@ -30,6 +64,7 @@ static void rules_free(gpointer data)
     passage_clear(&rules->arguments);
     passage_clear(&rules->input);
     g_ptr_array_unref(rules->conditions);
+    g_ptr_array_unref(rules->tiers);
     g_ptr_array_unref(rules->prints);
     g_free(rules);
 }
@@ -136,9 +171,10 @@ static gboolean set_outputs(const Setting *setting, GError **error G_GNUC_UNUSED
     return TRUE;
 }
 
-static gboolean set_require(const Setting *setting, GError **error)
+/* CONDITION // words. Returns NULL if the text is not a condition. */
+static Condition *read_condition(const char *text, Place place)
 {
-    g_auto(GStrv) halves = g_strsplit(setting->value, "//", 2);
+    g_auto(GStrv) halves = g_strsplit(text, "//", 2);
     g_auto(GStrv) words = split_words(halves[0]);
     g_autofree char *first =
         g_strdelimit(g_ascii_strdown(words[0] != NULL ? words[0] : "", -1), "_", '-');
@@ -146,13 +182,51 @@ static gboolean set_require(const Setting *setting, GError **error)
                          : g_str_equal(first, REASON_SHARED_WORK) ? CONDITION_SHARED_WORK
                                                                   : CONDITION_EXPRESSION;
     if (words[0] == NULL || (kind != CONDITION_EXPRESSION && g_strv_length(words) != 2))
-        return refuse(setting, "one-writer ARRAY, shared-work ARRAY or an expression", error);
+        return NULL;
     Condition *condition = g_new(Condition, 1);
     const char *subject = kind == CONDITION_EXPRESSION ? g_strchomp(halves[0]) : words[1];
     *condition = (Condition){kind,
-                             {g_strdup(subject), setting->place},
+                             {g_strdup(subject), place},
                              halves[1] != NULL ? g_strdup(g_strstrip(halves[1])) : NULL};
+    return condition;
+}
+
+static gboolean set_require(const Setting *setting, GError **error)
+{
+    Condition *condition = read_condition(setting->value, setting->place);
+    if (condition == NULL)
+        return refuse(setting, "one-writer ARRAY, shared-work ARRAY or an expression", error);
     g_ptr_array_add(setting->rules->conditions, condition);
+    if (setting->rules == setting->exercise->rules && condition_uses(condition, ESTIMATED_US))
+        return fail_at(error, ERROR_INPUT, setting->place,
+                       "expected this condition in a `cases` block, because a target time is for "
+                       "one size");
+    return TRUE;
+}
+
+/* NAME [+POINTS] if EXPRESSION */
+static gboolean set_tier(const Setting *setting, GError **error)
+{
+    g_autoptr(GRegex) form =
+        g_regex_new("^([^\\s+]+)(?:\\s*\\+\\s*(\\d{1,9}(?:\\.\\d+)?))?\\s+if\\b\\s*(.+)$",
+                    G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (g_regex_match(form, setting->value, 0, &match))
+        g_match_info_fetch_pos(match, 3, &start, NULL);
+    Place place = {setting->place.file, setting->place.line, setting->place.column + start};
+    Condition *condition = start > 0 ? read_condition(setting->value + start, place) : NULL;
+    if (condition == NULL)
+        return refuse(setting, "a tier such as `gold +2 if " ESTIMATED_US " <= 20`", error);
+    g_autofree char *name = g_match_info_fetch(match, 1), *points = g_match_info_fetch(match, 2);
+    GPtrArray *tiers = setting->rules->tiers;
+    Tier *tier = g_new(Tier, 1);
+    *tier = (Tier){g_intern_string(name), g_ascii_strtod(points, NULL), condition};
+    g_ptr_array_add(tiers, tier);
+    for (guint i = 0; i + 1 < tiers->len; i++)
+        if (((Tier *)tiers->pdata[i])->name == tier->name)
+            return fail_at(error, ERROR_INPUT, setting->place,
+                           "expected one tier with the name `%s` in this block", name);
     return TRUE;
 }
 
@@ -253,6 +327,7 @@ static const struct {
     {"input", IN_EXERCISE | IN_CASES, set_input},
     {"ends", IN_CASES, set_ends},
     {"fault", IN_CASES, set_fault},
+    {"tier", IN_CASES, set_tier},
 };
 
 /* The length of the name with which a setting starts; 0 for a statement. A setting with no colon
@@ -329,6 +404,12 @@ static char *name_case(const char *line)
     return g_strdelimit(g_steal_pointer(&bare), ";", ',');
 }
 
+static int compare_timed_last(gconstpointer first, gconstpointer second)
+{
+    const TestCase *a = *(TestCase *const *)first, *b = *(TestCase *const *)second;
+    return rules_are_timed(a->rules) - rules_are_timed(b->rules);
+}
+
 gboolean exercise_read_cases(Exercise *exercise, const Passage *block, GError **error)
 {
     Rules *rules = rules_new();
@@ -347,6 +428,7 @@ gboolean exercise_read_cases(Exercise *exercise, const Passage *block, GError **
     }
     if (exercise->cases->len == earlier)
         return fail_at(error, ERROR_INPUT, block->place, "expected a case, such as `int n = 33`");
+    g_ptr_array_sort(exercise->cases, compare_timed_last);
     return TRUE;
 }
 
@@ -397,6 +479,23 @@ const Passage *exercise_launch(const Exercise *exercise, const TestCase *test)
     return test->rules->launch.text != NULL ? &test->rules->launch : &exercise->rules->launch;
 }
 
+GPtrArray *exercise_requirements(const Exercise *exercise, const TestCase *test)
+{
+    GPtrArray *conditions = g_ptr_array_new();
+    if (!rules_are_timed(test->rules))
+        g_ptr_array_extend(conditions, exercise->rules->conditions, NULL, NULL);
+    g_ptr_array_extend(conditions, test->rules->conditions, NULL, NULL);
+    return conditions;
+}
+
+GPtrArray *exercise_conditions(const Exercise *exercise, const TestCase *test)
+{
+    GPtrArray *conditions = exercise_requirements(exercise, test);
+    for (guint i = 0; i < test->rules->tiers->len; i++)
+        g_ptr_array_add(conditions, ((Tier *)test->rules->tiers->pdata[i])->condition);
+    return conditions;
+}
+
 /* Refuses a setting for the other kind of answer, which would otherwise be ignored with no message.
  */
 static gboolean check_kind(const Exercise *exercise, const Rules *rules, GError **error)
@@ -404,6 +503,10 @@ static gboolean check_kind(const Exercise *exercise, const Rules *rules, GError 
     if (exercise->is_program && rules->launch.text != NULL)
         return fail_at(error, ERROR_INPUT, rules->launch.place,
                        "expected no `launch:`, since a whole program makes its own");
+    if (exercise->is_program && rules_are_timed(rules))
+        return fail_at(error, ERROR_INPUT, exercise->place,
+                       "expected no `tier:` or `" ESTIMATED_US "`, since the answer is a whole "
+                       "program");
     if (!exercise->is_program && (rules->arguments.text != NULL || rules->input.text != NULL ||
                                   rules->must_fail || rules->fault != INJECT_NOTHING))
         return fail_at(error, ERROR_INPUT, exercise->place,
@@ -420,6 +523,11 @@ gboolean exercise_check_complete(const Exercise *exercise, Place place, GError *
     if (exercise->cases->len == 0)
         return fail_at(error, ERROR_INPUT, exercise->place,
                        "expected a `cases` block for this exercise");
+    const TestCase *first = exercise->cases->pdata[0];
+    if (rules_are_timed(first->rules))
+        return fail_at(error, ERROR_INPUT, first->statements.place,
+                       "expected another `cases` block with no target or tier, because the "
+                       "checkers do not run in a timed case");
     for (guint i = 0; i < exercise->cases->len; i++) {
         const TestCase *test = exercise->cases->pdata[i];
         if (!check_kind(exercise, exercise->rules, error) ||

@@ -12,6 +12,16 @@ typedef struct {
     char *message;   /* the expression in the lesson's words; may be NULL */
 } Condition;
 
+/* Whether it is an expression with `name` in it. */
+gboolean condition_uses(const Condition *condition, const char *name);
+
+/* A level of speed that earns more points. An answer that misses it still passes. */
+typedef struct {
+    const char *name; /* interned */
+    double points;
+    Condition *condition;
+} Tier;
+
 /* What the simulator makes go wrong, to see how a whole program copes. */
 typedef enum {
     INJECT_NOTHING,
@@ -26,6 +36,7 @@ typedef enum {
 typedef struct {
     Passage launch;
     GPtrArray *conditions; /* Condition */
+    GPtrArray *tiers;      /* Tier, the easiest first */
     GPtrArray *prints;     /* Passage: lines that the kernel must print */
     double points;         /* for each case */
     gboolean hidden;
@@ -34,6 +45,12 @@ typedef struct {
     gboolean must_fail;           /* it is to end with a status other than 0 */
     Injection fault;
 } Rules;
+
+/* Whether its cases are timed: it has tiers, or a condition on the estimated time. */
+gboolean rules_are_timed(const Rules *rules);
+
+/* The most that one of its cases earns, with every tier. */
+double rules_most_points(const Rules *rules);
 
 typedef struct {
     char *name; /* "n = 33" */
@@ -59,7 +76,7 @@ typedef struct {
     GPtrArray *setup;      /* Passage: statements that run after a case's own */
     GPtrArray *symbols;    /* Passage: `symbol` statements, which need the answer loaded */
     GPtrArray *outputs;    /* Passage: names of the arrays that an answer may change */
-    GPtrArray *cases;      /* TestCase */
+    GPtrArray *cases;      /* TestCase; the timed ones are last */
     GPtrArray *case_rules; /* Rules of each `cases` block */
     GPtrArray *hints;      /* Passage, in Markdown */
     GPtrArray *mistakes;   /* WrongAnswer; the starter is one of them */
@@ -79,6 +96,11 @@ gboolean exercise_check_complete(const Exercise *exercise, Place place, GError *
 
 /* The lesson's own launch for a case. */
 const Passage *exercise_launch(const Exercise *exercise, const TestCase *test);
+
+/* The `require:` lines that apply to a case: a timed case has only those of its own block.
+ * exercise_conditions adds the conditions of its tiers. The caller frees the array (Condition). */
+GPtrArray *exercise_requirements(const Exercise *exercise, const TestCase *test);
+GPtrArray *exercise_conditions(const Exercise *exercise, const TestCase *test);
 
 /* The first case that is not hidden, or NULL. */
 const TestCase *exercise_visible_case(const Exercise *exercise);

@@ -56,7 +56,7 @@ GPtrArray *lesson_sources(const Lesson *lesson, const char *subfolder)
 gboolean part_runs_at_prompt(const Part *part)
 {
     return (part->kind == PART_EXAMPLE || part->kind == PART_STATEMENTS) &&
-           (part->mode == PART_MODE_SHOWN || part->mode == PART_MODE_QUIET);
+           part->mode != PART_MODE_TRY && part->mode != PART_MODE_VERIFY;
 }
 
 char *lesson_id_of_path(const char *path)
@@ -128,13 +128,18 @@ static gboolean read_statements(Reader *reader, const Block *block, GError **err
             part->fails = g_strdup(*option + strlen("fails="));
         else if (g_str_equal(*option, "quiet") && part->mode == PART_MODE_SHOWN)
             part->mode = PART_MODE_QUIET;
+        else if (g_str_equal(*option, "brief") && part->mode == PART_MODE_SHOWN)
+            part->mode = PART_MODE_BRIEF;
         else if (g_str_equal(*option, "try") && part->mode == PART_MODE_SHOWN)
             part->mode = PART_MODE_TRY;
         else if (g_str_equal(*option, "verify") && part->mode == PART_MODE_SHOWN)
             part->mode = PART_MODE_VERIFY;
+        else if (g_str_equal(*option, "once"))
+            part->once = TRUE;
         else
-            return refuse_option(block, "one of quiet, try and verify, or fails=REASON", *option,
-                                 error);
+            return refuse_option(block,
+                                 "one of brief, quiet, try and verify, once, or fails=REASON",
+                                 *option, error);
     }
     return (part->fails == NULL || reason_check_for_step(part->fails, block->place, error)) &&
            check_order(reader, part, block, error);

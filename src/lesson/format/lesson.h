@@ -7,6 +7,7 @@ typedef enum { PART_TEXT, PART_QUESTION, PART_EXAMPLE, PART_EXCERPT, PART_STATEM
 
 typedef enum {
     PART_MODE_SHOWN,  /* shown and run */
+    PART_MODE_BRIEF,  /* the same, but only the last statement shows its output */
     PART_MODE_QUIET,  /* run, but not shown */
     PART_MODE_TRY,    /* shown for the learner to type; only `verify` runs it */
     PART_MODE_VERIFY, /* not shown; only `verify` runs it */
@@ -15,6 +16,7 @@ typedef enum {
 typedef struct {
     PartKind kind;
     PartMode mode;
+    gboolean once;      /* it is not run again to prepare a later step */
     Passage body;       /* Markdown, CUDA or statements */
     char *file;         /* what an example is loaded as, or an excerpt is taken from */
     char *fails;        /* the reason for which it is meant to fail; NULL when it is not */

@@ -28,17 +28,10 @@ gboolean reason_check_for_step(const char *name, Place place, GError **error)
 
 gboolean reason_check_for_answer(const char *name, Place place, GError **error)
 {
-    static const char *const reasons[] = {REASON_COMPILE,
-                                          REASON_LAUNCH,
-                                          REASON_MISMATCH,
-                                          REASON_INPUT_CHANGED,
-                                          REASON_OUTPUT,
-                                          REASON_ONE_WRITER,
-                                          REASON_SHARED_WORK,
-                                          REASON_CONDITION,
-                                          REASON_STATUS,
-                                          REASON_CRASH,
-                                          NULL};
+    static const char *const reasons[] = {REASON_COMPILE,       REASON_LAUNCH,    REASON_MISMATCH,
+                                          REASON_INPUT_CHANGED, REASON_OUTPUT,    REASON_ONE_WRITER,
+                                          REASON_SHARED_WORK,   REASON_CONDITION, REASON_SLOW,
+                                          REASON_STATUS,        REASON_CRASH,     NULL};
     return check(name, reasons, place, error);
 }
 

@@ -12,6 +12,7 @@
 #define REASON_ONE_WRITER "one-writer"
 #define REASON_SHARED_WORK "shared-work"
 #define REASON_CONDITION "condition"
+#define REASON_SLOW "slow"
 
 /* Of a whole program. */
 #define REASON_STATUS "status"

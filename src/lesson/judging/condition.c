@@ -1,19 +1,8 @@
 #include "lesson/judging/condition.h"
 
-#include "lang/scanner.h"
 #include "lesson/format/reason.h"
 #include "probe/measures.h"
 #include "workspace/launch/last-launch.h"
-
-gboolean condition_uses(const Condition *condition, const char *name)
-{
-    if (condition->kind != CONDITION_EXPRESSION)
-        return FALSE;
-    Scanner scanner = scanner_start(condition->subject.text, condition->subject.place, FALSE);
-    while (scanner.token.kind != LEX_END && !scanner_at(&scanner, name))
-        scanner_advance(&scanner);
-    return scanner.token.kind != LEX_END;
-}
 
 gboolean condition_needs_counters(const Condition *condition)
 {
@@ -93,7 +82,7 @@ static void judge_shared_work(const Array *array, const WriteMap *writers, Verdi
                      repeated, array->name);
 }
 
-static gboolean has_variable(Workspace *workspace, const char *name)
+gboolean condition_is_defined(Workspace *workspace, const char *name)
 {
     double value;
     return workspace_array(workspace, name) != NULL ||
@@ -102,7 +91,7 @@ static gboolean has_variable(Workspace *workspace, const char *name)
 
 void condition_define(Workspace *workspace, const char *name, guint64 value)
 {
-    if (!has_variable(workspace, name))
+    if (!condition_is_defined(workspace, name))
         workspace_define(workspace, name, (int)MIN(value, G_MAXINT));
 }
 
@@ -135,8 +124,8 @@ static gboolean take_measures(const GPtrArray *conditions, Workspace *workspace,
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         const char *name = measure_name(measure);
         for (guint i = 0; i < conditions->len && !taken[measure]; i++)
-            taken[measure] =
-                condition_uses(conditions->pdata[i], name) && !has_variable(workspace, name);
+            taken[measure] = condition_uses(conditions->pdata[i], name) &&
+                             !condition_is_defined(workspace, name);
         any |= taken[measure];
         follows_data |= taken[measure] && measure_follows_data(measure);
     }

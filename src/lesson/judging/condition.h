@@ -21,8 +21,8 @@ gboolean conditions_judge(const GPtrArray *conditions, Workspace *workspace, Ver
 gboolean condition_judge_expression(const Condition *condition, Workspace *workspace,
                                     Verdict *verdict, GError **error);
 
-/* Whether it is an expression with `name` in it. */
-gboolean condition_uses(const Condition *condition, const char *name);
+/* Whether the lesson or an earlier condition has given `name` a value. */
+gboolean condition_is_defined(Workspace *workspace, const char *name);
 
 /* Gives `name` a value for the conditions, unless the lesson has a variable of that name. */
 void condition_define(Workspace *workspace, const char *name, guint64 value);

@@ -15,6 +15,7 @@
 #include "lesson/judging/case-launch.h"
 #include "lesson/judging/condition.h"
 #include "lesson/judging/judge-program.h"
+#include "lesson/judging/scoring.h"
 #include "lesson/playback/player.h"
 #include "lesson/playback/transcript.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     Workspace *workspace;
     Verdict *verdict;
     guint64 seed;
+    const SpeedFigures *solution; /* may be NULL */
 } Attempt;
 
 static gboolean failed(const Attempt *attempt)
@@ -69,7 +71,9 @@ static gboolean make_data(const Attempt *attempt, GError **error)
     if (!player_begin(attempt->workspace, attempt->lesson, error))
         return FALSE;
     workspace_set_seed(attempt->workspace, attempt->seed);
-    if (!workspace_run(attempt->workspace, "set tolerance 0", (Place){0}, NULL, error) ||
+    const char *settings = rules_are_timed(attempt->test->rules) ? "set tolerance 0; set checks off"
+                                                                 : "set tolerance 0";
+    if (!workspace_run(attempt->workspace, settings, (Place){0}, NULL, error) ||
         !run_passage(attempt, &attempt->test->statements, error) || !run_setup(attempt, error))
         return FALSE;
     for (guint i = 0; i < exercise->outputs->len; i++) {
@@ -187,25 +191,38 @@ static gboolean judge_results(const Attempt *attempt, GError **error)
     return TRUE;
 }
 
-/* The conditions that need the optimised build, or those that do not. The caller frees the array.
- */
-static GPtrArray *conditions_of(const Attempt *attempt, gboolean optimised)
+/* The conditions are judged in this order. */
+typedef enum { STAGE_CHECKED, STAGE_OPTIMISED, STAGE_ESTIMATED } Stage;
+
+static Stage stage_of(const Condition *condition, Workspace *workspace)
 {
-    const GPtrArray *lists[] = {attempt->lesson->exercise->rules->conditions,
-                                attempt->test->rules->conditions};
-    GPtrArray *conditions = g_ptr_array_new();
-    for (gsize list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (guint i = 0; i < lists[list]->len; i++)
-            if (condition_needs_optimised(lists[list]->pdata[i]) == optimised)
-                g_ptr_array_add(conditions, lists[list]->pdata[i]);
+    return speed_is_needed(condition, workspace)  ? STAGE_ESTIMATED
+           : condition_needs_optimised(condition) ? STAGE_OPTIMISED
+                                                  : STAGE_CHECKED;
+}
+
+/* The caller frees the array. */
+static GPtrArray *conditions_of(const Attempt *attempt, Stage stage)
+{
+    GPtrArray *conditions = exercise_requirements(attempt->lesson->exercise, attempt->test);
+    for (guint i = conditions->len; i-- > 0;)
+        if (stage_of(conditions->pdata[i], attempt->workspace) != stage)
+            g_ptr_array_remove_index(conditions, i);
     return conditions;
 }
 
-static gboolean judge_conditions(const Attempt *attempt, gboolean optimised, GError **error)
+static gboolean judge_conditions(const Attempt *attempt, Stage stage, GError **error)
 {
-    g_autoptr(GPtrArray) conditions = conditions_of(attempt, optimised);
+    g_autoptr(GPtrArray) conditions = conditions_of(attempt, stage);
     return failed(attempt) ||
            conditions_judge(conditions, attempt->workspace, attempt->verdict, error);
+}
+
+static gboolean judge_speed(const Attempt *attempt, GError **error)
+{
+    g_autoptr(GPtrArray) conditions = conditions_of(attempt, STAGE_ESTIMATED);
+    return failed(attempt) || speed_judge(attempt->test, conditions, attempt->solution,
+                                          attempt->workspace, attempt->verdict, error);
 }
 
 static gboolean run_statement(const Attempt *attempt, const char *text, GError **error)
@@ -217,7 +234,7 @@ static gboolean run_statement(const Attempt *attempt, const char *text, GError *
  * leaves undefined can be right in the first and wrong in the second. */
 static gboolean judge_optimised(const Attempt *attempt, GError **error)
 {
-    g_autoptr(GPtrArray) conditions = conditions_of(attempt, TRUE);
+    g_autoptr(GPtrArray) conditions = exercise_conditions(attempt->lesson->exercise, attempt->test);
     gboolean was_checked = workspace_last_launch(attempt->workspace)->result->checked;
     gboolean profile = FALSE;
     for (guint i = 0; i < conditions->len; i++)
@@ -243,9 +260,9 @@ static gboolean judge_optimised(const Attempt *attempt, GError **error)
 
 static gboolean judge_further(const Attempt *attempt, GError **error)
 {
-    return judge_conditions(attempt, FALSE, error) &&
+    return judge_conditions(attempt, STAGE_CHECKED, error) &&
            (failed(attempt) || judge_optimised(attempt, error)) &&
-           judge_conditions(attempt, TRUE, error);
+           judge_conditions(attempt, STAGE_OPTIMISED, error) && judge_speed(attempt, error);
 }
 
 static gboolean judge_launch(const Attempt *attempt, GError **error)
@@ -278,8 +295,10 @@ static gboolean judge_case(Attempt *attempt, const JudgingWorkspaces *workspaces
     attempt->workspace = workspaces->gpu;
     if (!judge_launch(attempt, error))
         return FALSE;
-    if (!failed(attempt) && simulated.reason != NULL) {
+    if (!failed(attempt)) {
+        verdict_clear(verdict);
         *verdict = simulated;
+        verdict->on_gpu = !failed(attempt);
         simulated = (Verdict){0};
     }
     return TRUE;
@@ -345,13 +364,57 @@ static gboolean judge_file(Attempt *attempt, const JudgingWorkspaces *workspaces
     return TRUE;
 }
 
+static gboolean estimate_solution(Attempt *attempt, SpeedFigures *figures, GError **error)
+{
+    const Exercise *exercise = attempt->lesson->exercise;
+    Passage *own = &attempt->own_launch;
+    if (!workspace_read_launch_line(attempt->workspace, attempt->path, &own->text, &own->place,
+                                    error) ||
+        !make_data(attempt, error) ||
+        !workspace_load(attempt->workspace, attempt->path, NULL, error) ||
+        !run_passages(attempt, exercise->symbols, error))
+        return FALSE;
+    g_autofree char *text = case_launch_text(exercise, attempt->test, own);
+    Passage lesson = {text, exercise_launch(exercise, attempt->test)->place};
+    if (text == NULL && own->text == NULL)
+        return fail(error, ERROR_INPUT, "it has no `// launch:` line");
+    return speed_estimate(attempt->workspace, text != NULL ? &lesson : own, figures, error);
+}
+
+gboolean judge_solution_figures(const JudgingWorkspaces *workspaces, const Lesson *lesson,
+                                const TestCase *test, const SpeedFigures **figures, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%s:%d", lesson->path, test->statements.place.line);
+    g_autofree char *path = lesson_file(lesson, "solution.cu");
+    *figures = g_hash_table_lookup(workspaces->solution_figures, key);
+    if (*figures != NULL || !speed_uses_solution(lesson->exercise, test) ||
+        !g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    Attempt attempt = {lesson, test, path, .workspace = workspaces->simulator,
+                       .seed = workspaces->seed};
+    g_autofree SpeedFigures *found = g_new0(SpeedFigures, 1);
+    Sink *sink = workspace_set_sink(attempt.workspace, NULL);
+    gboolean estimated = estimate_solution(&attempt, found, error);
+    workspace_set_sink(attempt.workspace, sink);
+    passage_clear(&attempt.own_launch);
+    if (!estimated) {
+        g_prefix_error(error, "the lesson's own solution has no estimate: ");
+        return FALSE;
+    }
+    *figures = found;
+    g_hash_table_insert(workspaces->solution_figures, g_steal_pointer(&key),
+                        g_steal_pointer(&found));
+    return TRUE;
+}
+
 gboolean judge_one_case(const JudgingWorkspaces *workspaces, const Lesson *lesson,
                         const TestCase *test, const char *path, Verdict *verdict, GError **error)
 {
     Workspace *borrowed = workspaces->gpu != NULL ? workspaces->gpu : workspaces->simulator;
     Sink *sink = workspace_set_sink(borrowed, NULL);
     Attempt attempt = {lesson, test, path, .verdict = verdict, .seed = workspaces->seed};
-    gboolean judged = judge_file(&attempt, workspaces, error);
+    gboolean judged = judge_solution_figures(workspaces, lesson, test, &attempt.solution, error) &&
+                      judge_file(&attempt, workspaces, error);
     passage_clear(&attempt.own_launch);
     workspace_set_sink(borrowed, sink);
     return judged;
@@ -364,9 +427,16 @@ gboolean judge_answer(const JudgingWorkspaces *workspaces, const Lesson *lesson,
     if (!lesson_require_exercise(lesson, error))
         return FALSE;
     const GPtrArray *cases = lesson->exercise->cases;
-    for (guint i = 0; i < cases->len && verdict->reason == NULL; i++)
-        if (!judge_one_case(workspaces, lesson, cases->pdata[i], path, verdict, error))
+    for (guint i = 0; i < cases->len && verdict->reason == NULL; i++) {
+        g_auto(Verdict) each = {0};
+        if (!judge_one_case(workspaces, lesson, cases->pdata[i], path, &each, error))
             return FALSE;
+        if (scoring_replaces(&each, verdict)) {
+            verdict_clear(verdict);
+            *verdict = each;
+            each = (Verdict){0};
+        }
+    }
     if (verdict->reason == NULL)
         verdict->message = judge_pass_message(lesson);
     return TRUE;
@@ -376,19 +446,24 @@ gboolean judge_score(const JudgingWorkspaces *workspaces, const Lesson *lesson, 
                      Score *score, GError **error)
 {
     const GPtrArray *cases = lesson->exercise->cases;
-    gboolean is_over = FALSE;
-    *score = (Score){0};
+    g_autofree CaseResult *results = g_new0(CaseResult, cases->len);
+    const char *final_reason = NULL;
+    gboolean is_wrong = FALSE;
     for (guint i = 0; i < cases->len; i++) {
         const TestCase *test = cases->pdata[i];
-        g_auto(Verdict) verdict = {0};
-        score->most += test->rules->points;
-        if (is_over || test->rules->points == 0)
-            continue;
-        if (!judge_one_case(workspaces, lesson, test, path, &verdict, error))
+        g_auto(Verdict) verdict = {.reason = final_reason};
+        if (final_reason == NULL && !(is_wrong && rules_are_timed(test->rules)) &&
+            !judge_one_case(workspaces, lesson, test, path, &verdict, error))
             return FALSE;
-        score->earned += score_of_case(test->rules->points, verdict.reason);
-        is_over = verdict_ends_grading(&verdict);
+        results[i] = (CaseResult){.points = rules_most_points(test->rules),
+                                  .reason = verdict.reason,
+                                  .speed = verdict.speed};
+        is_wrong |= scoring_is_wrong(verdict.reason);
+        if (verdict_ends_grading(&verdict))
+            final_reason = verdict.reason;
     }
+    scoring_withhold_speed(lesson->exercise, results);
+    *score = verdict_score(&(VerdictEvent){.cases = results, .n_cases = cases->len});
     return TRUE;
 }
 

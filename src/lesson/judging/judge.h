@@ -3,6 +3,7 @@
 
 #include "lesson/format/lesson.h"
 #include "lesson/judging/judging-workspaces.h"
+#include "lesson/judging/speed.h"
 #include "lesson/judging/verdict.h"
 
 /* Runs the cases until one fails, which the workspace then holds. Any fault of the file at `path`
@@ -13,6 +14,11 @@ gboolean judge_answer(const JudgingWorkspaces *workspaces, const Lesson *lesson,
 /* Judges the answer on one case. A fault that belongs to no case leaves `test_case` NULL. */
 gboolean judge_one_case(const JudgingWorkspaces *workspaces, const Lesson *lesson,
                         const TestCase *test, const char *path, Verdict *verdict, GError **error);
+
+/* Sets *figures to those of the lesson's solution.cu on this case, which `workspaces` then keeps.
+ * It is NULL if the case does not use them, or if this copy of the course has no solution. */
+gboolean judge_solution_figures(const JudgingWorkspaces *workspaces, const Lesson *lesson,
+                                const TestCase *test, const SpeedFigures **figures, GError **error);
 
 /* The points that the answer earns when every case is tried, as under `cudalearn check`. */
 gboolean judge_score(const JudgingWorkspaces *workspaces, const Lesson *lesson, const char *path,

@@ -4,6 +4,7 @@ JudgingWorkspaces *workspaces_new(Device *device, Workspace *workspace, guint th
                                   GError **error)
 {
     g_autoptr(JudgingWorkspaces) workspaces = g_new0(JudgingWorkspaces, 1);
+    workspaces->solution_figures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (device_properties(device)->simulated) {
         workspaces->simulator = workspace;
         return g_steal_pointer(&workspaces);
@@ -23,5 +24,6 @@ void workspaces_free(JudgingWorkspaces *workspaces)
         workspace_free(workspaces->simulator);
         device_free(workspaces->own_device);
     }
+    g_hash_table_unref(workspaces->solution_figures);
     g_free(workspaces);
 }

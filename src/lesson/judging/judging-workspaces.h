@@ -6,9 +6,10 @@
 
 typedef struct {
     Workspace *simulator;
-    Workspace *gpu;     /* NULL unless the device is a GPU */
-    Device *own_device; /* under `simulator`, when there is a GPU too */
-    guint64 seed;       /* of rand() in an exercise */
+    Workspace *gpu;               /* NULL unless the device is a GPU */
+    Device *own_device;           /* under `simulator`, when there is a GPU too */
+    guint64 seed;                 /* of rand() in an exercise */
+    GHashTable *solution_figures; /* "FILE:LINE" of a case -> the SpeedFigures of the solution */
 } JudgingWorkspaces;
 
 /* Borrows `workspace`, which runs on `device`, as one of the two. `threads` are the simulator's. */

@@ -1,11 +1,15 @@
 #include "lesson/judging/verdict.h"
 #include "findings/words.h"
+#include "workspace/speed/trial-estimate.h"
 
 void verdict_clear(Verdict *verdict)
 {
     g_free(verdict->message);
     g_free(verdict->test_case);
     g_free(verdict->note);
+    if (verdict->estimate != NULL)
+        trial_estimate_clear(verdict->estimate);
+    g_free(verdict->estimate);
     *verdict = (Verdict){0};
 }
 
@@ -50,7 +54,9 @@ VerdictEvent verdict_event(const Verdict *verdict, const char *lesson, const cha
                           .program = verdict->program,
                           .on_gpu = verdict->on_gpu,
                           .note = verdict->note,
-                          .starter = verdict->starter};
+                          .starter = verdict->starter,
+                          .speed = verdict->speed,
+                          .estimate = verdict->estimate != NULL ? &verdict->estimate->event : NULL};
 }
 
 void verdict_emit(const Verdict *verdict, Sink *sink, const char *lesson, const char *file)

@@ -14,6 +14,8 @@ typedef struct {
     gboolean on_gpu;
     gboolean hung; /* it never ended, whatever the reason that came first */
     Score starter; /* of a lesson that has been verified */
+    SpeedResult speed;
+    struct TrialEstimate *estimate; /* of a slow answer; valid until its workspace is used again */
 } Verdict;
 
 void verdict_clear(Verdict *verdict);

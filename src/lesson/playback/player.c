@@ -16,10 +16,23 @@ gboolean player_begin(Workspace *workspace, const Lesson *lesson, GError **error
            workspace_load(workspace, reference, NULL, error);
 }
 
-static gboolean run_statements(Workspace *workspace, const Lesson *lesson, const Passage *body,
+/* A note stands for the statement's output. */
+static gboolean run_briefly(Workspace *workspace, const Lesson *lesson, const char *statement,
+                            Place place, Sink *echo, GError **error)
+{
+    Sink *sink = workspace_set_sink(workspace, NULL);
+    gboolean has_run = workspace_run(workspace, statement, place, lesson->folder, error);
+    workspace_set_sink(workspace, sink);
+    sink_note(echo, "...");
+    return has_run;
+}
+
+static gboolean run_statements(Workspace *workspace, const Lesson *lesson, const Part *part,
                                Sink *echo, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(body->text, "\n", -1);
+    const Passage *body = &part->body;
+    g_autofree char *text = g_strchomp(g_strdup(body->text));
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GString) statement = g_string_new(NULL);
     Place place = body->place;
     gboolean first = TRUE;
@@ -31,7 +44,9 @@ static gboolean run_statements(Workspace *workspace, const Lesson *lesson, const
             (lines[i + 1] != NULL && workspace_is_unfinished(statement->str)))
             continue;
         emit_statement(echo, &(StatementEvent){statement->str, first});
-        if (!workspace_run(workspace, statement->str, place, lesson->folder, error))
+        gboolean is_brief = part->mode == PART_MODE_BRIEF && echo != NULL && lines[i + 1] != NULL;
+        if (is_brief ? !run_briefly(workspace, lesson, statement->str, place, echo, error)
+                     : !workspace_run(workspace, statement->str, place, lesson->folder, error))
             return FALSE;
         g_string_truncate(statement, 0);
         first = FALSE;
@@ -53,7 +68,7 @@ gboolean player_run_part(Workspace *workspace, const Lesson *lesson, const Part 
                          GError **error)
 {
     return part->kind == PART_EXAMPLE ? load_example(workspace, part, error)
-                                      : run_statements(workspace, lesson, &part->body, echo, error);
+                                      : run_statements(workspace, lesson, part, echo, error);
 }
 
 gboolean player_skips_on_restore(const Part *part)
@@ -68,7 +83,8 @@ static gboolean replay(Workspace *workspace, const Lesson *lesson, const LessonS
     for (guint i = 0; i < step->parts->len && !player_skips_on_restore(step->parts->pdata[i]);
          i++) {
         const Part *part = step->parts->pdata[i];
-        if (part_runs_at_prompt(part) && !player_run_part(workspace, lesson, part, NULL, error))
+        if (part_runs_at_prompt(part) && !part->once &&
+            !player_run_part(workspace, lesson, part, NULL, error))
             return FALSE;
     }
     return TRUE;

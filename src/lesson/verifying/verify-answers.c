@@ -36,7 +36,9 @@ static gboolean judge_file(Verification *verification, const char *file, Verdict
     return TRUE;
 }
 
-static gboolean check_right(Verification *verification, const char *file, GError **error)
+/* Sets *reaches_all if the file reaches every tier. */
+static gboolean check_right(Verification *verification, const char *file, gboolean *reaches_all,
+                            GError **error)
 {
     g_auto(Verdict) answer = {0};
     if (!judge_file(verification, file, &answer, error))
@@ -44,12 +46,15 @@ static gboolean check_right(Verification *verification, const char *file, GError
     if (verification->verdict->reason == NULL && answer.reason != NULL)
         verdict_fail(verification->verdict, reason_for(file), "expected %s to pass, but it gave %s",
                      file, answer.reason);
+    *reaches_all |= answer.speed.tiers_missed == 0;
     return TRUE;
 }
 
 static JudgingWorkspaces simulator_only(const JudgingWorkspaces *workspaces)
 {
-    return (JudgingWorkspaces){.simulator = workspaces->simulator, .seed = workspaces->seed};
+    JudgingWorkspaces copy = *workspaces;
+    copy.gpu = NULL;
+    return copy;
 }
 
 /* The words of a verdict are those of the simulator, which knows who wrote what. */
@@ -130,9 +135,14 @@ gboolean verify_answers(Verification *verification, GError **error)
     g_autoptr(GPtrArray) right = lesson_sources(verification->lesson, LESSON_ALTERNATIVES);
     g_ptr_array_insert(right, 0, g_strdup(SOLUTION));
     check_all_listed(verification);
+    gboolean reaches_all = FALSE;
     for (guint i = 0; i < right->len && verification->verdict->reason == NULL; i++)
-        if (!check_right(verification, right->pdata[i], error))
+        if (!check_right(verification, right->pdata[i], &reaches_all, error))
             return FALSE;
+    if (verification->verdict->reason == NULL && !reaches_all)
+        verdict_fail(verification->verdict, reason_for(SOLUTION),
+                     "expected the solution, or a file in " LESSON_ALTERNATIVES
+                     "/, to reach every tier");
     for (guint i = 0; i < mistakes->len && verification->verdict->reason == NULL; i++)
         if (!check_mistake(verification, mistakes->pdata[i], error))
             return FALSE;

@@ -112,7 +112,7 @@ static gboolean check_step(Verification *verification, guint index, gboolean *fo
             check_excerpt(verification, part);
         if (part->kind != PART_EXAMPLE && part->kind != PART_STATEMENTS)
             continue;
-        *forgotten |= player_skips_on_restore(part);
+        *forgotten |= part->once || player_skips_on_restore(part);
         if (use_gpu && reason_is_finding(part->fails)) {
             g_ptr_array_add(verification->simulator_only, g_strdup_printf("step %u", index + 1));
             use_gpu = FALSE;

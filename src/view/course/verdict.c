@@ -39,6 +39,8 @@ void text_verdict(Terminal *terminal, const VerdictEvent *event)
         text_launch(terminal, event->launch);
     if (event->program != NULL)
         text_program_faults(terminal, event->program);
+    if (event->estimate != NULL)
+        text_estimate(terminal, event->estimate);
     if (event->evidence != NULL)
         text_evidence(terminal, event->evidence);
     else if (event->place.file != NULL)
@@ -64,7 +66,8 @@ void text_verdict(Terminal *terminal, const VerdictEvent *event)
     terminal_paragraph(terminal, STYLE_PLAIN, 5, rest->str);
     if (event->note != NULL) {
         terminal_move_to(terminal, 5);
-        terminal_paragraph(terminal, STYLE_DIM, 5, event->note);
+        terminal_paragraph(terminal, event->speed.seconds > 0 ? STYLE_PLAIN : STYLE_DIM, 5,
+                           event->note);
     }
 }
 
@@ -73,6 +76,15 @@ json_t *encode_points(double points)
     enum { SURELY_EXACT = 1 << 30 };
     return points < SURELY_EXACT && points == (int)points ? json_integer((int)points)
                                                           : encode_real(points);
+}
+
+static void set_speed(json_t *object, const SpeedResult *speed)
+{
+    if (speed->seconds > 0)
+        set_real(object, "estimated_seconds", speed->seconds);
+    if (speed->target_seconds > 0)
+        set_real(object, "target_seconds", speed->target_seconds);
+    set_text(object, "tier", speed->tier);
 }
 
 static void encode_cases(json_t *object, const VerdictEvent *event)
@@ -88,6 +100,8 @@ static void encode_cases(json_t *object, const VerdictEvent *event)
         set_text(each, "name", name);
         set_boolean(each, "hidden", result->name == NULL);
         json_object_set_new(each, "points", encode_points(result->points));
+        json_object_set_new(each, "score", encode_points(score_of_case(result)));
+        set_speed(each, &result->speed);
         set_text(each, "result", result->reason != NULL ? result->reason : "pass");
         set_text(each, "message", result->message);
     }
@@ -106,6 +120,9 @@ void encode_verdict(json_t *object, const VerdictEvent *event)
     set_text(object, "note", event->note);
     if (event->place.file != NULL)
         set_place(add_object(object, "place"), event->place);
+    set_speed(object, &event->speed);
+    if (event->estimate != NULL)
+        encode_estimate(add_object(object, "estimate"), event->estimate);
     if (event->n_cases > 0)
         encode_cases(object, event);
     if (event->starter.most > 0) {

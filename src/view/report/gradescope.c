@@ -20,8 +20,7 @@ static void add_test(ReportFile *report, const ReportRow *row, const char *name,
         g_string_append_printf(output, "[%s] ", result->reason);
     g_string_append(output, result->message != NULL ? result->message : "");
     set_plain(test, "name", name);
-    json_object_set_new(test, "score",
-                        encode_points(score_of_case(result->points, result->reason)));
+    json_object_set_new(test, "score", encode_points(score_of_case(result)));
     json_object_set_new(test, "max_score", encode_points(result->points));
     set_text(test, "status", passed ? "passed" : "failed");
     set_text(test, "visibility", result->name != NULL ? "visible" : "after_published");

@@ -72,6 +72,11 @@ static const struct {
                       "Give the launch more work, or fuse it with its neighbours."},
 };
 
+const char *bound_meaning(Bound bound)
+{
+    return words[bound].meaning;
+}
+
 char *suggestion_text(const Suggestion *suggestion, Bound bound)
 {
     double actual = suggestion->actual, ideal = suggestion->ideal;

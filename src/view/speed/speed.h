@@ -19,6 +19,9 @@ char *rate_text(double rate, const char *unit);
 /* "model", "device", "typical_error" and "tested". */
 void set_model(json_t *object, const ModelLabel *model);
 
+/* Such as "memory-bound: the bandwidth of DRAM decides the time". */
+const char *bound_meaning(Bound bound);
+
 /* "add<<<4, (16, 16)>>>". The caller frees it. */
 char *member_text(const GroupMember *member);
 

@@ -6,7 +6,7 @@
 
 typedef enum { COUNT_NOTHING, COUNT_SAMPLE, COUNT_ALL } Counting;
 
-typedef struct {
+typedef struct TrialEstimate {
     EstimateEvent event;
     GArray *estimates;   /* Estimate, which the event points to */
     Profile *profile;    /* NULL for COUNT_NOTHING */
