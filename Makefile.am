@@ -59,7 +59,7 @@ EXTRA_DIST += $(data_folders) README.md NEWS CONTRIBUTING.md LICENSE quickstart 
 	build-aux/find-cuda build-aux/install-packages .ci .clang-format .clang-tidy src/runtime/api/.clang-tidy
 DISTCLEANFILES = source-folder
 
-# Each benchmark skips a peer that is not installed, and the last two need a GPU.
+# Each benchmark skips a peer that is not installed, and the last two measure only on a GPU.
 # The folder is distributed file by file, as naming it would run this target.
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(filter-out %/__pycache__,$(wildcard $(srcdir)/bench/*)))
 .PHONY: bench

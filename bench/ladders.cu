@@ -1,5 +1,6 @@
 // Checks and times the versions that bench/ladders links with it. With the argument `check`, it
-// only checks the awkward sizes, which suits compute-sanitizer.
+// only checks the awkward sizes, which suits compute-sanitizer. With `record FILE`, it also
+// writes the times to that file.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -17,6 +18,9 @@
 #define MUST(call) must((call), #call)
 
 const int ROUNDS = 21;
+
+static FILE *table; // may be null
+static cudaDeviceProp device;
 
 struct Size {
     int m, n, k;
@@ -266,6 +270,9 @@ static void report(const char *ladder, const Problem &problem, const std::vector
         printf("%-31s %9.4f %8.1f%% %9.0f %8.1f%%\n", versions[i].name, median,
                100 * spread / median, problem.work() / median / 1e6,
                100 * times[0][ROUNDS / 2] / median);
+        if (table != nullptr)
+            fprintf(table, "%s\t%s\t%d\t%d\t%d\t%s\t%.4g\n", device.name, ladder, problem.size.m,
+                    problem.size.n, problem.size.k, versions[i].name, median / 1e3);
     }
     fflush(stdout);
 }
@@ -317,7 +324,11 @@ int main(int argc, char **argv)
          {{4096, 4096, 4096}, {4095, 4095, 4095}}},
     };
     bool timed = argc < 2 || strcmp(argv[1], "check") != 0, right = true;
-    cudaDeviceProp device;
+    if (argc == 3 && strcmp(argv[1], "record") == 0) {
+        table = fopen(argv[2], "w");
+        MUST(table == nullptr);
+        fputs("gpu\tladder\tm\tn\tk\tversion\tseconds\n", table);
+    }
     MUST(cudaGetDeviceProperties(&device, 0));
     puts(device.name);
     for (const Ladder &ladder : ladders)
