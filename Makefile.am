@@ -64,7 +64,7 @@ DISTCLEANFILES = source-folder
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(filter-out %/__pycache__,$(wildcard $(srcdir)/bench/*)))
 .PHONY: bench
 bench: all
-	for each in simulator inside latency refusals memory programs gpu ladders grading; do \
+	for each in simulator inside latency refusals memory programs grading gpu ladders; do \
 		echo "== $$each" && $(srcdir)/bench/$$each ./cudalearn || exit; \
 	done
 

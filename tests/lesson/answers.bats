@@ -9,7 +9,8 @@ collect() {
     mkdir "$1"
     for file in "$SOURCE_ROOT/tests/lesson/answers/$1"/*; do
         case $file in
-        *.patch) patch --quiet --output "$1/$(basename "$file" .patch).cu" "$SOURCE_ROOT/kernels/$1/solution.cu" "$file" ;;
+        *.patch) patch --quiet --output "$1/$(basename "$file" .patch).cu" \
+            "$SOURCE_ROOT/kernels/$1/$(sed -n 's/^--- //p' "$file")" "$file" ;;
         *) cp "$file" "$1" ;;
         esac
     done
