@@ -73,14 +73,8 @@ Array *array_new(const char *name, ElementType type, int rank, const gsize *shap
 static Array *allocate_like(const Array *form, guint64 address, GError **error)
 {
     Array *array = array_new_at(form->name, form->type, form->rank, form->shape, address, error);
-    if (array != NULL && form->record != NULL) {
-        array->record = record_ref(form->record);
-        array->record_bytes = form->record->type->size;
-    }
-    if (array != NULL && form->whole != NULL) {
-        array->whole = array_ref(form->whole);
-        array->field = form->field;
-    }
+    if (array != NULL)
+        array_take_structure(array, form);
     return array;
 }
 

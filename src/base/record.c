@@ -49,8 +49,8 @@ static gboolean add_fields(Layout *layout, RecordField field, const CType *type)
         return type->length == 0 || add_fields(layout, field, type->target);
     }
     if (type->kind != CTYPE_STRUCT) {
-        field.is_pointer = type->kind == CTYPE_POINTER;
-        field.type = field.is_pointer ? ELEMENT_ULLONG : type->element;
+        field.declared = type;
+        field.type = type->kind == CTYPE_POINTER ? ELEMENT_ULLONG : type->element;
         g_array_append_val(layout->fields, field);
         return element_size(field.type) == type->size && type->kind != CTYPE_OPAQUE &&
                field.offset % type->size == 0;
@@ -82,7 +82,7 @@ static void choose_word(RecordType *record)
         const RecordField *field = &record->fields[i];
         used += field->count * element_size(field->type);
         smallest = MIN(smallest, element_size(field->type));
-        record->is_uniform &= field->type == record->word && !field->is_pointer;
+        record->is_uniform &= field->type == record->word && field->declared->kind != CTYPE_POINTER;
         record->deepest = MAX(record->deepest, field->rank);
     }
     record->is_uniform &= used == record->type->size;
@@ -171,6 +171,60 @@ const RecordField *record_field_at(const RecordType *record, gsize offset, gsize
             return field;
     }
     return NULL;
+}
+
+gboolean record_has_layout(const RecordType *record, const CType *type)
+{
+    g_autoptr(RecordType) other = record_new(type, NULL);
+    if (other == NULL)
+        return type->size == record->type->size;
+    gboolean same = type->size == record->type->size && other->n_fields == record->n_fields;
+    for (guint i = 0; same && i < record->n_fields; i++)
+        same = other->fields[i].offset == record->fields[i].offset &&
+               elements_alike(other->fields[i].type, record->fields[i].type);
+    return same;
+}
+
+gsize array_index_in_whole(const Array *array, gsize index)
+{
+    return array->field != NULL ? record_offset(array->whole->record, array->field, index) /
+                                      element_size(array->whole->type)
+                                : index;
+}
+
+Scalar array_get_number(const Array *array, gsize index)
+{
+    gsize element;
+    const RecordField *field =
+        array->record != NULL
+            ? record_field_at(array->record, index * element_size(array->type), &element)
+            : NULL;
+    return field != NULL ? scalar_from(field->type,
+                                       array->data + record_offset(array->record, field, element))
+                         : array_get(array, index);
+}
+
+void array_take_structure(Array *array, const Array *form)
+{
+    if (form->record != NULL) {
+        array->record = record_ref(form->record);
+        array->record_bytes = form->record->type->size;
+    }
+    if (form->whole != NULL) {
+        array->whole = array_ref(form->whole);
+        array->field = form->field;
+    }
+}
+
+void array_copy_pointers(Array *to, gsize to_offset, const Array *from, gsize offset, gsize bytes)
+{
+    for (guint i = 0; from->pointers != NULL && i < from->pointers->len; i++) {
+        gsize at = g_array_index(from->pointers, gsize, i);
+        guint64 address;
+        memcpy(&address, from->data + at, sizeof address);
+        if (at - offset < bytes)
+            array_store_pointer(to, to_offset + at - offset, address);
+    }
 }
 
 /* Copies one element, and whether each of its bytes has been written. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/array.h"
+#include "base/convert.h"
 #include "base/ctype.h"
 
 /* A number or a pointer in a struct, or an array of them, however deeply it is nested. */
@@ -14,9 +14,9 @@ struct RecordField {
     const char *name;    /* "corner.x" */
     const char *pattern; /* ".corner[].x", with a pair of brackets for each axis */
     ElementType type;
-    gboolean is_pointer;
-    gsize offset; /* in the struct */
-    gsize count;  /* in each struct */
+    const CType *declared; /* of one element */
+    gsize offset;          /* in the struct */
+    gsize count;           /* in each struct */
     int rank;
     gsize shape[ARRAY_MAX_RANK], strides[ARRAY_MAX_RANK]; /* the strides are in bytes */
 };
@@ -56,6 +56,12 @@ static inline int array_axes(const Array *array)
     return array->rank - (array->record != NULL);
 }
 
+/* The subscripts that name one element. The field of a single struct needs none. */
+static inline int array_declared_axes(const Array *array)
+{
+    return array->field != NULL ? array_axes(array->whole) + array->field->rank : array_axes(array);
+}
+
 /* The number of structs, or of numbers if it has no structs. */
 static inline gsize array_length(const Array *array)
 {
@@ -79,6 +85,21 @@ static inline gboolean arrays_correspond(const Array *one, const Array *other)
 {
     return one->address == other->address && one->field == other->field;
 }
+
+/* The index of the first word of an element in array_whole(). */
+gsize array_index_in_whole(const Array *array, gsize index);
+
+/* As array_get, but in an array of structs it gives the field that has that word. */
+Scalar array_get_number(const Array *array, gsize index);
+
+/* Makes a new array one of the same structs as `form`, or a copy of the same field. */
+void array_take_structure(Array *array, const Array *form);
+
+/* Lists the pointers among `bytes` bytes that were copied from one array to another. */
+void array_copy_pointers(Array *to, gsize to_offset, const Array *from, gsize offset, gsize bytes);
+
+/* Whether a kernel finds the fields of `record` in the places that `type` gives its own. */
+gboolean record_has_layout(const RecordType *record, const CType *type);
 
 /* A new array called "p.x", with a copy of that field of each struct of `whole`. */
 Array *array_copy_field(const Array *whole, const RecordField *field, GError **error);

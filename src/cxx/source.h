@@ -64,6 +64,12 @@ typedef struct {
 /* A plain name, interned -> CxxNamedType, for each type that is defined outside a function. */
 GHashTable *cxx_named_types(CxxSource *source);
 
+/* The type of that name outside the functions; NULL if there is none, or its layout is unknown. */
+const CType *cxx_type_named(CxxSource *source, const char *name, Arena *arena);
+
+/* The same for a type of the toolkit's, such as float4. */
+const CType *cxx_library_type(const char *name, Arena *arena);
+
 /* A __shared__ variable, as the PTX describes it. */
 typedef struct {
     const char *name;

@@ -68,6 +68,8 @@ static const Type *basic_type(Evaluator *evaluator, const char *word, gboolean i
 static const Type *library_type(Evaluator *evaluator, const char *name)
 {
     static const char *const parts[] = {"x", "y", "z", "w"};
+    const char *spelled = name;
+    name = g_str_equal(name, "dim3") ? "uint3" : name;
     const Type *plain = basic_type(evaluator, name, FALSE);
     gsize length = strlen(name), count = (gsize)(name[length - 1] - '0');
     if (plain != &unknown || count < 1 || count > G_N_ELEMENTS(parts))
@@ -84,7 +86,33 @@ static const Type *library_type(Evaluator *evaluator, const char *name)
     return keep(evaluator,
                 (Type){{CTYPE_STRUCT, .size = size, .fields = fields, .n_fields = (guint)count},
                        count == 3 ? part->c.size : MIN(size, 16)},
-                g_strdup(name));
+                g_strdup(spelled));
+}
+
+const CType *cxx_library_type(const char *name, Arena *arena)
+{
+    const Type *type = library_type(&(Evaluator){.types = arena}, name);
+    return type != &unknown ? &type->c : NULL;
+}
+
+const CType *cxx_type_named(CxxSource *source, const char *name, Arena *arena)
+{
+    cxx_source_read(source);
+    g_auto(Evaluator) evaluator = cxx_evaluator(source, arena);
+    const char *last = strrchr(name, ':') != NULL ? strrchr(name, ':') + 1 : name;
+    for (guint i = source->declarations->len; i-- > 0;) {
+        const Declaration *each = source->declarations->pdata[i];
+        if (each->kind < DECLARES_ALIAS || (each->specifiers.flags & IS_PARAMETER) ||
+            !token_is(each->name, last) || cxx_function_around(each->scope))
+            continue;
+        const Type *type = cxx_type_of(&evaluator, each, NULL);
+        if (type->c.kind == CTYPE_OPAQUE)
+            continue;
+        CType *named = arena_copy(arena, &type->c, sizeof type->c);
+        named->name = arena_strdup(arena, last);
+        return named;
+    }
+    return NULL;
 }
 
 /* `natural`, or more if the declaration asks for it; 0 when that is not known. */

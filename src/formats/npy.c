@@ -10,8 +10,14 @@
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_BYTES = 6, MOST_AXES = 64, LONGEST_HEADER = 1 << 20, BATCH = 4096 };
 
+/* The package ml_dtypes saves its bfloat16 as V2, its e5m2 as f1, and its other types as V1. */
 static const char *const type_codes[ELEMENT_TYPE_COUNT] = {
-    "i1", "u1", "i1", "b1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "V2", "V1", "V1", "f4", "f8"};
+    [ELEMENT_CHAR] = "i1",   [ELEMENT_UCHAR] = "u1", [ELEMENT_SCHAR] = "i1",
+    [ELEMENT_BOOL] = "b1",   [ELEMENT_SHORT] = "i2", [ELEMENT_USHORT] = "u2",
+    [ELEMENT_INT] = "i4",    [ELEMENT_UINT] = "u4",  [ELEMENT_LLONG] = "i8",
+    [ELEMENT_ULLONG] = "u8", [ELEMENT_HALF] = "f2",  [ELEMENT_BF16] = "V2",
+    [ELEMENT_E4M3] = "V1",   [ELEMENT_E5M2] = "f1",  [ELEMENT_FLOAT] = "f4",
+    [ELEMENT_DOUBLE] = "f8"};
 
 typedef struct {
     const char *path;
@@ -41,7 +47,7 @@ static gboolean parse_type(Npy *npy, const char *value, GError **error)
     g_autofree char *code = g_strndup(value, strcspn(value, "'\""));
     for (ElementType type = 0; type < ELEMENT_TYPE_COUNT; type++) {
         if (strcmp(code, type_codes[type]) == 0) {
-            npy->type = type;
+            npy->type = type == ELEMENT_CHAR ? ELEMENT_SCHAR : type;
             return TRUE;
         }
     }
@@ -161,33 +167,64 @@ static gboolean read_elements(const Npy *npy, Array *array, GError **error)
     return TRUE;
 }
 
-static Array *read_array(Npy *npy, const char *name, ElementType type, GError **error)
+/* Settles the types of the file's elements and of the array's. */
+static gboolean choose_type(Npy *npy, DataRequest *request, ElementType *type, GError **error)
 {
-    if (!read_header(npy, error))
-        return NULL;
-    gboolean flat = npy->rank == 0 || npy->rank > ARRAY_MAX_RANK;
-    g_autoptr(Array) array =
-        array_new(name, type, flat ? 1 : npy->rank, flat ? &npy->count : npy->shape, error);
-    return array != NULL && read_elements(npy, array, error) ? g_steal_pointer(&array) : NULL;
+    *type = request->form->type != TYPE_OF_FILE ? request->form->type : npy->type;
+    if (npy->type == ELEMENT_E4M3 && !element_is_fp8(request->form->type))
+        return fail(error, ERROR_INPUT,
+                    "%s holds bytes of a type that it does not name; declare the array as "
+                    "__nv_fp8_e4m3 or __nv_fp8_e5m2",
+                    npy->path);
+    /* PyTorch cannot give NumPy these types, so its users save tensor.view(torch.int16). */
+    request->took_bits = npy_saved_type(*type) != *type && !element_is_floating(npy->type) &&
+                         npy->type != ELEMENT_BOOL &&
+                         element_size(npy->type) == element_size(*type);
+    if (request->took_bits || npy->type == ELEMENT_E4M3)
+        npy->type = *type;
+    return TRUE;
 }
 
-Array *npy_load(const char *path, const char *name, ElementType type, GError **error)
+Array *npy_read(FILE *file, const char *label, DataRequest *request, GError **error)
 {
-    Npy npy = {.path = path, .file = fopen(path, "rbe")};
-    if (npy.file == NULL) {
-        fail(error, ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+    Npy npy = {.path = label, .file = file};
+    ElementType type;
+    if (!read_header(&npy, error) || !choose_type(&npy, request, &type, error))
+        return NULL;
+    gboolean flat = npy.rank == 0 || npy.rank > ARRAY_MAX_RANK;
+    g_autoptr(Array) array = array_new(request->form->name, type, flat ? 1 : npy.rank,
+                                       flat ? &npy.count : npy.shape, error);
+    if (array != NULL && array->bytes > request->most_bytes) {
+        fail(error, ERROR_INPUT, "%s would take %zu MiB; the limit on this machine is %zu MiB",
+             label, array->bytes >> 20, request->most_bytes >> 20);
         return NULL;
     }
-    Array *array = read_array(&npy, name, type, error);
-    fclose(npy.file);
+    return array != NULL && read_elements(&npy, array, error) ? g_steal_pointer(&array) : NULL;
+}
+
+Array *npy_load(DataRequest *request, GError **error)
+{
+    FILE *file = fopen(request->path, "rbe");
+    if (file == NULL) {
+        fail(error, ERROR_INPUT, "cannot read %s: %s", request->path, g_strerror(errno));
+        return NULL;
+    }
+    Array *array = npy_read(file, request->path, request, error);
+    fclose(file);
     return array;
+}
+
+ElementType npy_saved_type(ElementType type)
+{
+    return element_is_narrow(type) && type != ELEMENT_HALF ? ELEMENT_FLOAT : type;
 }
 
 void npy_write(FILE *file, const Array *array)
 {
+    ElementType type = npy_saved_type(array->type);
     g_autoptr(GString) header = g_string_new(NULL);
     g_string_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                    element_size(array->type) == 1 ? '|' : '<', type_codes[array->type]);
+                    element_size(type) == 1 ? '|' : '<', type_codes[type]);
     for (int axis = 0; axis < array->rank; axis++)
         g_string_append_printf(header, axis > 0 ? ", %zu" : "%zu", array->shape[axis]);
     g_string_append(header, array->rank == 1 ? ",), }" : "), }");
@@ -197,5 +234,11 @@ void npy_write(FILE *file, const Array *array)
     gsize length = header->len + 1;
     fprintf(file, "%s%c%c%c%c%s\n", MAGIC, 1, 0, (int)(length & 255), (int)(length >> 8),
             header->str);
-    fwrite(array->data, 1, array->bytes, file);
+    _Alignas(8) guint8 converted[BATCH * 8];
+    for (gsize done = 0; done < array->count && !ferror(file); done += BATCH) {
+        gsize count = MIN(BATCH, array->count - done);
+        convert_elements(type, converted, array->type,
+                         array->data + done * element_size(array->type), count);
+        fwrite(converted, element_size(type), count, file);
+    }
 }

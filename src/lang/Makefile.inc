@@ -2,14 +2,17 @@ libcudalearn_a_SOURCES += \
 	src/lang/command.c \
 	src/lang/command.h \
 	src/lang/constants.c src/lang/constants.h \
+	src/lang/fields.c src/lang/fields.h \
 	src/lang/formula.c \
 	src/lang/formula.h \
 	src/lang/builtins.c \
 	src/lang/builtins.h \
+	src/lang/loops.c src/lang/loops.h \
 	src/lang/node.c \
 	src/lang/node.h \
 	src/lang/parser.c \
 	src/lang/parser.h \
+	src/lang/reduction.c src/lang/reduction.h \
 	src/lang/scanner.c \
 	src/lang/scanner.h \
 	src/lang/scope.c \

@@ -159,6 +159,31 @@ void random_bits(guint64 *out, guint64 stream, guint64 first)
         out[k] = split_mix(stream, first + k);
 }
 
+/* The last bit of log() differs between C libraries, so this sums the series for atanh. */
+static double portable_log(double x)
+{
+    int exponent;
+    double fraction = frexp(x, &exponent), z = (fraction - 1) / (fraction + 1), series = 0;
+    for (int k = 33; k > 0; k -= 2)
+        series = series * z * z + 1.0 / k;
+    return 2 * z * series + exponent * G_LN2;
+}
+
+/* Marsaglia's polar method. Exported programs have a copy of it: see export/helpers.c. */
+void random_normals(double *out, guint64 stream, guint64 first)
+{
+    for (guint k = 0; k < CHUNK; k++) {
+        double x = 0, square = 1;
+        for (guint64 seed = split_mix(stream, first + k), attempt = 0; square >= 1; attempt++) {
+            guint64 bits = split_mix(seed, attempt);
+            double y = ((double)(bits >> 32) + 0.5) * 0x1p-31 - 1;
+            x = ((double)(guint32)bits + 0.5) * 0x1p-31 - 1;
+            square = x * x + y * y;
+        }
+        out[k] = x * sqrt(-2 * portable_log(square) / square);
+    }
+}
+
 guint64 random_stream(guint64 seed, const char *name, guint use)
 {
     guint64 stream = split_mix(seed, use);

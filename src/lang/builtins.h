@@ -28,5 +28,8 @@ gboolean named_constant(const char *name, Scalar *value);
 /* 64 random bits for each of the positions from `first`. They depend on nothing but `stream`. */
 void random_bits(guint64 *out, guint64 stream, guint64 first);
 
+/* The same for normally distributed numbers. Their bits are the same on every machine. */
+void random_normals(double *out, guint64 stream, guint64 first);
+
 /* A stream of its own for each seed, name and use. */
 guint64 random_stream(guint64 seed, const char *name, guint use);

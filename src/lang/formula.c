@@ -8,9 +8,19 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "lang/node.h"
+#include "lang/fields.h"
+#include "lang/reduction.h"
 
-enum { MOST_NODES = 4000 };
+enum { MOST_NODES = 4000, DEEPEST_REDUCTION = 16 };
+
+/* A reduction that is being built. */
+typedef struct RangeCounter {
+    const char *name;
+    Node *node;
+    ElementType type;
+    int depth;
+    const struct RangeCounter *outer;
+} RangeCounter;
 
 typedef struct {
     const Scope *scope;
@@ -19,6 +29,7 @@ typedef struct {
     ElementType type;
     GPtrArray *nodes;
     guint random_uses;
+    const RangeCounter *counter; /* the innermost; NULL outside reductions */
     GError **error;
 } Builder;
 
@@ -34,29 +45,19 @@ static G_GNUC_PRINTF(3, 4) Node *refuse(Builder *builder, Place place, const cha
     return NULL;
 }
 
-static Node *node_new(Builder *builder, NodeKind kind, ElementType type, Place place)
-{
-    Node *node = g_new0(Node, 1);
-    node->kind = kind;
-    node->type = type;
-    node->place = place;
-    node->varies = kind == NODE_POSITION || kind == NODE_RANDOM;
-    g_ptr_array_add(builder->nodes, node);
-    return node;
-}
-
 static Node *add_input(Node *node, Node *input)
 {
     if (node == NULL || input == NULL)
         return NULL;
     node->inputs[node->n_inputs++] = input;
     node->varies |= input->varies;
+    node->counters |= input->counters;
     return node;
 }
 
 static Node *constant(Builder *builder, Scalar value, Place place)
 {
-    Node *node = node_new(builder, NODE_VALUE, value.type, place);
+    Node *node = node_new(NODE_VALUE, value.type, place, builder->nodes);
     node_set(node, value);
     return node;
 }
@@ -65,7 +66,11 @@ static Node *convert(Builder *builder, Node *node, ElementType type)
 {
     if (node == NULL || node->type == type)
         return node;
-    return add_input(node_new(builder, NODE_CONVERT, type, node->place), node);
+    /* A counter is held as a long long, which is what a subscript needs. */
+    if (node->kind == NODE_CONVERT && node->inputs[0]->kind == NODE_SUPPLIED &&
+        node->type == ELEMENT_INT && type == ELEMENT_LLONG)
+        return node->inputs[0];
+    return add_input(node_new(NODE_CONVERT, type, node->place, builder->nodes), node);
 }
 
 /* The types are listed in the order of C's usual arithmetic conversions. */
@@ -86,7 +91,7 @@ static Node *apply(Builder *builder, Operator op, Node *left, Node *right, Place
     if (op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT)
         type = element_promoted(left->type);
     gboolean compares = op >= OPERATOR_LESS && op <= OPERATOR_UNEQUAL;
-    Node *node = node_new(builder, NODE_OPERATOR, compares ? ELEMENT_INT : type, place);
+    Node *node = node_new(NODE_OPERATOR, compares ? ELEMENT_INT : type, place, builder->nodes);
     node->op = op;
     add_input(node, convert(builder, left, type));
     return op == OPERATOR_ABSOLUTE ? node : add_input(node, convert(builder, right, type));
@@ -101,7 +106,7 @@ static Node *build_truth(Builder *builder, const Expr *expr)
 static Node *choose(Builder *builder, Node *test, Node *yes, Node *no)
 {
     ElementType type = common_type(yes, no);
-    Node *node = add_input(node_new(builder, NODE_CHOICE, type, test->place), test);
+    Node *node = add_input(node_new(NODE_CHOICE, type, test->place, builder->nodes), test);
     return add_input(add_input(node, convert(builder, yes, type)), convert(builder, no, type));
 }
 
@@ -128,29 +133,35 @@ static Node *build_binary(Builder *builder, const Expr *expr, Operator op)
                                       : choose(builder, left, settled, right);
 }
 
+static Node *flat_position(Builder *builder, Place place)
+{
+    Node *node = node_new(NODE_POSITION, ELEMENT_INT, place, builder->nodes);
+    node->stride = 1;
+    return node;
+}
+
+static Node *build_axis(Builder *builder, int axis, Place place)
+{
+    const Array *target = builder->target;
+    if (target == NULL || axis >= target->rank)
+        return refuse(builder, place, "%s no longer has an axis for this subscript", builder->name);
+    Node *node = flat_position(builder, place);
+    node->length = target->rank > 1 ? target->shape[axis] : 0;
+    for (int inner = axis + 1; inner < target->rank; inner++)
+        node->stride *= target->shape[inner];
+    return node;
+}
+
 /* NULL, with no error, unless `name` is an index of the target. */
 static Node *build_position(Builder *builder, const Expr *expr)
 {
     static const char *const names[] = {"col", "row", "plane"};
-    const Array *target = builder->target;
-    if (target != NULL && g_str_equal(expr->name, "i")) {
-        Node *node = node_new(builder, NODE_POSITION, ELEMENT_INT, expr->place);
-        node->stride = 1;
-        return node;
-    }
-    gsize stride = 1;
-    for (int k = 0;
-         target != NULL && target->rank > 1 && k < MIN(target->rank, (int)G_N_ELEMENTS(names));
-         k++) {
-        gsize length = target->shape[target->rank - 1 - k];
-        if (g_str_equal(expr->name, names[k])) {
-            Node *node = node_new(builder, NODE_POSITION, ELEMENT_INT, expr->place);
-            node->stride = stride;
-            node->length = length;
-            return node;
-        }
-        stride *= length;
-    }
+    int rank = builder->target != NULL ? builder->target->rank : 0;
+    if (builder->target != NULL && g_str_equal(expr->name, "i"))
+        return flat_position(builder, expr->place);
+    for (int k = 0; rank > 1 && k < MIN(rank, (int)G_N_ELEMENTS(names)); k++)
+        if (g_str_equal(expr->name, names[k]))
+            return build_axis(builder, rank - 1 - k, expr->place);
     return NULL;
 }
 
@@ -165,12 +176,53 @@ static gboolean find_built_in(const Scope *scope, const char *name, Scalar *valu
     return named_constant(name, value);
 }
 
-static Node *same_element(Builder *builder, const Array *array, Place place)
+/* The array that `expr` names, as an element with no subscripts yet. While a field is being filled,
+ * an array of structs stands for its own field of that name. */
+static Node *start_element(Builder *builder, const Expr *expr)
 {
-    Node *node = node_new(builder, NODE_ELEMENT, array->type, place);
+    const Array *named = scope_find_array(builder->scope, expr->name);
+    const RecordField *filled = builder->target != NULL ? builder->target->field : NULL;
+    gboolean has_structs = named != NULL && named->record != NULL;
+    if (has_structs && filled == NULL)
+        return refuse(builder, expr->place,
+                      "a number is needed here, not a %s; name a field, as in %s%s.%s",
+                      array_type_name(named), expr->name, array_axes(named) > 0 ? "[i]" : "",
+                      named->record->fields[0].name);
+    g_autofree char *name =
+        g_strconcat(expr->name, has_structs ? "." : NULL, has_structs ? filled->name : NULL, NULL);
+    Array *array = scope_need_values(builder->scope, name, expr->place, builder->error);
+    if (array == NULL)
+        return NULL;
+    Node *node = node_new(NODE_ELEMENT, array->type, expr->place, builder->nodes);
     node->array = array;
-    node->varies = TRUE;
     return node;
+}
+
+/* Makes `node` the element that has the index of the one that is being filled. */
+static Node *same_element(Builder *builder, Node *node)
+{
+    node->varies = TRUE;
+    /* The terms of a reduction are not in the order of the elements. */
+    if (builder->counter != NULL)
+        add_input(node, convert(builder, flat_position(builder, node->place), ELEMENT_LLONG));
+    return node;
+}
+
+/* An array, or a field, with no subscripts. */
+static Node *build_whole(Builder *builder, const Expr *expr)
+{
+    Node *node = start_element(builder, expr);
+    if (node == NULL)
+        return NULL;
+    const Array *array = node->array;
+    if (array_declared_axes(array) == 0)
+        return add_input(node, constant(builder, (Scalar){ELEMENT_LLONG, 0}, expr->place));
+    if (builder->target != NULL)
+        return same_element(builder, node);
+    g_autofree char *first = array_describe_element(array, 0);
+    return refuse(builder, expr->place,
+                  "a number is needed here, and `%s` is an array; %s is its first element",
+                  expr->name, first);
 }
 
 static Node *build_name(Builder *builder, const Expr *expr)
@@ -202,24 +254,27 @@ static Node *build_name(Builder *builder, const Expr *expr)
         return refuse(builder, expr->place,
                       "a number is needed here, and `%s` is a dim3; %s.x is its first size", name,
                       name);
-    if (builder->target == NULL)
-        return refuse(builder, expr->place,
-                      "a number is needed here, and `%s` is an array; %s[0] is its first element",
-                      name, name);
-    return same_element(builder, variable->array, expr->place);
+    return build_whole(builder, expr);
 }
+
+static Node *build_element(Builder *builder, const Expr *expr);
 
 static Node *build_member(Builder *builder, const Expr *expr)
 {
-    const char *name = expr_part(expr, 0)->name;
+    if (is_field(builder->scope, expr)) {
+        g_autoptr(Expr) flat = flatten_field(expr);
+        return (flat->kind == EXPR_INDEX ? build_element : build_whole)(builder, flat);
+    }
+    const char *name = expr_root(expr)->name;
     const Variable *variable = scope_need(builder->scope, name, expr->place, builder->error);
     if (variable == NULL)
         return NULL;
     char axis = expr->name[0];
     if (variable->kind != VARIABLE_DIM3 || expr_part(expr, 0)->kind != EXPR_NAME || axis < 'x' ||
-        expr->name[1] != '\0')
-        return refuse(builder, expr->place, "`%s` has no `%s`; only a dim3 has members: x, y and z",
-                      name, expr->name);
+        expr->name[1] != '\0' || expr->parts->len > 1)
+        return refuse(builder, expr->place,
+                      "`%s` has no `%s`; only a struct has members, or a dim3: x, y and z", name,
+                      expr->name);
     Dim3 size = variable->size;
     return constant(builder,
                     (Scalar){ELEMENT_UINT, axis == 'x'   ? size.x
@@ -230,16 +285,15 @@ static Node *build_member(Builder *builder, const Expr *expr)
 
 static Node *build_element(Builder *builder, const Expr *expr)
 {
-    const Array *array = scope_need_array(builder->scope, expr->name, expr->place, builder->error);
-    if (array == NULL)
+    Node *node = start_element(builder, expr);
+    if (node == NULL)
         return NULL;
+    const Array *array = node->array;
     if (expr->parts->len != 1 && expr->parts->len != (guint)array->rank) {
         g_autofree char *declaration = array_describe(array);
         return refuse(builder, expr->place, "%s does not take %u subscripts", declaration,
                       expr->parts->len);
     }
-    Node *node = node_new(builder, NODE_ELEMENT, array->type, expr->place);
-    node->array = array;
     for (guint axis = 0; axis < expr->parts->len; axis++) {
         Node *subscript = build(builder, expr_part(expr, axis));
         if (subscript == NULL)
@@ -247,7 +301,7 @@ static Node *build_element(Builder *builder, const Expr *expr)
         if (element_is_floating(subscript->type))
             return refuse(builder, subscript->place, "a subscript must be an integer");
         if (expr->parts->len == 1 && subscript->kind == NODE_POSITION && subscript->length == 0)
-            return same_element(builder, array, expr->place);
+            return same_element(builder, node);
         add_input(node, convert(builder, subscript, ELEMENT_LLONG));
     }
     return node;
@@ -268,7 +322,8 @@ static Node *build_random(Builder *builder, const Expr *expr)
         return NULL;
     gboolean real = !bare && (element_is_floating(builder->type) ||
                               element_is_floating(common_type(low, high)));
-    Node *node = node_new(builder, NODE_RANDOM, real ? ELEMENT_DOUBLE : ELEMENT_LLONG, expr->place);
+    Node *node =
+        node_new(NODE_RANDOM, real ? ELEMENT_DOUBLE : ELEMENT_LLONG, expr->place, builder->nodes);
     node->grain = element_is_floating(builder->type) ? builder->type : ELEMENT_DOUBLE;
     node->stream = random_stream(builder->scope->seed, builder->name, builder->random_uses++);
     add_input(add_input(node, convert(builder, low, node->type)),
@@ -276,10 +331,71 @@ static Node *build_random(Builder *builder, const Expr *expr)
     return bare ? convert(builder, node, ELEMENT_INT) : node;
 }
 
+static Node *build_normal(Builder *builder, const Expr *expr)
+{
+    if (expr->parts->len > 0)
+        return refuse(builder, expr->place,
+                      "randn takes no arguments; for another mean or standard deviation, write 5 + "
+                      "0.1 * randn()");
+    Node *node = node_new(NODE_NORMAL, ELEMENT_DOUBLE, expr->place, builder->nodes);
+    node->stream = random_stream(builder->scope->seed, builder->name, builder->random_uses++);
+    return node;
+}
+
+ElementType sum_type(ElementType term)
+{
+    return element_is_floating(term) ? ELEMENT_DOUBLE : MAX(term, ELEMENT_LLONG);
+}
+
+static Node *build_range_end(Builder *builder, const Expr *expr)
+{
+    Node *end = build(builder, expr);
+    return end != NULL && element_is_floating(end->type)
+               ? refuse(builder, expr->place, "the ends of a range must be integers")
+               : end;
+}
+
+/* A sum is kept in 64 bits, so that it is more exact than the kernel that it is compared with. */
+static Node *build_reduction(Builder *builder, const Expr *expr)
+{
+    Node *first = build_range_end(builder, expr_part(expr, 0));
+    Node *last = first != NULL ? build_range_end(builder, expr_part(expr, 1)) : NULL;
+    if (last == NULL)
+        return NULL;
+    RangeCounter counter = {
+        expr->name, node_new(NODE_SUPPLIED, ELEMENT_LLONG, expr->place, builder->nodes),
+        common_type(first, last) == ELEMENT_INT ? ELEMENT_INT : ELEMENT_LLONG,
+        builder->counter != NULL ? builder->counter->depth + 1 : 0, builder->counter};
+    if (counter.depth == DEEPEST_REDUCTION)
+        return refuse(builder, expr->place, "ranges may be nested at most %d deep",
+                      DEEPEST_REDUCTION);
+    counter.node->counters = 1u << counter.depth;
+    builder->counter = &counter;
+    Node *term = build(builder, expr_part(expr, 2));
+    builder->counter = counter.outer;
+    if (term == NULL)
+        return NULL;
+    Node *node = node_new(NODE_REDUCTION, sum_type(term->type), expr->place, builder->nodes);
+    node->op = expr->op;
+    node->grain = expr->op == OPERATOR_ADD ? node->type : element_promoted(term->type);
+    add_input(add_input(node, convert(builder, first, ELEMENT_LLONG)),
+              convert(builder, last, ELEMENT_LLONG));
+    reduction_attach(node, counter.node, convert(builder, term, node->type), builder->nodes);
+    return convert(builder, node, node->grain);
+}
+
+static Node *build_counter(Builder *builder, const Expr *expr)
+{
+    for (const RangeCounter *counter = builder->counter; counter != NULL; counter = counter->outer)
+        if (g_str_equal(counter->name, expr->name))
+            return convert(builder, counter->node, counter->type);
+    return refuse(builder, expr->place, "`%s` has a value only inside its range", expr->name);
+}
+
 static Node *build_function(Builder *builder, const Expr *expr, const MathsFunction *function,
                             ElementType type)
 {
-    Node *node = node_new(builder, NODE_FUNCTION, ELEMENT_DOUBLE, expr->place);
+    Node *node = node_new(NODE_FUNCTION, ELEMENT_DOUBLE, expr->place, builder->nodes);
     node->function = function;
     for (guint i = 0; node != NULL && i < expr->parts->len; i++)
         node = add_input(node, convert(builder,
@@ -299,6 +415,24 @@ static Node *build_sizeof(Builder *builder, const Expr *expr)
     return constant(
         builder, (Scalar){ELEMENT_ULLONG, array != NULL ? array->bytes : element_size(node->type)},
         expr->place);
+}
+
+static Node *build_size(Builder *builder, const Expr *expr)
+{
+    guint count = expr->parts->len;
+    if (count < 1 || count > 2 || expr_part(expr, 0)->kind != EXPR_NAME)
+        return refuse(builder, expr->place,
+                      "size takes an array, and perhaps an axis, as in size(m, 0)");
+    const Array *array =
+        scope_need_array(builder->scope, expr_part(expr, 0)->name, expr->place, builder->error);
+    gint64 axis = 0;
+    if (array == NULL ||
+        (count == 2 && !evaluate_integer(builder->scope, expr_part(expr, 1), "the axis", 0,
+                                         array_axes(array) - 1, &axis, builder->error)))
+        return NULL;
+    gsize size = count == 2 ? array->shape[axis] : array_length(array);
+    return constant(builder, (Scalar){size > G_MAXINT32 ? ELEMENT_LLONG : ELEMENT_INT, size},
+                    expr->place);
 }
 
 static gboolean takes(Builder *builder, const Expr *call, guint count)
@@ -322,9 +456,16 @@ static Node *build_call(Builder *builder, const Expr *expr)
             return takes(builder, expr, op == OPERATOR_ABSOLUTE ? 1 : 2)
                        ? build_binary(builder, expr, op)
                        : NULL;
+    if (builder->counter != NULL && (expr_calls(expr, "rand") || expr_calls(expr, "randn")))
+        return refuse(builder, expr->place,
+                      "%s cannot be used inside a range; fill an array with it first", expr->name);
+    if (expr_calls(expr, "randn"))
+        return build_normal(builder, expr);
     if (expr_calls(expr, "rand"))
         return expr->parts->len == 0 || takes(builder, expr, 2) ? build_random(builder, expr)
                                                                 : NULL;
+    if (expr_calls(expr, "size"))
+        return build_size(builder, expr);
     if (expr_calls(expr, "sizeof"))
         return takes(builder, expr, 1) ? build_sizeof(builder, expr) : NULL;
     if (expr_calls(expr, "file") || expr_calls(expr, "dim3"))
@@ -356,6 +497,12 @@ static Node *build(Builder *builder, const Expr *expr)
         return build_element(builder, expr);
     case EXPR_MEMBER:
         return build_member(builder, expr);
+    case EXPR_REDUCTION:
+        return build_reduction(builder, expr);
+    case EXPR_COUNTER:
+        return build_counter(builder, expr);
+    case EXPR_AXIS:
+        return build_axis(builder, (int)expr->value.bytes, expr->place);
     default:
         return refuse(builder, expr->place, "a number is needed here, not %s",
                       expr->kind == EXPR_STRING  ? "a string"
@@ -371,7 +518,8 @@ static gboolean evaluate_one(Builder builder, const Expr *expr, Scalar *value)
         *value = expr->value;
         return TRUE;
     }
-    g_autoptr(GPtrArray) nodes = builder.nodes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) nodes = builder.nodes =
+        g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     Node *node = build(&builder, expr);
     gint32 wanted[CHUNK];
     want_first(wanted, 1);
@@ -455,7 +603,7 @@ gboolean evaluate_dim3(const Scope *scope, const Expr *expr, Dim3 *size, GError 
 
 gboolean evaluate_elements(const Scope *scope, const Expr *expr, Array *array, GError **error)
 {
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     Builder builder = {.scope = scope,
                        .target = array,
                        .name = array->name,
@@ -474,6 +622,41 @@ gboolean evaluate_elements(const Scope *scope, const Expr *expr, Array *array, G
         if (!node_run(node, first, wanted, error) || !interrupt_check(error))
             return FALSE;
         memcpy(array->data + first * size, &node->values, count * size);
+    }
+    return TRUE;
+}
+
+gboolean bind_subscripts(const Expr *target, Expr *formula, gboolean *is_used, GError **error)
+{
+    *is_used = FALSE;
+    for (guint axis = 0; axis < target->parts->len; axis++) {
+        const Expr *name = expr_part(target, axis);
+        gboolean is_new = name->kind == EXPR_NAME;
+        for (guint earlier = 0; is_new && earlier < axis; earlier++)
+            is_new = !g_str_equal(name->name, expr_part(target, earlier)->name);
+        if (!is_new)
+            return fail_at(error, ERROR_INPUT, name->place,
+                           "a formula gives every element, so each subscript needs a name of its "
+                           "own, as in c[r][j]");
+        *is_used |= expr_bind(formula, name->name, EXPR_AXIS, scalar_from_int((int)axis));
+    }
+    return TRUE;
+}
+
+gboolean evaluate_subscripts(const Scope *scope, const Array *array, const Expr *element,
+                             gsize *index, GError **error)
+{
+    int axes = array_declared_axes(array);
+    *index = 0;
+    if (element->parts->len != (guint)axes)
+        return fail_at(error, ERROR_INPUT, element->place, "an element of %s takes %d subscript%s",
+                       array->name, axes, axes != 1 ? "s" : "");
+    for (int axis = 0; axis < axes; axis++) {
+        gint64 subscript;
+        if (!evaluate_integer(scope, expr_part(element, (guint)axis), "the index", 0,
+                              (gint64)array->shape[axis] - 1, &subscript, error))
+            return FALSE;
+        *index = *index * array->shape[axis] + (gsize)subscript;
     }
     return TRUE;
 }

@@ -21,3 +21,14 @@ gboolean evaluate_dim3(const Scope *scope, const Expr *expr, Dim3 *size, GError 
 /* Gives each element of `array` the value of `expr`, in which `i` is the element's flat index and
  * `plane`, `row` and `col` are its subscripts. `array` must not be one that `expr` reads. */
 gboolean evaluate_elements(const Scope *scope, const Expr *expr, Array *array, GError **error);
+
+/* The type of a `sum` of such terms. */
+ElementType sum_type(ElementType term);
+
+/* For `o[b][r] = formula`: makes the subscripts of `target`, which must be different plain names,
+ * stand in `formula` for those of the element that is being filled. *is_used says if any does. */
+gboolean bind_subscripts(const Expr *target, Expr *formula, gboolean *is_used, GError **error);
+
+/* The flat index of the one element of `array` that the subscripts of `element` name. */
+gboolean evaluate_subscripts(const Scope *scope, const Array *array, const Expr *element,
+                             gsize *index, GError **error);

@@ -4,6 +4,26 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "lang/reduction.h"
+
+Node *node_new(NodeKind kind, ElementType type, Place place, GPtrArray *nodes)
+{
+    Node *node = g_new0(Node, 1);
+    node->kind = kind;
+    node->type = type;
+    node->place = place;
+    node->varies = kind == NODE_POSITION || kind == NODE_RANDOM || kind == NODE_NORMAL ||
+                   kind == NODE_SUPPLIED;
+    g_ptr_array_add(nodes, node);
+    return node;
+}
+
+void node_free(Node *node)
+{
+    g_clear_pointer(&node->array, array_unref);
+    g_clear_pointer(&node->reduction, reduction_free);
+    g_free(node);
+}
 
 void want_first(gint32 *wanted, gsize count)
 {
@@ -130,6 +150,22 @@ static gboolean find_element(const Node *node, gsize first, int k, gsize *index,
     return fail_at(error, ERROR_INPUT, node->place, "%s has no value yet", element);
 }
 
+/* The flat index of each element, or G_MAXUINT64 where find_element must look. */
+static void find_indices(const Node *node, guint64 *restrict indices)
+{
+    guint64 outside[CHUNK] = {0};
+    for (int axis = 0; axis < node->n_inputs; axis++) {
+        const guint64 *subscripts = node->inputs[axis]->values.bits;
+        gsize length = node->n_inputs > 1 ? node->array->shape[axis] : node->array->count;
+        for (int k = 0; k < CHUNK; k++) {
+            indices[k] = (axis > 0 ? indices[k] * length : 0) + subscripts[k];
+            outside[k] |= subscripts[k] >= length;
+        }
+    }
+    for (int k = 0; k < CHUNK; k++)
+        indices[k] = node->n_inputs == 0 || outside[k] ? G_MAXUINT64 : indices[k];
+}
+
 static gboolean run_element(Node *node, gsize first, const gint32 *wanted, GError **error)
 {
     const Array *array = node->array;
@@ -138,10 +174,12 @@ static gboolean run_element(Node *node, gsize first, const gint32 *wanted, GErro
         memcpy(&node->values, array->data + first * size, CHUNK * size);
         return TRUE;
     }
+    guint64 indices[CHUNK];
+    find_indices(node, indices);
     for (int k = 0; k < CHUNK; k++) {
         if (!wanted[k])
             continue;
-        index = node->n_inputs == 1 ? node->inputs[0]->values.bits[k] : G_MAXSIZE;
+        index = indices[k];
         if ((index >= array->count || array->defined != NULL) &&
             !find_element(node, first, k, &index, error))
             return FALSE;
@@ -195,7 +233,13 @@ static gboolean run_own_work(Node *node, gsize first, const gint32 *wanted, GErr
 {
     switch (node->kind) {
     case NODE_VALUE:
+    case NODE_SUPPLIED:
         break;
+    case NODE_NORMAL:
+        random_normals(node->values.reals, node->stream, first);
+        break;
+    case NODE_REDUCTION:
+        return reduction_run(node, first, wanted, error);
     case NODE_POSITION:
         run_position(node, first);
         break;

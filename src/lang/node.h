@@ -12,8 +12,11 @@ typedef enum {
     NODE_OPERATOR,
     NODE_FUNCTION,
     NODE_CHOICE,
-    NODE_ELEMENT, /* of `array`, at its inputs; with none, at the index itself */
-    NODE_RANDOM,  /* from its first input up to its second */
+    NODE_ELEMENT,   /* of `array`, at its inputs; with none, at the index itself */
+    NODE_RANDOM,    /* from its first input up to its second */
+    NODE_NORMAL,    /* random, with mean 0 and standard deviation 1 */
+    NODE_REDUCTION, /* `op` over the range between its inputs */
+    NODE_SUPPLIED,  /* a reduction's counter, or a value from outside it; the reduction sets it */
 } NodeKind;
 
 typedef union {
@@ -25,6 +28,7 @@ typedef union {
     guint8 bytes[CHUNK * 8];
 } Chunk;
 
+typedef struct Reduction Reduction;
 typedef struct Node Node;
 struct Node {
     NodeKind kind;
@@ -36,12 +40,18 @@ struct Node {
     gboolean ready;  /* it does not vary, and `values` is already filled */
     Operator op;
     const MathsFunction *function;
-    const Array *array;
+    Array *array; /* a reference */
+    Reduction *reduction;
+    guint32 counters; /* a bit for each reduction around it whose counter it uses */
     gsize stride, length;
     guint64 stream;
-    ElementType grain; /* NODE_RANDOM gives only values that this type holds */
+    ElementType grain; /* NODE_RANDOM and NODE_REDUCTION give only values that this type holds */
     Chunk values;
 };
+
+/* `nodes` gets it, and must free its items with node_free. */
+Node *node_new(NodeKind kind, ElementType type, Place place, GPtrArray *nodes);
+void node_free(Node *node);
 
 /* Makes the values of the chunk that starts at index `first`. Only the elements whose `wanted` is
  * not 0 count: errors in other elements are ignored, as in the arm of a ?: that is not taken. */

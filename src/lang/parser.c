@@ -44,7 +44,53 @@ static Expr *parse_subscript(Scanner *scanner, int depth, GError **error)
                                                                 : NULL;
 }
 
-/* named: name ("(" items | {"[" subscript} {"." name}) */
+static gboolean at_range(Scanner scanner)
+{
+    gboolean is_name = scanner.token.kind == LEX_NAME;
+    scanner_advance(&scanner);
+    return is_name && scanner_at(&scanner, "=");
+}
+
+/* reduction: name "=" expression ".." expression "," (reduction | expression) */
+static Expr *parse_reduction(Scanner *scanner, Operator op, Place place, int depth, GError **error)
+{
+    if (!at_range(*scanner)) {
+        parse_fail(scanner, "a range, as in sum(k = 0..n - 1, a[k])", error);
+        return NULL;
+    }
+    g_autoptr(Expr) expr = expr_new(EXPR_REDUCTION, place);
+    expr->op = op;
+    expr->name = scanner_text(scanner);
+    scanner_advance(scanner);
+    scanner_advance(scanner);
+    if (!expr_add(expr, parse_nested(scanner, depth + 1, error)) ||
+        !parse_sign(scanner, "..", error) ||
+        !expr_add(expr, parse_nested(scanner, depth + 1, error)) ||
+        !parse_sign(scanner, ",", error) ||
+        !expr_add(expr, at_range(*scanner) ? parse_reduction(scanner, op, place, depth + 1, error)
+                                           : parse_nested(scanner, depth + 1, error)))
+        return NULL;
+    expr_bind(expr->parts->pdata[2], expr->name, EXPR_COUNTER, scalar_from_int(0));
+    return g_steal_pointer(&expr);
+}
+
+/* Whether a reduction follows, and reads up to its range if so. */
+static gboolean accept_reduction(Scanner *scanner, Operator *op)
+{
+    Scanner ahead = *scanner;
+    *op = scanner_at(&ahead, "sum")   ? OPERATOR_ADD
+          : scanner_at(&ahead, "max") ? OPERATOR_MAXIMUM
+                                      : OPERATOR_MINIMUM;
+    if (!scanner_at_any(&ahead, "sum max min"))
+        return FALSE;
+    scanner_advance(&ahead);
+    if (!scanner_accept(&ahead, "(") || (*op != OPERATOR_ADD && !at_range(ahead)))
+        return FALSE;
+    *scanner = ahead;
+    return TRUE;
+}
+
+/* named: name ("(" items | {"[" subscript} {"." name {"[" subscript}}) */
 static Expr *parse_named(Scanner *scanner, int depth, GError **error)
 {
     g_autoptr(Expr) expr = expr_new(EXPR_NAME, scanner->token.place);
@@ -69,6 +115,9 @@ static Expr *parse_named(Scanner *scanner, int depth, GError **error)
         expr->name = parse_name(scanner, "a field, such as x", error);
         if (expr->name == NULL || !check_depth(scanner, expr->height, error))
             return NULL;
+        while (scanner_accept(scanner, "["))
+            if (!expr_add(expr, parse_subscript(scanner, depth, error)))
+                return NULL;
     }
     return g_steal_pointer(&expr);
 }
@@ -118,7 +167,8 @@ static Expr *number_new(Scalar value, Place place)
     return expr;
 }
 
-/* primary: literal | "(" expression ")" | "{" items | "sizeof" "(" type ")" | named */
+/* primary: literal | "(" expression ")" | "{" items | "sizeof" "(" type ")" |
+ * ("sum" | "max" | "min") "(" reduction ")" | named */
 static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
 {
     LexemeKind kind = scanner->token.kind;
@@ -139,7 +189,12 @@ static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
         *scanner = ahead;
         return number_new((Scalar){ELEMENT_ULLONG, element_size(type)}, place);
     }
-    return parse_named(scanner, depth, error);
+    Operator op;
+    if (!accept_reduction(scanner, &op))
+        return parse_named(scanner, depth, error);
+    g_autoptr(Expr) reduction = parse_reduction(scanner, op, place, depth, error);
+    return reduction != NULL && parse_sign(scanner, ")", error) ? g_steal_pointer(&reduction)
+                                                                : NULL;
 }
 
 /* unary: ("+" | "-" | "~" | "!" | "&" | "(" type ["*"] ")") unary | type "(" expression ")" |
@@ -229,6 +284,27 @@ Expr *parse_list(Scanner *scanner, const char *closer, GError **error)
     return parse_items(scanner, list, closer, 0, error) ? g_steal_pointer(&list) : NULL;
 }
 
+Expr *parse_assigned_value(Scanner *scanner, const Expr *target, GError **error)
+{
+    if (scanner_accept(scanner, "="))
+        return parse_expression(scanner, error);
+    if (!scanner_at_any(scanner, ASSIGNMENT_SIGNS)) {
+        parse_fail(scanner, "an assignment, such as `+= 1`", error);
+        return NULL;
+    }
+    g_autoptr(Expr) expr = expr_new(EXPR_BINARY, scanner->token.place);
+    g_autofree char *sign = g_strndup(scanner->token.text, scanner->token.length - 1);
+    while (expr->op + 1 < OPERATOR_COUNT && !g_str_equal(operator_sign(expr->op), sign))
+        expr->op++;
+    gboolean by_one = scanner_at_any(scanner, "++ --");
+    scanner_advance(scanner);
+    expr_add(expr, expr_copy(target));
+    return expr_add(expr, by_one ? number_new(scalar_from_int(1), expr->place)
+                                 : parse_expression(scanner, error))
+               ? g_steal_pointer(&expr)
+               : NULL;
+}
+
 Expr *parse_whole_expression(const char *text, Place place, GError **error)
 {
     Scanner scanner = scanner_start(text, place, FALSE);
@@ -275,11 +351,85 @@ static gboolean parse_launch(Scanner *scanner, GPtrArray *launches, GError **err
     return launch->arguments != NULL;
 }
 
-/* group: launch {[";"] launch} "}" */
-static gboolean parse_group(Scanner *scanner, GPtrArray *launches, GError **error)
+/* update: name assignment | ("++" | "--") name */
+static gboolean parse_update(Scanner *scanner, Expr *list, gboolean is_start, GError **error)
 {
+    Scanner sign = *scanner;
+    gboolean is_prefix =
+        !is_start && (scanner_accept(scanner, "++") || scanner_accept(scanner, "--"));
+    Expr *update = expr_new(EXPR_NAME, scanner->token.place);
+    expr_add(list, update);
+    update->name = parse_name(scanner, "the loop's variable", error);
+    if (update->name == NULL || (is_start && !parse_sign(scanner, "=", error)))
+        return FALSE;
+    return expr_add(update, is_start
+                                ? parse_expression(scanner, error)
+                                : parse_assigned_value(is_prefix ? &sign : scanner, update, error));
+}
+
+/* updates: [update {"," update}] closer */
+static gboolean parse_updates(Scanner *scanner, Expr *list, gboolean is_start, GError **error)
+{
+    const char *closer = is_start ? ";" : ")";
+    while (list->parts->len == 0 ? !scanner_at(scanner, closer) : scanner_accept(scanner, ","))
+        if (!parse_update(scanner, list, is_start, error))
+            return FALSE;
+    return parse_sign(scanner, closer, error);
+}
+
+static gboolean parse_member(Scanner *scanner, GPtrArray *launches, int depth, GError **error);
+
+static GPtrArray *launches_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)launch_syntax_free);
+}
+
+/* loop: "for" "(" [type] updates [expression] ";" updates member */
+static gboolean parse_loop(Scanner *scanner, GPtrArray *launches, int depth, GError **error)
+{
+    Place place = scanner->token.place;
+    LoopSyntax *loop = g_new(LoopSyntax, 1);
+    *loop = (LoopSyntax){ELEMENT_INT, expr_new(EXPR_LIST, place), expr_new(EXPR_LIST, place),
+                         .body = launches_new()};
+    g_ptr_array_add(launches,
+                    g_memdup2(&(LaunchSyntax){.place = place, .loop = loop}, sizeof(LaunchSyntax)));
+    scanner_advance(scanner);
+    if (!parse_sign(scanner, "(", error) ||
+        (at_type(scanner) && !parse_type(scanner, &loop->type, error)) ||
+        !parse_updates(scanner, loop->start, TRUE, error))
+        return FALSE;
+    loop->test = scanner_at(scanner, ";") ? number_new(scalar_from_int(1), place)
+                                          : parse_expression(scanner, error);
+    if (loop->test == NULL || !parse_sign(scanner, ";", error) ||
+        !parse_updates(scanner, loop->step, FALSE, error))
+        return FALSE;
+    return parse_member(scanner, loop->body, depth + 1, error);
+}
+
+/* Whether `<<<` comes before anything that ends a statement. */
+static gboolean at_launch(Scanner scanner)
+{
+    while (scanner.token.kind != LEX_END && !scanner_at_any(&scanner, "<<< ; { } ="))
+        scanner_advance(&scanner);
+    return scanner_at(&scanner, "<<<");
+}
+
+/* member: launch | loop | "{" member {[";"] member} [";"] "}" */
+static gboolean parse_member(Scanner *scanner, GPtrArray *launches, int depth, GError **error)
+{
+    if (!check_depth(scanner, depth, error))
+        return FALSE;
+    if (scanner_at(scanner, "for"))
+        return parse_loop(scanner, launches, depth, error);
+    if (scanner->token.kind == LEX_NAME && depth > 0 &&
+        (scanner_at_any(scanner, "if while") || !at_launch(*scanner)))
+        return fail_at(error, ERROR_INPUT, scanner->token.place,
+                       "expected a launch, as in add<<<4, 256>>>(a, n): a `for` loop or a { } "
+                       "group holds only launches; to fill an array, see `help declare`");
+    if (!scanner_accept(scanner, "{"))
+        return parse_launch(scanner, launches, error);
     do {
-        if (!parse_launch(scanner, launches, error))
+        if (!parse_member(scanner, launches, depth + 1, error))
             return FALSE;
         scanner_accept(scanner, ";");
     } while (!scanner_accept(scanner, "}"));
@@ -288,11 +438,10 @@ static gboolean parse_group(Scanner *scanner, GPtrArray *launches, GError **erro
 
 GPtrArray *parse_launches(const char *text, Place place, gboolean group, GError **error)
 {
-    g_autoptr(GPtrArray) launches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)launch_syntax_free);
+    g_autoptr(GPtrArray) launches = launches_new();
     Scanner scanner = scanner_start(text, place, FALSE);
-    if (!(group && scanner_accept(&scanner, "{") ? parse_group : parse_launch)(&scanner, launches,
-                                                                               error))
+    if (group ? !parse_member(&scanner, launches, 0, error)
+              : !parse_launch(&scanner, launches, error))
         return NULL;
     scanner_accept(&scanner, ";");
     return parse_end(&scanner, error) ? g_steal_pointer(&launches) : NULL;

@@ -8,6 +8,8 @@
 
 enum { DEEPEST_NESTING = 200 };
 
+#define ASSIGNMENT_SIGNS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
+
 /* Fails with "expected `what`, not" the token. */
 gboolean parse_fail(const Scanner *scanner, const char *what, GError **error);
 gboolean parse_sign(Scanner *scanner, const char *sign, GError **error);
@@ -15,6 +17,9 @@ gboolean parse_end(const Scanner *scanner, GError **error);
 
 /* A name, with any namespaces. `what` is for the message. The caller frees it. */
 char *parse_name(Scanner *scanner, const char *what, GError **error);
+
+/* The same with any fields, which touch it: "p.corner.x". */
+char *parse_field_name(Scanner *scanner, const char *what, GError **error);
 
 /* A path or a flag: all up to the next space, without the quotes in it. The caller frees it. */
 char *parse_word(Scanner *scanner, const char *what, GError **error);
@@ -33,8 +38,12 @@ Expr *parse_expression(Scanner *scanner, GError **error);
  */
 Expr *parse_list(Scanner *scanner, const char *closer, GError **error);
 
+/* The scanner is at one of ASSIGNMENT_SIGNS after `target`. For `n += 2`, this gives `n + 2`. */
+Expr *parse_assigned_value(Scanner *scanner, const Expr *target, GError **error);
+
 /* All of `text`, as one expression. */
 Expr *parse_whole_expression(const char *text, Place place, GError **error);
 
-/* LaunchSyntax for all of `text`: one launch or, if `group` allows it, several in braces. */
+/* LaunchSyntax for all of `text`: one launch or, if `group` allows it, several in braces, or
+ * loops. Only unroll_loops() makes a list with loops fit to launch. */
 GPtrArray *parse_launches(const char *text, Place place, gboolean group, GError **error);

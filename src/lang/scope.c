@@ -51,6 +51,16 @@ Array *scope_find_array(const Scope *scope, const char *name)
     return variable != NULL ? variable->array : NULL;
 }
 
+Array *scope_find_address(const Scope *scope, guint64 address)
+{
+    for (guint i = 0; i < scope->variables->len; i++) {
+        Array *array = ((const Variable *)scope->variables->pdata[i])->array;
+        if (array != NULL && array_owns_address(array, address))
+            return array;
+    }
+    return NULL;
+}
+
 Variable *scope_need(const Scope *scope, const char *name, Place place, GError **error)
 {
     Variable *variable = scope_find(scope, name);

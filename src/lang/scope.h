@@ -34,6 +34,9 @@ void scope_define(Scope *scope, const char *name, Variable variable);
 Variable *scope_find(const Scope *scope, const char *name);
 Array *scope_find_array(const Scope *scope, const char *name);
 
-/* The same with an error, which offers the nearest name. */
+/* The array whose window has `address`; NULL when there is none. */
+Array *scope_find_address(const Scope *scope, guint64 address);
+
+/* As scope_find, with an error that offers the nearest name. */
 Variable *scope_need(const Scope *scope, const char *name, Place place, GError **error);
 Array *scope_need_array(const Scope *scope, const char *name, Place place, GError **error);

@@ -10,7 +10,6 @@
 #define QUALIFIERS \
     CUDA_WORDS " __forceinline__ __noinline__ static inline const constexpr volatile extern"
 #define BUILT_IN_TYPES "void bool char short int long signed unsigned float double"
-#define ASSIGNERS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
 
 void statement_free(Statement *statement)
 {
@@ -109,8 +108,20 @@ static gboolean list_may_follow(Scanner scanner)
     return scanner.token.kind == LEX_END || scanner_at(&scanner, "{");
 }
 
-/* A statement continues past the end of a line inside brackets, after a comma, and between `=` and
- * a list. */
+/* Moves from `for` to the `)` that ends the loop's header. */
+static void skip_loop_header(Scanner *scanner)
+{
+    Scanner ahead = *scanner;
+    scanner_advance(&ahead);
+    if (!scanner_at(&ahead, "("))
+        return;
+    for (int depth = 0; (depth += depth_change(&ahead)) > 0 && ahead.token.kind != LEX_END;)
+        scanner_advance(&ahead);
+    *scanner = ahead;
+}
+
+/* A statement continues past the end of a line inside brackets, after a comma, between `=` and a
+ * list, and after the header of a loop. */
 static gboolean skip_plain(Scanner *scanner)
 {
     gboolean is_group = scanner_at(scanner, "{"), goes_on = FALSE;
@@ -120,6 +131,11 @@ static gboolean skip_plain(Scanner *scanner)
             return TRUE;
         if (scanner->token.kind == LEX_END)
             return FALSE;
+        if (scanner_at(scanner, "for")) {
+            skip_loop_header(scanner);
+            goes_on = !scanner_at(scanner, "for");
+            continue;
+        }
         if (scanner->token.kind == LEX_OPEN_QUOTE)
             depth = G_MININT / 2;
         if (scanner->token.kind != LEX_NEWLINE)
@@ -155,20 +171,23 @@ static gboolean starts_assignment(Scanner scanner)
     if (scanner.token.kind != LEX_NAME)
         return FALSE;
     scanner_advance(&scanner);
-    for (int depth = 0; scanner.token.kind != LEX_END && (depth > 0 || scanner_at(&scanner, "["));
-         scanner_advance(&scanner))
+    for (int depth = 0;
+         scanner.token.kind != LEX_END && (depth > 0 || scanner_at_any(&scanner, "[ ."));
+         scanner_advance(&scanner)) {
+        scanner_accept(&scanner, ".");
         depth += depth_change(&scanner);
+    }
     /* `n--` is one, but `exec --timeline` is not. */
     if (scanner_accept(&scanner, "--"))
         return scanner.token.kind == LEX_END;
-    return scanner_at_any(&scanner, ASSIGNERS);
+    return scanner_at_any(&scanner, ASSIGNMENT_SIGNS);
 }
 
 static StatementKind classify(const char *text)
 {
     Scanner scanner = scanner_start(text, (Place){0}, FALSE), second = scanner;
     scanner_advance(&second);
-    if (scanner_at(&scanner, "{") || starts_launch(scanner))
+    if (scanner_at_any(&scanner, "{ for") || starts_launch(scanner))
         return STATEMENT_LAUNCH;
     if (starts_assignment(scanner))
         return STATEMENT_ASSIGNMENT;

@@ -6,7 +6,7 @@
 
 typedef enum {
     STATEMENT_CODE,   /* CUDA C++ for the compiler: a kernel, a #define, a struct */
-    STATEMENT_LAUNCH, /* also a { ... } of them */
+    STATEMENT_LAUNCH, /* also a { ... } or a `for` loop of them */
     STATEMENT_DECLARATION,
     STATEMENT_ASSIGNMENT,
     STATEMENT_OTHER, /* a command if its first word is one; otherwise an expression */

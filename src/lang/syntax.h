@@ -36,19 +36,22 @@ typedef enum {
 } Operator;
 
 typedef enum {
-    EXPR_NUMBER,  /* value */
-    EXPR_STRING,  /* name holds its text */
-    EXPR_NAME,    /* name */
-    EXPR_BINARY,  /* op, and two parts; -x, ~x and !x are spelled with these */
-    EXPR_CHOICE,  /* parts[0] ? parts[1] : parts[2] */
-    EXPR_CAST,    /* value.type, and one part */
-    EXPR_RECAST,  /* (name *)parts[0] */
-    EXPR_CALL,    /* name(parts) */
-    EXPR_INDEX,   /* name[parts[0]][parts[1]] */
-    EXPR_RANGE,   /* parts[0]..parts[1], as a subscript */
-    EXPR_MEMBER,  /* parts[0].name */
-    EXPR_ADDRESS, /* &parts[0] */
-    EXPR_LIST,    /* {parts} */
+    EXPR_NUMBER,    /* value */
+    EXPR_STRING,    /* name holds its text */
+    EXPR_NAME,      /* name */
+    EXPR_BINARY,    /* op, and two parts; -x, ~x and !x are spelled with these */
+    EXPR_CHOICE,    /* parts[0] ? parts[1] : parts[2] */
+    EXPR_CAST,      /* value.type, and one part */
+    EXPR_RECAST,    /* (name *)parts[0] */
+    EXPR_CALL,      /* name(parts) */
+    EXPR_INDEX,     /* name[parts[0]][parts[1]] */
+    EXPR_RANGE,     /* parts[0]..parts[1], as a subscript */
+    EXPR_MEMBER,    /* parts[0].name, with any other parts as its subscripts */
+    EXPR_ADDRESS,   /* &parts[0] */
+    EXPR_LIST,      /* {parts} */
+    EXPR_REDUCTION, /* op over the range name = parts[0]..parts[1], of the term parts[2] */
+    EXPR_COUNTER,   /* name, which a reduction around it counts with */
+    EXPR_AXIS, /* name, for the subscript on axis `value` of the element that is being filled */
 } ExprKind;
 
 typedef struct {
@@ -73,17 +76,38 @@ static inline const Expr *expr_part(const Expr *expr, guint index)
     return expr->parts->pdata[index];
 }
 
+Expr *expr_copy(const Expr *expr);
+
+/* Changes each use of the plain name `name` into `kind`, with `value`. Returns whether there is
+ * one. */
+gboolean expr_bind(Expr *expr, const char *name, ExprKind kind, Scalar value);
+
+/* `p[3]` for `p[3].corner.x`. Any other expression is its own root. */
+const Expr *expr_root(const Expr *expr);
+
 /* Whether it is a call of `name`. */
 gboolean expr_calls(const Expr *expr, const char *name);
 
 const char *operator_sign(Operator op);
 int operator_binding(Operator op);
 
+/* for (type start; test; step) body */
+typedef struct {
+    ElementType type;
+    Expr *start, *step; /* lists of names, each with its new value as its one part */
+    Expr *test;
+    GPtrArray *body; /* LaunchSyntax */
+} LoopSyntax;
+
 typedef struct {
     char *kernel; /* with its namespaces and template arguments */
     Place place;
-    Expr *configuration; /* a list: grid, block, and perhaps shared bytes and a stream */
-    Expr *arguments;     /* a list */
+    Expr *configuration;   /* a list: grid, block, and perhaps shared bytes and a stream */
+    Expr *arguments;       /* a list */
+    LoopSyntax *loop;      /* NULL unless it is a loop, which has only this and a place */
+    const char *iteration; /* see GroupMember */
+    GPtrArray
+        *rolled; /* in the first launch of an unrolled list: the list with its loops; or NULL */
 } LaunchSyntax;
 
 void launch_syntax_free(LaunchSyntax *launch);

@@ -45,6 +45,16 @@ char *parse_name(Scanner *scanner, const char *what, GError **error)
     return g_strdup(name->str);
 }
 
+char *parse_field_name(Scanner *scanner, const char *what, GError **error)
+{
+    char *name = parse_name(scanner, what, error);
+    while (name != NULL && scanner->token.text == scanner->taken && scanner_accept(scanner, ".")) {
+        g_autofree char *whole = name, *field = parse_name(scanner, "a field, such as x", error);
+        name = field != NULL ? g_strconcat(whole, ".", field, NULL) : NULL;
+    }
+    return name;
+}
+
 char *parse_word(Scanner *scanner, const char *what, GError **error)
 {
     g_autoptr(GString) word = g_string_new(NULL);

@@ -1,6 +1,7 @@
 /* The first try runs on all cores, as the launch did. If blocks may have read each other's writes,
  * a second try runs them one at a time, in the same order as a recording does. */
 #include "probe/element-writes.h"
+#include "base/record.h"
 
 #include <string.h>
 
@@ -193,7 +194,8 @@ static void end(Probe *probe, Run *run, LaunchResult *result G_GNUC_UNUSED)
     gsize index = found_writes->offset / element_size(array->type);
     found_writes->value = (NamedValue){
         region_info_element(search->arena, found_writes->region_info, found_writes->offset),
-        array_still_unset(array, index) ? READING_UNSET : READING_NUMBER, array_get(array, index)};
+        array_still_unset(array, index) ? READING_UNSET : READING_NUMBER,
+        array_get_number(array, index)};
 }
 
 static int compare_writes(gconstpointer first, gconstpointer second)

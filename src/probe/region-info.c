@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/record.h"
 #include "base/words.h"
 #include "findings/words.h"
 #include "observe/shape.h"
@@ -40,7 +41,7 @@ const RegionInfo *region_info_new(Arena *arena, const Run *run, const Region *re
         return region_info;
     }
     region_info->array = array;
-    region_info->is_typed = TRUE;
+    region_info->is_typed = array->record == NULL || array->record->is_uniform;
     region_info->element = array->type;
     region_info->shape = (Shape){element_size(array->type), array->rank, {0}};
     memcpy(region_info->shape.sides, array->shape, sizeof array->shape);
@@ -49,6 +50,10 @@ const RegionInfo *region_info_new(Arena *arena, const Run *run, const Region *re
 
 const char *region_info_element(Arena *arena, const RegionInfo *region_info, gint64 offset)
 {
+    const Array *array = region_info->array;
+    if (array != NULL && array->record != NULL && (guint64)offset < array->bytes)
+        return keep(arena,
+                    array_describe_element(array, (gsize)offset / element_size(array->type)));
     gint64 size = (gint64)region_info->shape.element_bytes, within = (offset % size + size) % size;
     g_autofree char *element =
         name_element(region_info->name != NULL ? region_info->name : "memory", &region_info->shape,

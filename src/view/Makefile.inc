@@ -29,6 +29,7 @@ libcudalearn_a_SOURCES += \
 	src/view/launch/program.c \
 	src/view/launch/show.c \
 	src/view/launch/side-by-side.h \
+	src/view/launch/structs.c src/view/launch/structs.h \
 	src/view/pictures/access.c \
 	src/view/pictures/board.c src/view/pictures/board.h \
 	src/view/pictures/board-svg.c \

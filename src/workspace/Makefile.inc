@@ -2,9 +2,11 @@ libcudalearn_a_SOURCES += \
 	src/workspace/workspace.h \
 	src/workspace/code/instances.c src/workspace/code/instances.h \
 	src/workspace/code/kernels.c src/workspace/code/kernels.h \
+	src/workspace/code/launch-list.c src/workspace/code/launch-list.h \
 	src/workspace/code/loaded-files.c src/workspace/code/loaded-files.h \
 	src/workspace/code/names.c src/workspace/code/names.h \
 	src/workspace/code/prepared-launch.c src/workspace/code/prepared-launch.h \
+	src/workspace/code/struct-types.c src/workspace/code/struct-types.h \
 	src/workspace/code/symbols.c src/workspace/code/symbols.h \
 	src/workspace/code/typed-code.c src/workspace/code/typed-code.h \
 	src/workspace/compare/computation.c src/workspace/compare/computation.h \
@@ -16,6 +18,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/core/handler.c src/workspace/core/handler.h \
 	src/workspace/core/parts.h \
 	src/workspace/core/settings.c src/workspace/core/settings.h \
+	src/workspace/data/assign.c \
 	src/workspace/data/declare.c src/workspace/data/declare.h \
 	src/workspace/data/show.c src/workspace/data/show.h \
 	src/workspace/data/symbol.c \
@@ -30,6 +33,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/export/data.c \
 	src/workspace/export/export.h \
 	src/workspace/export/expression.c \
+	src/workspace/export/fields.c \
 	src/workspace/export/files.c \
 	src/workspace/export/helpers.c \
 	src/workspace/export/launch-arguments.c \
@@ -74,6 +78,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/statements/workspace.c \
 	src/workspace/values/accessors.c src/workspace/values/accessors.h \
 	src/workspace/values/arguments.c src/workspace/values/arguments.h \
+	src/workspace/values/from-file.c src/workspace/values/from-file.h \
 	src/workspace/values/initialise.c src/workspace/values/initialise.h \
 	src/workspace/values/origins.c src/workspace/values/origins.h \
 	src/workspace/values/pointers.c src/workspace/values/pointers.h

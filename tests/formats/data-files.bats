@@ -4,12 +4,7 @@
 
 load ../support/helpers
 load ../support/script-helpers
-
-# npy FILE DESCR FORTRAN_ORDER SHAPE BYTES, with the bytes as printf's escapes.
-npy() {
-    printf '\x93NUMPY\x01\x00\x76\x00%-117s\n%b' \
-        "{'descr': '$2', 'fortran_order': $3, 'shape': $4, }" "$5" >"$1"
-}
+load npy-helpers
 
 @test "save writes NumPy's format byte for byte" {
     play 'short m[2][2] = {1, -2, 3, 256}' 'save m "m.npy"'

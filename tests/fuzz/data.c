@@ -12,7 +12,8 @@ static Array *load(gboolean is_npy, const void *bytes, gsize length, const Array
                    GError **error)
 {
     const char *path = fuzz_file(bytes, length);
-    return is_npy ? npy_load(path, "a", form->type, error) : csv_load(path, form, error);
+    return is_npy ? npy_load(&(DataRequest){path, NULL, form, G_MAXSIZE}, error)
+                  : csv_load(path, form, error);
 }
 
 static void assert_round_trip(const Array *array, gboolean is_npy, char separator)

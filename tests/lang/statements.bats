@@ -133,7 +133,6 @@ load ../support/script-helpers
         'set checks maybe' '`on` or `off`' \
         'grid 1, 2, 3, 4' 'at most three sizes' \
         'run' 'no launch to repeat' \
-        'float4 v[2]' 'array of plain numbers' \
         '_global_ void k() {}' 'did you mean `__global__`' \
         'cudaMalloc(&p, 4)' 'host code' \
         '# a comment' 'starts with //'

@@ -2,15 +2,18 @@
 
 #include <string.h>
 
+#include "lang/loops.h"
 #include "lang/parser.h"
 
 /* LaunchSyntax, whose columns count from the start of the text. NULL for a bad launch, which is
- * reported when it runs. */
+ * reported when it runs, and for a loop, which is the exercise's own. */
 static GPtrArray *parse(const Passage *launch)
 {
-    return launch->text != NULL
-               ? parse_launches(launch->text, (Place){launch->place.file, 1, 1}, TRUE, NULL)
-               : NULL;
+    g_autoptr(GPtrArray) launches =
+        launch->text != NULL
+            ? parse_launches(launch->text, (Place){launch->place.file, 1, 1}, TRUE, NULL)
+            : NULL;
+    return launches != NULL && !has_loop(launches) ? g_steal_pointer(&launches) : NULL;
 }
 
 static const LaunchSyntax *launch_at(const GPtrArray *launches, guint index)

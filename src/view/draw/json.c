@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/convert.h"
+#include "base/record.h"
 #include "view/render.h"
 
 void set_bytes(json_t *object, const char *key, const char *bytes, gsize length)
@@ -89,8 +90,8 @@ void set_sizes(json_t *object, const char *key, const gsize *sizes, int count)
 void set_array(json_t *object, const Array *array)
 {
     set_text(object, "name", array->name);
-    set_text(object, "type", element_name(array->type));
-    set_sizes(object, "shape", array->shape, array->rank);
+    set_text(object, "type", array_type_name(array));
+    set_sizes(object, "shape", array->shape, array_axes(array));
 }
 
 json_t *add_array(json_t *object, const char *key)

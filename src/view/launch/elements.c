@@ -1,6 +1,7 @@
 /* The table of a one-dimensional array after a launch. */
 #include <string.h>
 
+#include "base/record.h"
 #include "view/draw/table.h"
 #include "view/launch/side-by-side.h"
 
@@ -218,7 +219,10 @@ static void choose_inputs(Layout *layout, const GPtrArray *inputs)
 {
     for (guint i = 0; i < inputs->len && layout->n_inputs < MOST_INPUTS; i++) {
         const Array *input = inputs->pdata[i];
-        if (input->count == layout->output->device->count)
+        const RecordField *own = layout->output->device->field;
+        /* Beside c.x, a.x is of interest and a.y is not. */
+        if (input->count == layout->output->device->count &&
+            (own == NULL || input->field == NULL || g_str_equal(own->name, input->field->name)))
             layout->inputs[layout->n_inputs++] = input;
     }
 }

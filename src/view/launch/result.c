@@ -12,6 +12,7 @@ enum {
     TABLE_LINES = 17,
     TABLE_LINES_BESIDE_MORE = 8,
     MOST_TABLES = 3,
+    MOST_HEADINGS = 6,
     FULL_FINDINGS = 2,
     MOST_FINDINGS = 5
 };
@@ -23,11 +24,8 @@ static void append_size(GString *text, Dim3 size, const char *noun)
     g_string_append_printf(text, "%s %s%s", sides, noun, dim3_volume(size) == 1 ? "" : "s");
 }
 
-static void text_member(Terminal *terminal, const LaunchEvent *event, const GroupMember *member)
+static void append_threads(GString *text, const GroupMember *member)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (event->members->len > 1)
-        g_string_printf(text, "%s: ", member->kernel);
     append_size(text, member->grid, "block");
     g_string_append(text, " x ");
     append_size(text, member->block, "thread");
@@ -35,12 +33,79 @@ static void text_member(Terminal *terminal, const LaunchEvent *event, const Grou
     g_string_append_printf(text, " = %.0f thread%s", threads, plural(threads));
     if (member->shared_bytes > 0)
         g_string_append_printf(text, ", %u shared bytes", member->shared_bytes);
+}
+
+static void end_heading(Terminal *terminal, const LaunchEvent *event, GString *text, double seconds)
+{
     if (event->schedule != 0)
         g_string_append_printf(text, ", in schedule %" G_GUINT64_FORMAT, event->schedule);
     /* The simulator's time says nothing about a GPU's. */
     if (event->result->on_gpu && !event->result->cut_short)
-        g_string_append_printf(text, ", %.3f ms on the GPU", member->seconds * 1e3);
+        g_string_append_printf(text, ", %.3f ms on the GPU", seconds * 1e3);
     terminal_paragraph(terminal, STYLE_BOLD, 2, text->str);
+}
+
+static void text_member(Terminal *terminal, const LaunchEvent *event, const GroupMember *member)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (event->members->len > 1)
+        g_string_printf(text, "%s: ", member->kernel);
+    append_threads(text, member);
+    end_heading(terminal, event, text, member->seconds);
+}
+
+/* A loop, or a long group, gets one heading for all its launches. */
+static gboolean has_one_heading(const GArray *members)
+{
+    for (guint i = 0; i < members->len; i++)
+        if (i == MOST_HEADINGS || g_array_index(members, GroupMember, i).iteration != NULL)
+            return TRUE;
+    return FALSE;
+}
+
+/* "55 launches of step", or "12 launches: 8 of scan, 4 of add". */
+static void append_kernels(GString *text, const GArray *members)
+{
+    const char *kernels[MOST_HEADINGS];
+    guint counts[MOST_HEADINGS + 1] = {0}, n_kernels = 0;
+    for (guint i = 0; i < members->len; i++) {
+        const char *kernel = g_array_index(members, GroupMember, i).kernel;
+        guint k = 0;
+        while (k < n_kernels && kernels[k] != kernel)
+            k++;
+        if (k == n_kernels && k < MOST_HEADINGS)
+            kernels[n_kernels++] = kernel;
+        counts[k]++;
+    }
+    g_string_append_printf(text, "%u launch%s", members->len, members->len == 1 ? "" : "es");
+    if (n_kernels == 1)
+        g_string_append_printf(text, " of %s", kernels[0]);
+    for (guint k = 0; n_kernels > 1 && k < n_kernels; k++)
+        g_string_append_printf(text, "%s %u of %s", k == 0 ? ":" : ",", counts[k], kernels[k]);
+    if (counts[MOST_HEADINGS] > 0)
+        g_string_append_printf(text, ", and %u of others", counts[MOST_HEADINGS]);
+}
+
+static void text_headings(Terminal *terminal, const LaunchEvent *event)
+{
+    const GroupMember *members = (const GroupMember *)event->members->data;
+    if (!has_one_heading(event->members)) {
+        for (guint i = 0; i < event->members->len; i++)
+            text_member(terminal, event, &members[i]);
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_kernels(text, event->members);
+    gboolean same_size = TRUE;
+    for (guint i = 1; i < event->members->len; i++)
+        same_size &= memcmp(&members[i].grid, &members->grid, sizeof(Dim3)) == 0 &&
+                     memcmp(&members[i].block, &members->block, sizeof(Dim3)) == 0 &&
+                     members[i].shared_bytes == members->shared_bytes;
+    if (same_size) {
+        g_string_append(text, ", each of ");
+        append_threads(text, members);
+    }
+    end_heading(terminal, event, text, event->result->seconds);
 }
 
 static int count_printed(const GString *output)
@@ -76,7 +141,8 @@ static int room_for_tables(const LaunchEvent *event)
     const LaunchResult *result = event->result;
     if (has_findings_or_profile(result))
         return TABLE_LINES_BESIDE_MORE;
-    int taken = (int)event->members->len - 1 + count_printed(result->output);
+    int taken = (has_one_heading(event->members) ? 1 : (int)event->members->len - 1) +
+                count_printed(result->output);
     taken += event->host_output->len > 0 ? 1 + count_printed(event->host_output) : 0;
     taken += result->note != NULL ? 2 : 0;
     return MAX(TABLE_LINES - taken, TABLE_LINES_BESIDE_MORE);
@@ -239,8 +305,7 @@ static void text_values(Terminal *terminal, const LaunchEvent *event)
 void text_launch(Terminal *terminal, const LaunchEvent *event)
 {
     const LaunchResult *result = event->result;
-    for (guint i = 0; i < event->members->len; i++)
-        text_member(terminal, event, &g_array_index(event->members, GroupMember, i));
+    text_headings(terminal, event);
     text_printed(terminal, result->output);
     if (event->host_output->len > 0) {
         terminal_paragraph(terminal, STYLE_DIM, 0, "The reference printed:");
@@ -258,6 +323,7 @@ void text_launch(Terminal *terminal, const LaunchEvent *event)
 static void encode_member(json_t *object, const GroupMember *member, double seconds)
 {
     set_member(object, member);
+    set_text(object, "iteration", member->iteration);
     json_object_set_new(object, "seconds", encode_real(seconds));
 }
 

@@ -1,23 +1,22 @@
 /* The values of an array, or of part of one. */
 #include "base/convert.h"
-#include "view/draw/table.h"
-#include "view/render.h"
+#include "base/record.h"
+#include "view/launch/structs.h"
 
 enum { FOLDED_ROWS = 20, ROWS_AT_END = 2, MOST_IN_JSON = 1 << 16, MOST_COLUMNS = 40 };
 
-static gsize box_count(const ShowEvent *event)
+gsize show_count(const ShowEvent *event)
 {
     gsize count = 1;
-    for (int axis = 0; axis < event->array->rank; axis++)
+    for (int axis = 0; axis < array_axes(event->array); axis++)
         count *= event->count[axis];
     return count;
 }
 
-/* The flat index in the array of the box's element `position`. */
-static gsize box_index(const ShowEvent *event, gsize position)
+gsize show_index(const ShowEvent *event, gsize position)
 {
     gsize index = 0, stride = 1;
-    for (int axis = event->array->rank - 1; axis >= 0; axis--) {
+    for (int axis = array_axes(event->array) - 1; axis >= 0; axis--) {
         index += (event->first[axis] + position % event->count[axis]) * stride;
         position /= event->count[axis];
         stride *= event->array->shape[axis];
@@ -25,8 +24,7 @@ static gsize box_index(const ShowEvent *event, gsize position)
     return index;
 }
 
-/* The row after `row`, past the fold if it starts there. */
-static gsize next_row(Table *table, const ShowEvent *event, gsize row, gsize rows)
+gsize show_next_row(Table *table, const ShowEvent *event, gsize row, gsize rows)
 {
     if (!event->fold || rows <= FOLDED_ROWS || row + 1 != FOLDED_ROWS - ROWS_AT_END - 1)
         return row + 1;
@@ -36,7 +34,7 @@ static gsize next_row(Table *table, const ShowEvent *event, gsize row, gsize row
 
 static void add_value(Table *table, const ShowEvent *event, gsize position)
 {
-    gsize index = box_index(event, position);
+    gsize index = show_index(event, position);
     table_take(table, array_element_defined(event->array, index) ? STYLE_PLAIN : STYLE_DIM,
                element_text(event->array, index, USUAL_DIGITS));
 }
@@ -45,7 +43,7 @@ static Table *build_list(const ShowEvent *event, gsize columns)
 {
     Table *table = table_new(0, 2);
     gsize count = event->count[0], rows = (count + columns - 1) / columns;
-    for (gsize row = 0; row < rows; row = next_row(table, event, row, rows)) {
+    for (gsize row = 0; row < rows; row = show_next_row(table, event, row, rows)) {
         table_add_row(table);
         table_add(table, STYLE_DIM, "[%zu]", event->first[0] + row * columns);
         for (gsize position = row * columns; position < MIN(count, (row + 1) * columns); position++)
@@ -59,7 +57,7 @@ static Table *build_matrix(const ShowEvent *event, gsize columns)
 {
     Table *table = table_new(0, 2);
     const Array *array = event->array;
-    gsize width = event->count[array->rank - 1], rows = box_count(event) / width;
+    gsize width = event->count[array->rank - 1], rows = show_count(event) / width;
     table_add(table, STYLE_DIM, "%s", "");
     for (gsize column = 0; column < columns; column++) {
         gboolean last = column + 1 == columns;
@@ -68,8 +66,8 @@ static Table *build_matrix(const ShowEvent *event, gsize columns)
         table_add(table, STYLE_DIM, "[%zu]",
                   event->first[array->rank - 1] + (last ? width - 1 : column));
     }
-    for (gsize row = 0; row < rows; row = next_row(table, event, row, rows)) {
-        gsize line = box_index(event, row * width) / array->shape[array->rank - 1];
+    for (gsize row = 0; row < rows; row = show_next_row(table, event, row, rows)) {
+        gsize line = show_index(event, row * width) / array->shape[array->rank - 1];
         table_add_row(table);
         table_take(table, STYLE_DIM, array_describe_subscripts(array, array->rank - 1, line));
         for (gsize column = 0; column < columns; column++) {
@@ -95,8 +93,12 @@ static gsize fewer_columns(const ShowEvent *event, gsize columns)
 void text_show(Terminal *terminal, const ShowEvent *event)
 {
     const Array *array = event->array;
-    if (box_count(event) == 1) {
-        gsize index = box_index(event, 0);
+    if (array->record != NULL) {
+        text_structs(terminal, event);
+        return;
+    }
+    if (show_count(event) == 1) {
+        gsize index = show_index(event, 0);
         g_autofree char *name = array_describe_element(array, index);
         g_autofree char *value = element_text(array, index, ALL_DIGITS);
         terminal_print(terminal, STYLE_PLAIN, "%s = %s", name, value);
@@ -120,10 +122,11 @@ void encode_show(json_t *object, const ShowEvent *event)
 {
     const Array *array = event->array;
     set_array(object, array);
-    set_sizes(object, "first", event->first, array->rank);
-    set_sizes(object, "count", event->count, array->rank);
+    set_sizes(object, "first", event->first, array_axes(array));
+    set_sizes(object, "count", event->count, array_axes(array));
     json_t *values = add_array(object, "values");
-    for (gsize position = 0; position < MIN(box_count(event), MOST_IN_JSON); position++)
-        json_array_append_new(values, encode_element(array, box_index(event, position)));
-    set_boolean(object, "truncated", box_count(event) > MOST_IN_JSON);
+    for (gsize position = 0; position < MIN(show_count(event), MOST_IN_JSON); position++)
+        json_array_append_new(values, (array->record != NULL ? encode_struct : encode_element)(
+                                          array, show_index(event, position)));
+    set_boolean(object, "truncated", show_count(event) > MOST_IN_JSON);
 }

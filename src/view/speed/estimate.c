@@ -1,7 +1,7 @@
 /* An estimated time, what bounds it, and what to try. */
 #include "view/speed/speed.h"
 
-enum { MOST_LAUNCHES = 8, MOST_LIMITS = 3, MOST_LINES = 3 };
+enum { MOST_LIMITS = 3, MOST_LINES = 3 };
 
 static const struct {
     const char *name, *label;
@@ -188,14 +188,13 @@ static void text_lines(Terminal *terminal, const Estimate *estimate)
 
 static void text_members(Terminal *terminal, const EstimateEvent *event)
 {
-    for (guint i = 0; i < MIN(event->n_launches, MOST_LAUNCHES); i++) {
-        g_autofree char *launch = member_text(&event->launches[i].member);
-        g_autofree char *time = seconds_text(event->launches[i].member.seconds);
-        text_labelled(terminal, "", "%-8s %s: %s", time, launch,
-                      bounds[event->launches[i].bound].label);
+    g_autofree GroupMember *members = g_new(GroupMember, event->n_launches);
+    g_autofree const char **labels = g_new(const char *, event->n_launches);
+    for (guint i = 0; i < event->n_launches; i++) {
+        members[i] = event->launches[i].member;
+        labels[i] = bounds[event->launches[i].bound].label;
     }
-    if (event->n_launches > MOST_LAUNCHES)
-        text_labelled(terminal, "", "... and %u more", event->n_launches - MOST_LAUNCHES);
+    text_member_times(terminal, members, labels, event->n_launches);
     g_autofree char *longest = member_text(&estimate_longest(event)->member);
     text_labelled(terminal, "longest", "%s", longest);
 }

@@ -60,6 +60,58 @@ char *member_text(const GroupMember *member)
     return g_strdup_printf("%s<<<%s, %s>>>", member->kernel, grid, block);
 }
 
+enum { MOST_MEMBER_LINES = 8 };
+
+/* Launches that share a line. */
+typedef struct {
+    guint longest, count;
+    double seconds;
+    gboolean sizes_differ;
+} MemberLine;
+
+static GArray *gather_lines(const GroupMember *members, guint count)
+{
+    gboolean shares = count > MOST_MEMBER_LINES;
+    for (guint i = 0; i < count; i++)
+        shares |= members[i].iteration != NULL;
+    GArray *lines = g_array_new(FALSE, TRUE, sizeof(MemberLine));
+    for (guint i = 0; i < count; i++) {
+        guint k = shares ? 0 : i;
+        while (k < lines->len &&
+               members[g_array_index(lines, MemberLine, k).longest].kernel != members[i].kernel)
+            k++;
+        if (k == lines->len)
+            g_array_append_val(lines, ((MemberLine){.longest = i}));
+        MemberLine *line = &g_array_index(lines, MemberLine, k);
+        g_autofree char *own = member_text(&members[i]),
+                        *other = member_text(&members[line->longest]);
+        line->sizes_differ |= !g_str_equal(own, other);
+        line->longest = members[i].seconds > members[line->longest].seconds ? i : line->longest;
+        line->seconds += members[i].seconds;
+        line->count++;
+    }
+    return lines;
+}
+
+void text_member_times(Terminal *terminal, const GroupMember *members, const char *const *labels,
+                       guint count)
+{
+    g_autoptr(GArray) lines = gather_lines(members, count);
+    for (guint i = 0; i < MIN(lines->len, MOST_MEMBER_LINES); i++) {
+        const MemberLine *line = &g_array_index(lines, MemberLine, i);
+        const GroupMember *longest = &members[line->longest];
+        g_autofree char *launch =
+            line->sizes_differ ? g_strdup(longest->kernel) : member_text(longest);
+        g_autofree char *time = seconds_text(line->seconds);
+        g_autofree char *times = g_strdup_printf(line->count > 1 ? ", %u times" : "", line->count);
+        text_labelled(terminal, "", "%-8s %s%s%s%s", time, launch, times,
+                      labels != NULL ? ": " : "", labels != NULL ? labels[line->longest] : "");
+        count -= line->count;
+    }
+    if (count > 0)
+        text_labelled(terminal, "", "... and %u more", count);
+}
+
 void set_member(json_t *object, const GroupMember *member)
 {
     set_text(object, "kernel", member->kernel);

@@ -25,6 +25,11 @@ const char *bound_meaning(Bound bound);
 /* "add<<<4, (16, 16)>>>". The caller frees it. */
 char *member_text(const GroupMember *member);
 
+/* A line for each launch, with its time and any label. In a loop, or in a group that is too long
+ * for that, the launches of one kernel share a line. `labels` may be NULL. */
+void text_member_times(Terminal *terminal, const GroupMember *members, const char *const *labels,
+                       guint count);
+
 /* "kernel", "grid", "block" and "shared_bytes". */
 void set_member(json_t *object, const GroupMember *member);
 void set_counters(json_t *object, const guint64 *counts);

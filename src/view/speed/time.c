@@ -1,8 +1,6 @@
 /* A launch's time on a GPU, and the rates that follow from it. */
 #include "view/speed/speed.h"
 
-enum { MOST_MEMBERS = 8 };
-
 /* Under this, starting and ending the kernel is much of its time. */
 static const double short_seconds = 20e-6;
 
@@ -43,13 +41,8 @@ static void text_members(Terminal *terminal, const TimeEvent *event)
             ? g_strdup_printf("%u launches on %s", event->n_members, event->gpu_name)
             : g_strdup_printf("%s on %s", first, event->gpu_name);
     terminal_paragraph(terminal, STYLE_BOLD, 2, title);
-    for (guint i = 0; event->n_members > 1 && i < MIN(event->n_members, MOST_MEMBERS); i++) {
-        g_autofree char *launch = member_text(&event->members[i]);
-        g_autofree char *time = seconds_text(event->members[i].seconds);
-        text_labelled(terminal, "", "%-8s %s", time, launch);
-    }
-    if (event->n_members > MOST_MEMBERS)
-        text_labelled(terminal, "", "... and %u more", event->n_members - MOST_MEMBERS);
+    if (event->n_members > 1)
+        text_member_times(terminal, event->members, NULL, event->n_members);
 }
 
 void text_time(Terminal *terminal, const TimeEvent *event)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "base/record.h"
 #include "cxx/source.h"
 #include "workspace/values/pointers.h"
 
@@ -50,7 +51,7 @@ static const char *element_type_of(const Scope *scope, const Expr *argument)
     if (!is_pointer(scope, argument) || !evaluate_pointer(scope, argument, &pointer, NULL) ||
         pointer.array == NULL)
         return NULL;
-    return argument->kind == EXPR_RECAST ? argument->name : element_name(pointer.array->type);
+    return argument->kind == EXPR_RECAST ? argument->name : array_type_name(pointer.array);
 }
 
 static const char *deduce_type(const Scope *scope, const LaunchSyntax *launch, int parameter)

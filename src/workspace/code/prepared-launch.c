@@ -21,7 +21,8 @@ void prepared_launch_free(PreparedLaunch *prepared)
 GroupMember member_of_launch(const PreparedLaunch *prepared)
 {
     return (GroupMember){g_intern_string(prepared->kernel->name), prepared->launch.grid,
-                         prepared->launch.block, prepared->launch.shared_bytes};
+                         prepared->launch.block, prepared->launch.shared_bytes,
+                         .iteration = prepared->iteration};
 }
 
 static gboolean configure(const Scope *scope, const Expr *list, const Overrides *overrides,
@@ -85,7 +86,8 @@ PreparedLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
                                  .launch.arrays =
                                      g_ptr_array_new_with_free_func((GDestroyNotify)array_unref),
                                  .passed = g_ptr_array_new(),
-                                 .place = {syntax->place.file, syntax->place.line, 0}};
+                                 .place = {syntax->place.file, syntax->place.line, 0},
+                                 .iteration = syntax->iteration};
     /* A launch may use the constants of its kernel's file. */
     g_autoptr(Scope) constants = constants_of_source(device_module_source(loaded->module));
     Scope scope = *workspace->scope;

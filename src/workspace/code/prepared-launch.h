@@ -16,6 +16,7 @@ typedef struct {
     Launch launch;
     GPtrArray *passed; /* Array: its arguments, and what the module's variables point to */
     Place place;
+    const char *iteration; /* see GroupMember */
 } PreparedLaunch;
 
 /* Runs nothing, but makes the kernel's file the current one. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lang/fields.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/values/arguments.h"
 
@@ -69,6 +70,5 @@ Array *find_values(Workspace *workspace, const char *name, Place place, GError *
             memcpy(copy->data, storage->data, MIN(copy->bytes, storage->bytes));
         return copy;
     }
-    Array *array = scope_need_array(workspace->scope, name, place, error);
-    return array != NULL ? array_ref(array) : NULL;
+    return scope_need_values(workspace->scope, name, place, error);
 }

@@ -64,7 +64,7 @@ gboolean computation_may_write(const Computation *computation, const Array *arra
     if (computation->members == NULL)
         return reference_may_write(computation->workspace, array);
     for (guint i = 0; i < computation->members->len; i++)
-        if (member_may_write(computation->members->pdata[i], array))
+        if (member_may_write(computation->members->pdata[i], array_whole(array)))
             return TRUE;
     return FALSE;
 }
@@ -116,6 +116,24 @@ static GPtrArray *run(const Computation *computation, GError **error)
                                                                : NULL;
 }
 
+static void write_back(const Array *array)
+{
+    if (array->whole != NULL)
+        array_assign_field(array->whole, array);
+}
+
+static gboolean complete_results(GPtrArray *results, const GPtrArray *altered, GError **error)
+{
+    for (guint i = 0; i < altered->len; i++)
+        if (!add_copy(results, array_whole(altered->pdata[i]), error))
+            return FALSE;
+    for (guint i = 0, count = results->len; i < count; i++)
+        if (((const Array *)results->pdata[i])->record != NULL &&
+            !array_list_fields(results->pdata[i], results, error))
+            return FALSE;
+    return TRUE;
+}
+
 gboolean computation_run_altered(const Computation *computation, const GPtrArray *arrays,
                                  Alteration *alter, gconstpointer how, GPtrArray **results,
                                  GError **error)
@@ -124,14 +142,17 @@ gboolean computation_run_altered(const Computation *computation, const GPtrArray
     for (guint i = 0; i < arrays->len; i++)
         if (!add_copy(originals, arrays->pdata[i], error))
             return FALSE;
-    for (guint i = 0; i < arrays->len; i++)
+    for (guint i = 0; i < arrays->len; i++) {
         alter(arrays->pdata[i], how);
+        write_back(arrays->pdata[i]);
+    }
     g_autoptr(GError) cause = NULL;
     *results = run(computation, &cause);
+    if (*results != NULL && !complete_results(*results, arrays, &cause))
+        g_clear_pointer(results, g_ptr_array_unref);
     for (guint i = 0; i < arrays->len; i++) {
-        if (*results != NULL && !add_copy(*results, arrays->pdata[i], &cause))
-            g_clear_pointer(results, g_ptr_array_unref);
         array_assign(arrays->pdata[i], originals->pdata[i]);
+        write_back(arrays->pdata[i]);
     }
     if (cause == NULL || g_error_matches(cause, CUDALEARN_ERROR, ERROR_INPUT))
         return TRUE;

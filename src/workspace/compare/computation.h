@@ -2,6 +2,7 @@
  * shows what its results depend on, with no need to read its code. */
 #pragma once
 
+#include "base/record.h"
 #include "workspace/compare/reference.h"
 
 typedef struct {
@@ -22,8 +23,9 @@ gboolean computation_may_write(const Computation *computation, const Array *arra
 
 typedef void Alteration(Array *array, gconstpointer how);
 
-/* Runs it once with each of `arrays` altered, and puts everything back. *results gets a copy of
- * each array that it changed or that was altered, or NULL if it failed on such data. The call
+/* Runs it once with each of `arrays` altered, and puts everything back. They may be copies of
+ * fields. *results gets a copy of each array that it changed or that was altered, and of each of
+ * their fields, or NULL if it failed on such data. The call
  * itself fails only when it is interrupted or has no memory. */
 gboolean computation_run_altered(const Computation *computation, const GPtrArray *arrays,
                                  Alteration *alter, gconstpointer how, GPtrArray **results,

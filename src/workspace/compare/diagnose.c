@@ -127,8 +127,9 @@ static char *describe_mismatches(const Output *output)
         gsize last = match_from(output, first, (first / width + 1) * width) - 1;
         g_autofree char *element = array_describe_element(array, first);
         g_string_append_printf(text, "%s%s", range > 0 ? ", " : "", element);
+        g_autofree char *end = g_strdup_printf("..%zu", last % width);
         if (last > first)
-            g_string_append_printf(g_string_truncate(text, text->len - 1), "..%zu]", last % width);
+            g_string_insert(text, strrchr(text->str, ']') - text->str, end);
         listed += last + 1 - first;
         first = mismatch_from(output, last + 1);
     }
@@ -369,8 +370,10 @@ static gboolean rounding(Output *output)
     ElementType type = output->device->type;
     if (!element_is_floating(type))
         return FALSE;
-    double bound = type == ELEMENT_HALF ? 1e-2 : type == ELEMENT_FLOAT ? 1e-4 : 1e-10;
-    double exact_below = type == ELEMENT_HALF ? 0x1p11 : type == ELEMENT_FLOAT ? 0x1p24 : 0x1p53;
+    static const double bounds[ELEMENT_TYPE_COUNT] = {
+        [ELEMENT_HALF] = 1e-2,   [ELEMENT_BF16] = 4e-2,  [ELEMENT_E4M3] = 0x1p-3,
+        [ELEMENT_E5M2] = 0x1p-2, [ELEMENT_FLOAT] = 1e-4, [ELEMENT_DOUBLE] = 1e-10};
+    double bound = bounds[type], exact_below = ldexp(1, element_precision(type));
     double least = typical_size(output->host) / 10, worst = 0;
     gboolean all_whole = TRUE;
     for (ElementRun run = {0}; next_run(output, &run);) {
@@ -386,6 +389,10 @@ static gboolean rounding(Output *output)
                         fabs(host) < exact_below;
         }
     }
+    if (element_is_fp8(type))
+        return set_diagnosis(output, DIAGNOSIS_ROUNDING,
+                             "The values are only one step of fp8 apart, but too many are. Check "
+                             "the scale, and that the conversion rounds to the nearest value.");
     /* Whole numbers that the type holds exactly are not rounded. */
     return !all_whole &&
            set_diagnosis(

@@ -3,6 +3,7 @@
 #include "base/busy.h"
 #include "base/suggest.h"
 #include "compile/reference-library.h"
+#include "lang/fields.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/names.h"
 #include "workspace/values/initialise.h"
@@ -10,7 +11,7 @@
 
 /* One `expect` statement. */
 typedef struct {
-    char *name; /* of the array */
+    char *name; /* of the array, or of a field: "p.x" */
     Expr *formula;
     char *folder; /* where file() looks */
     Place place;
@@ -72,9 +73,16 @@ const Expr *expected_formula(const Workspace *workspace, const char *name)
     return expectation != NULL ? expectation->formula : NULL;
 }
 
+gboolean is_expected(const Workspace *workspace, const Array *array)
+{
+    return find_expectation(workspace, array->name) != NULL ||
+           find_expectation(workspace, array_whole(array)->name) != NULL;
+}
+
 gboolean array_is_ignored(const Workspace *workspace, const Array *array)
 {
-    return g_hash_table_contains(workspace->reference->ignored, array->name);
+    return g_hash_table_contains(workspace->reference->ignored, array->name) ||
+           g_hash_table_contains(workspace->reference->ignored, array_whole(array)->name);
 }
 
 typedef struct {
@@ -172,7 +180,7 @@ static GPtrArray *make_call(const HostCall *call, GString *output, GError **erro
 Array *find_copy(const GPtrArray *copies, const Array *array)
 {
     for (guint i = 0; copies != NULL && i < copies->len; i++)
-        if (((const Array *)copies->pdata[i])->address == array->address)
+        if (arrays_correspond(copies->pdata[i], array))
             return copies->pdata[i];
     return NULL;
 }
@@ -232,17 +240,33 @@ static GPtrArray *call_reference(Workspace *workspace, GString *output, GError *
     return g_steal_pointer(&changed);
 }
 
-static Array *expected_array(Workspace *workspace, const Expectation *expectation, GError **error)
+/* The fields of an array share one item of `arrays`. Those with no formula keep their values. */
+static gboolean add_expected(Workspace *workspace, const Expectation *expectation,
+                             GPtrArray *arrays, GError **error)
 {
-    const Array *array =
-        scope_need_array(workspace->scope, expectation->name, expectation->place, error);
-    if (array == NULL)
-        return NULL;
-    Array *expected =
-        array_from_initialiser(workspace, array, expectation->formula, expectation->folder, error);
-    if (expected != NULL)
-        expected->address = array->address;
-    return expected;
+    g_autoptr(Array) array =
+        scope_need_values(workspace->scope, expectation->name, expectation->place, error);
+    g_autoptr(Array) expected = array != NULL
+                                    ? array_from_initialiser(workspace, array, expectation->formula,
+                                                             expectation->folder, error)
+                                    : NULL;
+    if (expected == NULL)
+        return FALSE;
+    expected->address = array->address;
+    Array *whole = find_copy(arrays, array_whole(array));
+    if (array->field == NULL) {
+        g_ptr_array_remove(arrays, whole);
+        g_ptr_array_add(arrays, g_steal_pointer(&expected));
+        return TRUE;
+    }
+    if (whole == NULL) {
+        whole = array_copy(array->whole, error);
+        if (whole == NULL)
+            return FALSE;
+        g_ptr_array_add(arrays, whole);
+    }
+    array_assign_field(whole, expected);
+    return TRUE;
 }
 
 gboolean run_reference(Workspace *workspace, HostResult *host, GError **error)
@@ -255,10 +279,8 @@ gboolean run_reference(Workspace *workspace, HostResult *host, GError **error)
     if (expectations->len > 0)
         host->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
     for (guint i = 0; i < expectations->len; i++) {
-        Array *expected = expected_array(workspace, expectations->pdata[i], error);
-        if (expected == NULL)
+        if (!add_expected(workspace, expectations->pdata[i], host->arrays, error))
             return FALSE;
-        g_ptr_array_add(host->arrays, expected);
     }
     return TRUE;
 }
@@ -288,7 +310,7 @@ void list_reference_arrays(Workspace *workspace, GPtrArray *arrays)
 gboolean reference_may_write(Workspace *workspace, const Array *array)
 {
     const Reference *reference = workspace->reference;
-    if (find_expectation(workspace, array->name) != NULL)
+    if (is_expected(workspace, array))
         return TRUE;
     g_auto(HostCall) call = {0};
     if (reference->call == NULL || !prepare_call(workspace, reference->call, &call, NULL))
@@ -297,7 +319,7 @@ gboolean reference_may_write(Workspace *workspace, const Array *array)
     const Prototype *prototype =
         host_library_match(call.library, call.function, arguments, call.arguments->len, NULL);
     for (guint i = 0; i < call.arguments->len; i++)
-        if (arguments[i].array == array &&
+        if (arguments[i].array == array_whole(array) &&
             !g_array_index(prototype->parameters, HostParameter, i).read_only)
             return TRUE;
     return FALSE;
@@ -329,21 +351,43 @@ gboolean set_reference(Workspace *workspace, const Invocation *call, GError **er
     return TRUE;
 }
 
+/* target ("=" formula), where the target is an array or a field, and may name its subscripts. */
+static gboolean read_expectation(const Scope *scope, Scanner scanner, Expectation *expectation,
+                                 GError **error)
+{
+    if (scanner.token.kind != LEX_NAME)
+        return parse_fail(&scanner, "an array, as in expect c = a[i] + b[i]", error);
+    Scanner start = scanner;
+    g_autoptr(Expr) written = parse_expression(&scanner, error);
+    if (written == NULL || !parse_sign(&scanner, "=", error))
+        return FALSE;
+    g_autoptr(Expr) target = flatten_field(written);
+    if (target->kind != EXPR_NAME && target->kind != EXPR_INDEX)
+        return parse_fail(&start, "an array, as in expect c = a[i] + b[i]", error);
+    expectation->name = g_strdup(target->name);
+    expectation->formula = parse_whole_expression(scanner.token.text, scanner.token.place, error);
+    g_autoptr(Array) array = expectation->formula != NULL
+                                 ? scope_need_values(scope, target->name, target->place, error)
+                                 : NULL;
+    if (array == NULL)
+        return FALSE;
+    if (target->kind == EXPR_INDEX && target->parts->len != (guint)array_declared_axes(array)) {
+        g_autofree char *declaration = array_describe(array);
+        return fail_at(error, ERROR_INPUT, target->place,
+                       "%s needs a name for each of its subscripts, or for none", declaration);
+    }
+    return bind_subscripts(target, expectation->formula, &(gboolean){FALSE}, error);
+}
+
 gboolean set_expectation(Workspace *workspace, const Invocation *call, GError **error)
 {
     if (g_str_equal(call->text, "off")) {
         clear_reference(workspace);
         return TRUE;
     }
-    Scanner scanner = scan_arguments(call);
     g_autoptr(Expectation) expectation = g_new(Expectation, 1);
     *expectation = (Expectation){.folder = g_strdup(call->folder), .place = call->place};
-    expectation->name = parse_name(&scanner, "an array, as in expect c = a[i] + b[i]", error);
-    if (expectation->name == NULL || !parse_sign(&scanner, "=", error))
-        return FALSE;
-    expectation->formula = parse_whole_expression(scanner.token.text, scanner.token.place, error);
-    if (expectation->formula == NULL ||
-        scope_need_array(workspace->scope, expectation->name, call->place, error) == NULL)
+    if (!read_expectation(workspace->scope, scan_arguments(call), expectation, error))
         return FALSE;
     GPtrArray *expectations = workspace->reference->expectations;
     g_ptr_array_remove(expectations, find_expectation(workspace, expectation->name));
@@ -359,8 +403,10 @@ COMMAND(ignore)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (; scanner.token.kind != LEX_END; scanner_accept(&scanner, ",")) {
         Place place = scanner.token.place;
-        g_autofree char *name = parse_name(&scanner, "an array", error);
-        if (name == NULL || scope_need_array(workspace->scope, name, place, error) == NULL)
+        g_autofree char *name = parse_field_name(&scanner, "an array", error);
+        g_autoptr(Array) array =
+            name != NULL ? scope_need_values(workspace->scope, name, place, error) : NULL;
+        if (array == NULL)
             return FALSE;
         g_hash_table_add(names, (gpointer)g_intern_string(name));
     }

@@ -19,6 +19,9 @@ const Expr *reference_call(const Workspace *workspace);
 
 /* The formula that `expect` gave for the array called `name`, or NULL. */
 const Expr *expected_formula(const Workspace *workspace, const char *name);
+
+/* Whether `expect` gave a formula for the array, or for the structs that it is a field of. */
+gboolean is_expected(const Workspace *workspace, const Array *array);
 gboolean array_is_ignored(const Workspace *workspace, const Array *array);
 
 /* What the host expects of a launch. */

@@ -106,8 +106,10 @@ static gboolean others_differ(const GPtrArray *one, const GPtrArray *other, cons
 {
     for (guint i = 0; i < one->len; i++) {
         const Array *array = one->pdata[i], *twin = find_copy(other, array);
-        if (array->address != except->address &&
-            (twin == NULL || memcmp(array->data, twin->data, array->bytes) != 0))
+        gboolean is_own =
+            array->address == except->address &&
+            (array->field == except->field || array->field == NULL || except->field == NULL);
+        if (!is_own && (twin == NULL || memcmp(array->data, twin->data, array->bytes) != 0))
             return TRUE;
     }
     return FALSE;
@@ -160,7 +162,7 @@ static gboolean keep_overwritten(const Computation *computation, Array *array, g
     if (computation->members == NULL && reference_call(computation->workspace) == NULL) {
         /* A formula gives every element, and reads just the arrays that it names. */
         g_autoptr(GPtrArray) named = computation_arrays(computation);
-        if (g_ptr_array_find(named, array, NULL))
+        if (g_ptr_array_find(named, array_whole(array), NULL))
             memset(marks, 0, array->count);
         return TRUE;
     }
@@ -178,11 +180,20 @@ static gboolean was_only_cleared(const Array *before, const Array *after)
            memcmp(before->data, after->data, before->bytes) != 0;
 }
 
+/* The marks are for the words of the whole array, and a field may have several. */
+static gboolean is_leftover(const guint8 *marks, const Array *array, gsize index)
+{
+    return array->field == NULL
+               ? marks[index]
+               : memchr(marks + array_index_in_whole(array, index), 1,
+                        element_size(array->type) / element_size(array->whole->type)) != NULL;
+}
+
 gboolean find_stale(const Computation *launches, Array *array, const Array *device,
                     const Array *host, const WriteMap *writers, Tolerance *tolerance,
                     GError **error)
 {
-    const guint8 *leftovers = find_leftovers(launches->workspace, array);
+    const guint8 *leftovers = find_leftovers(launches->workspace, array_whole(array));
     Computation reference = computation_of_reference(launches->workspace);
     if (leftovers == NULL || was_only_cleared(array, device) ||
         !computation_may_write(&reference, array))
@@ -190,7 +201,7 @@ gboolean find_stale(const Computation *launches, Array *array, const Array *devi
     g_autofree guint8 *marks = g_malloc(array->count), *effects = NULL;
     Writer writer;
     for (gsize i = 0; i < array->count; i++)
-        marks[i] = leftovers[i] && same_element(array, device, i) &&
+        marks[i] = is_leftover(leftovers, array, i) && same_element(array, device, i) &&
                    (writers == NULL || !writers->find(writers, i, &writer)) &&
                    elements_match(device, i, host, i, *tolerance);
     if (memchr(marks, 1, array->count) != NULL &&

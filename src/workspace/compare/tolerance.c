@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/patch.h"
 #include "lang/builtins.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/compare/computation.h"
@@ -17,6 +18,7 @@
 
 enum {
     SAMPLES = 1024,
+    MANY_RESULTS = 64,
     LONG_SUM = 16,  /* terms */
     TOO_FAR = 1000, /* times the allowed error: more rounds of measuring will not explain it */
 };
@@ -29,13 +31,22 @@ enum {
  * large values. */
 #define MOST_FOR_SHORT_SUM 0.01
 
+/* Tensor cores may add products of fp8 in about 14 bits, and cut off the rest. */
+#define FP8_SUM_ERROR 0x1p-11
+
+/* One step of an fp8 type is 6% to 25%, so only this share of the elements may be a step off. Those
+ * of a right kernel are the few that lie near the middle between two values. */
+#define MOST_ROUNDED_APART 0.125
+
 Tolerance tolerance_for(const Workspace *workspace, ElementType type)
 {
-    static const Tolerance for_half = {2e-3, 1e-4}, for_float = {1e-5, 1e-6},
-                           for_double = {1e-12, 1e-13};
+    static const Tolerance defaults[ELEMENT_TYPE_COUNT] = {
+        [ELEMENT_HALF] = {2e-3, 1e-4},     [ELEMENT_BF16] = {1.6e-2, 1e-4},
+        [ELEMENT_E4M3] = {0x1p-3, 0x1p-9}, [ELEMENT_E5M2] = {0x1p-2, 0x1p-16},
+        [ELEMENT_FLOAT] = {1e-5, 1e-6},    [ELEMENT_DOUBLE] = {1e-12, 1e-13}};
     if (settings_has_tolerance(workspace))
         return settings_tolerance(workspace);
-    return type == ELEMENT_HALF ? for_half : type == ELEMENT_FLOAT ? for_float : for_double;
+    return defaults[element_is_floating(type) ? type : ELEMENT_DOUBLE];
 }
 
 static double value_at(const Array *array, gsize index)
@@ -48,7 +59,7 @@ static void set_value(Array *array, gsize index, double value)
     array_set(array, index, scalar_convert(scalar_from(ELEMENT_DOUBLE, &value), array->type));
 }
 
-/* Sums of halves are kept in floats. */
+/* Sums of the narrow types are kept in floats. */
 static double rounding_unit(ElementType type)
 {
     return type == ELEMENT_DOUBLE ? 0x1p-53 : 0x1p-24;
@@ -89,7 +100,10 @@ Tolerance tolerance_for_values(const Workspace *workspace, const Array *host)
 
 GPtrArray *perturbed_arrays(const Computation *computation)
 {
-    GPtrArray *arrays = computation_arrays(computation);
+    g_autoptr(GPtrArray) wholes = computation_arrays(computation);
+    GPtrArray *arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    for (guint i = 0; i < wholes->len; i++)
+        array_list_fields(wholes->pdata[i], arrays, NULL);
     for (guint i = arrays->len; i-- > 0;) {
         const Array *array = arrays->pdata[i];
         if (!element_is_floating(array->type) || typical_size(array) == 0)
@@ -104,7 +118,8 @@ static Array *longest(const GPtrArray *arrays, const Array *except)
     Array *best = NULL;
     for (guint i = 0; i < arrays->len; i++) {
         Array *array = arrays->pdata[i];
-        if (array != except && (best == NULL || array->count > best->count))
+        if ((except == NULL || !arrays_correspond(array, except)) &&
+            (best == NULL || array->count > best->count))
             best = array;
     }
     return best;
@@ -209,6 +224,25 @@ static double most_values(const GPtrArray *members)
     return most;
 }
 
+static double largest_size(const Array *array)
+{
+    Interval span = {0, 0};
+    span_take(&span, array, 0, array->count);
+    return MAX(-span.low, span.high);
+}
+
+/* A smaller change than this would be rounded away in the least precise input. */
+static double perturbation_step(const GPtrArray *inputs)
+{
+    double step = PERTURBATION;
+    for (guint i = 0; i < inputs->len; i++) {
+        ElementType type = ((const Array *)inputs->pdata[i])->type;
+        if (element_is_fp8(type))
+            step = MAX(step, ldexp(2, -element_precision(type)));
+    }
+    return step;
+}
+
 gboolean plan_rounding(const Computation *source, const GPtrArray *members, const Array *array,
                        const Array *host, RoundingPlan *plan, GError **error)
 {
@@ -231,8 +265,19 @@ gboolean plan_rounding(const Computation *source, const GPtrArray *members, cons
         return TRUE;
     if (host->type == ELEMENT_FLOAT && terms >= LONG_SUM)
         plan->relative += 2 * largest_drift(inputs, input, terms, host, plan->relative);
-    plan->gain = (host->type == ELEMENT_HALF ? 0x1p-10 : 2 * growth) / PERTURBATION;
+    plan->step = perturbation_step(inputs);
+    double error_of_input = 2 * growth;
+    if (element_is_narrow(host->type))
+        error_of_input =
+            ldexp(2, -MAX(element_precision(host->type), element_precision(ELEMENT_BF16)));
+    else if (plan->step > PERTURBATION)
+        error_of_input = MAX(error_of_input, FP8_SUM_ERROR);
+    plan->gain = error_of_input / plan->step;
     plan->most = terms < LONG_SUM ? MOST_FOR_SHORT_SUM * typical_size(host) : DBL_MAX;
+    /* With so few bits, what is measured is several per cent even where no terms cancel. */
+    if (element_precision(host->type) <= element_precision(ELEMENT_BF16) &&
+        host->count >= MANY_RESULTS)
+        plan->most = MIN(plan->most, PERTURBATION * largest_size(host));
     plan->stretch = (gsize)MAX(terms / 2, 1);
     return TRUE;
 }
@@ -245,6 +290,7 @@ guint64 perturbation_seed(const Array *array)
 typedef struct {
     guint round;
     gsize stretch;
+    double step;
 } Perturbation;
 
 static void perturb(Array *array, gconstpointer data)
@@ -256,7 +302,7 @@ static void perturb(Array *array, gconstpointer data)
             random_bits(bits, perturbation_seed(array) + how->round, i);
         gboolean up = (how->round == 0 ? i / how->stretch : bits[i % CHUNK]) & 1;
         if (array_element_defined(array, i))
-            set_value(array, i, value_at(array, i) * (up ? 1 + PERTURBATION : 1 - PERTURBATION));
+            set_value(array, i, value_at(array, i) * (up ? 1 + how->step : 1 - how->step));
     }
 }
 
@@ -291,8 +337,9 @@ static gboolean measure(const Computation *source, RoundingPlan plan, const Arra
                           may_be_rounding(device, host, *tolerance, round < 3 ? INFINITY : TOO_FAR);
          round++) {
         g_autoptr(GPtrArray) results = NULL;
-        if (!computation_run_altered(source, inputs, perturb, &(Perturbation){round, plan.stretch},
-                                     &results, error))
+        if (!computation_run_altered(source, inputs, perturb,
+                                     &(Perturbation){round, plan.stretch, plan.step}, &results,
+                                     error))
             return FALSE;
         if (results == NULL)
             break;
@@ -310,8 +357,14 @@ gboolean allow_for_rounding(const Computation *source, const Computation *launch
                             const Array *array, const Array *device, const Array *host,
                             Tolerance *tolerance, GError **error)
 {
-    if (settings_has_tolerance(source->workspace) || !element_is_floating(host->type) ||
-        !may_be_rounding(device, host, *tolerance, INFINITY))
+    if (settings_has_tolerance(source->workspace) || !element_is_floating(host->type))
+        return TRUE;
+    if (element_is_fp8(host->type) && (double)count_mismatches(device, host, (Tolerance){0}) >
+                                          MOST_ROUNDED_APART * (double)host->count + 2) {
+        tolerance->relative = tolerance->absolute = 0;
+        return TRUE;
+    }
+    if (!may_be_rounding(device, host, *tolerance, INFINITY))
         return TRUE;
     /* A reference that is a list or a file has no inputs. Then the launch itself is measured. */
     g_autoptr(GPtrArray) inputs = perturbed_arrays(source);

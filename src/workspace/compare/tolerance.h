@@ -9,7 +9,7 @@ Tolerance tolerance_for(const Workspace *workspace, ElementType type);
 /* What the user set, or else the default for values of the size of those in `host`. */
 Tolerance tolerance_for_values(const Workspace *workspace, const Array *host);
 
-/* How the rounding errors of a result are measured: each input is moved up or down by PERTURBATION
+/* How the rounding errors of a result are measured: each input is moved up or down by `step`
  * of itself, and `gain` times the largest change in an element is added to its tolerance. In round
  * 0, the direction changes every `stretch` elements; in the others it is random. */
 #define PERTURBATION 0x1p-8
@@ -19,6 +19,7 @@ typedef struct {
     double relative; /* the tolerance for a sum of as many terms as each element has */
     double gain;     /* 0 when nothing is to be measured */
     double most;     /* the largest amount that measuring may add */
+    double step;     /* PERTURBATION, or more for inputs in fp8 */
     gsize stretch;
 } RoundingPlan;
 
@@ -27,7 +28,7 @@ typedef struct {
 gboolean plan_rounding(const Computation *source, const GPtrArray *members, const Array *array,
                        const Array *host, RoundingPlan *plan, GError **error);
 
-/* The floating-point arrays among computation_arrays() that have values. */
+/* References to the floating-point arrays and fields of computation_arrays() that have values. */
 GPtrArray *perturbed_arrays(const Computation *computation);
 guint64 perturbation_seed(const Array *array);
 

@@ -1,21 +1,26 @@
 #include "workspace/data/declare.h"
 
+#include "base/record.h"
+#include "formats/datafile.h"
 #include "workspace/code/loaded-files.h"
+#include "workspace/code/struct-types.h"
 #include "workspace/code/symbols.h"
 #include "workspace/code/typed-code.h"
-#include "workspace/launch/last-launch.h"
 #include "workspace/values/initialise.h"
 #include "workspace/values/origins.h"
 
-/* shape: {"[" [expression] "]"}, where only the first size may be left out. */
+/* shape: {"[" [expression] "]"}. A size that is left out is 0. Structs take one axis themselves. */
 static gboolean read_shape(const Scope *scope, Scanner *scanner, Array *form, GError **error)
 {
+    const RecordType *record = form->record;
+    int most = ARRAY_MAX_RANK - (record != NULL ? MAX(record->deepest, 1) : 0);
     for (; scanner_at(scanner, "["); form->rank++) {
-        if (form->rank == ARRAY_MAX_RANK)
-            return fail_at(error, ERROR_INPUT, scanner->token.place, "an array has at most %d axes",
-                           ARRAY_MAX_RANK);
+        if (form->rank == most)
+            return fail_at(error, ERROR_INPUT, scanner->token.place,
+                           "an array%s has at most %d axes",
+                           record != NULL ? " of these structs" : "", most);
         scanner_advance(scanner);
-        if (form->rank == 0 && scanner_accept(scanner, "]"))
+        if (scanner_accept(scanner, "]"))
             continue;
         g_autoptr(Expr) expr = parse_expression(scanner, error);
         gint64 size;
@@ -25,6 +30,8 @@ static gboolean read_shape(const Scope *scope, Scanner *scanner, Array *form, GE
             return FALSE;
         form->shape[form->rank] = (gsize)size;
     }
+    if (record != NULL)
+        form->shape[form->rank++] = record->type->size / element_size(record->word);
     return TRUE;
 }
 
@@ -43,11 +50,21 @@ static void warn_of_stale_pointers(Workspace *workspace, const Array *replaced)
 static gboolean declare(Workspace *workspace, const Array *form, const Expr *value,
                         const char *folder, GError **error)
 {
-    Variable variable = {.kind = form->rank > 0 ? VARIABLE_ARRAY : VARIABLE_NUMBER};
-    if (form->rank > 0) {
-        variable.array = array_from_initialiser(workspace, form, value, folder, error);
-        if (variable.array == NULL)
+    Variable variable = {.kind = VARIABLE_NUMBER};
+    gboolean is_file = value != NULL && expr_calls(value, "file");
+    if (form->type == TYPE_OF_FILE && !is_file)
+        return fail(error, ERROR_INPUT,
+                    "`auto` takes its type from a file, as in auto %s = file(\"data.npy\"); "
+                    "otherwise name the type",
+                    form->name);
+    if (form->rank > 0 || is_file) {
+        g_autoptr(Array) array = array_from_initialiser(workspace, form, value, folder, error);
+        if (array == NULL)
             return FALSE;
+        if (form->rank == 0 && array->count == 1)
+            variable.number = array_get(array, 0);
+        else
+            variable = (Variable){VARIABLE_ARRAY, .array = g_steal_pointer(&array)};
     } else if (value == NULL) {
         const char *type = element_name(form->type);
         return fail(error, ERROR_INPUT,
@@ -68,26 +85,27 @@ static gboolean at_declarator_end(const Scanner *scanner, GError **error)
     return scanner_at(scanner, ",") || parse_end(scanner, error);
 }
 
-/* declarator: name shape ["=" expression] */
-static gboolean run_declarator(Workspace *workspace, Scanner *scanner, ElementType type,
+/* declarator: name shape ["=" expression | list]. `form` has only the type. */
+static gboolean run_declarator(Workspace *workspace, Scanner *scanner, Array form,
                                gboolean is_const, const char *folder, GError **error)
 {
     Place place = scanner->token.place;
     if (scanner_at(scanner, "*"))
         return fail_at(error, ERROR_INPUT, scanner->token.place,
                        "declare an array, as in `%s a[100]`; a kernel gets a pointer to it",
-                       element_name(type));
+                       form.type != TYPE_OF_FILE ? array_type_name(&form) : "float");
     g_autofree char *name = parse_name(scanner, "a name", error);
-    Array form = {.name = name, .type = type};
+    form.name = name;
     if (name != NULL)
         remember_origin(workspace, name, *scanner);
     if (name == NULL || !read_shape(workspace->scope, scanner, &form, error))
         return FALSE;
     g_autoptr(Expr) value = NULL;
-    if (scanner_accept(scanner, "=") && (value = parse_expression(scanner, error)) == NULL)
+    if ((scanner_accept(scanner, "=") || (form.rank > 0 && scanner_at(scanner, "{"))) &&
+        (value = parse_expression(scanner, error)) == NULL)
         return FALSE;
     return at_declarator_end(scanner, error) && declare(workspace, &form, value, folder, error) &&
-           (!is_const || form.rank > 0 ||
+           (!is_const || workspace_array(workspace, name) != NULL ||
             share_with_code(workspace, scope_find(workspace->scope, name), place, error));
 }
 
@@ -110,106 +128,55 @@ static gboolean run_dim3_declarator(Workspace *workspace, Scanner *scanner, GErr
     return TRUE;
 }
 
+/* Sets the type of `form`, and gives it a reference to a record if that is a struct. */
+static gboolean read_type(Workspace *workspace, Scanner *scanner, Array *form, GError **error)
+{
+    form->type = TYPE_OF_FILE;
+    if (scanner_accept(scanner, "auto"))
+        return TRUE;
+    Scanner ahead = *scanner;
+    g_autofree char *name = at_type(scanner) ? NULL : parse_name(&ahead, "", NULL);
+    g_auto(Arena) arena = {0};
+    const CType *type = name != NULL ? find_named_type(workspace, name, &arena) : NULL;
+    if (type == NULL)
+        return parse_type(scanner, &form->type, error);
+    *scanner = ahead;
+    form->record = type->kind == CTYPE_STRUCT ? record_new(type, error) : NULL;
+    form->type = form->record != NULL ? form->record->word : type->element;
+    return type->kind != CTYPE_STRUCT || form->record != NULL;
+}
+
+gboolean declares_named_type(Workspace *workspace, const Invocation *call)
+{
+    Scanner scanner = scan_arguments(call);
+    g_autofree char *name = parse_name(&scanner, "", NULL);
+    g_auto(Arena) arena = {0};
+    return name != NULL && scope_find(workspace->scope, name) == NULL &&
+           (scanner.token.kind == LEX_NAME || scanner_at(&scanner, "*")) &&
+           (g_str_equal(name, "auto") || find_named_type(workspace, name, &arena) != NULL);
+}
+
+/* A single dim3 is a size, and only an array of them has structs. */
+static gboolean at_array_name(Scanner scanner)
+{
+    scanner_advance(&scanner);
+    return scanner_at(&scanner, "[");
+}
+
 gboolean run_declaration(Workspace *workspace, const Invocation *call, GError **error)
 {
     Scanner scanner = scan_arguments(call);
-    gboolean is_const = scanner_accept(&scanner, "const");
-    gboolean is_dim3 = scanner_accept(&scanner, "dim3");
-    ElementType type = ELEMENT_INT;
-    if (!is_dim3 && !parse_type(&scanner, &type, error))
+    gboolean is_const = scanner_accept(&scanner, "const"), is_dim3 = scanner_at(&scanner, "dim3");
+    Array form = {0};
+    if (!read_type(workspace, &scanner, &form, error))
         return FALSE;
+    G_GNUC_UNUSED g_autoptr(RecordType) record = form.record;
     is_const |= scanner_accept(&scanner, "const");
     do {
-        if (is_dim3 ? !run_dim3_declarator(workspace, &scanner, error)
-                    : !run_declarator(workspace, &scanner, type, is_const, call->folder, error))
+        if (is_dim3 && !at_array_name(scanner)
+                ? !run_dim3_declarator(workspace, &scanner, error)
+                : !run_declarator(workspace, &scanner, form, is_const, call->folder, error))
             return FALSE;
     } while (scanner_accept(&scanner, ","));
     return TRUE;
-}
-
-static gboolean assign_element(Workspace *workspace, const Expr *target, const Expr *value,
-                               GError **error)
-{
-    const Scope *scope = workspace->scope;
-    Array *array = scope_need_array(scope, target->name, target->place, error);
-    if (array == NULL)
-        return FALSE;
-    if (target->parts->len != (guint)array->rank)
-        return fail_at(error, ERROR_INPUT, target->place, "an element of %s takes %d subscript%s",
-                       array->name, array->rank, array->rank > 1 ? "s" : "");
-    gsize index = 0;
-    for (int axis = 0; axis < array->rank; axis++) {
-        gint64 subscript;
-        if (!evaluate_integer(scope, expr_part(target, (guint)axis), "the index", 0,
-                              (gint64)array->shape[axis] - 1, &subscript, error))
-            return FALSE;
-        index = index * array->shape[axis] + (gsize)subscript;
-    }
-    Scalar number;
-    if (!evaluate_for(scope, value, array->name, array->type, &number, error))
-        return FALSE;
-    array_set(array, index, number);
-    keep_edit(workspace, array, index, 1);
-    return TRUE;
-}
-
-static gboolean assign(Workspace *workspace, const Expr *target, const Expr *value,
-                       const char *folder, GError **error)
-{
-    const Scope *scope = workspace->scope;
-    if (target->kind == EXPR_INDEX)
-        return assign_element(workspace, target, value, error);
-    Variable *variable = scope_find(scope, target->name);
-    if (variable == NULL && command_table_find(workspace->commands, target->name) != NULL)
-        return fail(error, ERROR_INPUT, "the command `%s` takes no `=`", target->name);
-    if (scope_need(scope, target->name, target->place, error) == NULL || variable == NULL)
-        return FALSE;
-    Variable changed = *variable;
-    if (variable->kind != VARIABLE_ARRAY) {
-        if (variable->kind == VARIABLE_DIM3
-                ? !evaluate_dim3(scope, value, &changed.size, error)
-                : !evaluate_for(scope, value, variable->name, variable->number.type,
-                                &changed.number, error))
-            return FALSE;
-        *variable = changed;
-        return TRUE;
-    }
-    /* The array keeps its address, which a module's variable may hold. */
-    g_autoptr(Array) filled =
-        array_from_initialiser(workspace, variable->array, value, folder, error);
-    if (filled == NULL)
-        return FALSE;
-    array_assign(variable->array, filled);
-    keep_edit(workspace, variable->array, 0, filled->count);
-    return TRUE;
-}
-
-/* For `n += 1` or `n++`, returns the expression `n + 1`. The scanner is at the operator. */
-static Expr *read_compound(const Invocation *call, Scanner *scanner, GError **error)
-{
-    g_autoptr(Expr) expr = expr_new(EXPR_BINARY, scanner->token.place);
-    g_autofree char *sign = g_strndup(scanner->token.text, scanner->token.length - 1);
-    while (expr->op + 1 < OPERATOR_COUNT && !g_str_equal(operator_sign(expr->op), sign))
-        expr->op++;
-    gboolean by_one = scanner_at_any(scanner, "++ --");
-    scanner_advance(scanner);
-    Scanner start = scan_arguments(call), one = scanner_start("1", expr->place, FALSE);
-    if (!expr_add(expr, parse_expression(&start, error)) ||
-        !expr_add(expr, parse_expression(by_one ? &one : scanner, error)))
-        return NULL;
-    return g_steal_pointer(&expr);
-}
-
-gboolean run_assignment(Workspace *workspace, const Invocation *call, GError **error)
-{
-    Scanner scanner = scan_arguments(call);
-    g_autoptr(Expr) target = parse_expression(&scanner, error);
-    if (target == NULL)
-        return FALSE;
-    if (target->kind == EXPR_NAME && scanner_at(&scanner, "="))
-        remember_origin(workspace, target->name, scanner);
-    g_autoptr(Expr) value = scanner_accept(&scanner, "=") ? parse_expression(&scanner, error)
-                                                          : read_compound(call, &scanner, error);
-    return value != NULL && parse_end(&scanner, error) &&
-           assign(workspace, target, value, call->folder, error);
 }

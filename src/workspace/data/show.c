@@ -4,6 +4,7 @@
 
 #include "formats/datafile.h"
 #include "formats/pngfile.h"
+#include "lang/fields.h"
 #include "workspace/code/symbols.h"
 
 /* A range that was asked for is shown whole up to this many elements. */
@@ -26,12 +27,12 @@ gboolean read_range(const Scope *scope, const Expr *subscript, gsize length, gsi
 
 gboolean show_part(Workspace *workspace, const Array *array, const Expr *expr, GError **error)
 {
-    if (expr->parts->len > (guint)array->rank)
+    if (expr->parts->len > (guint)array_axes(array))
         return fail_at(error, ERROR_INPUT, expr->place, "%s does not take %u subscripts",
                        expr->name, expr->parts->len);
     ShowEvent event = {.array = array};
     gsize total = 1;
-    for (guint axis = 0; axis < (guint)array->rank; axis++) {
+    for (guint axis = 0; axis < (guint)array_axes(array); axis++) {
         event.count[axis] = array->shape[axis];
         if (axis < expr->parts->len &&
             !read_range(workspace->scope, expr_part(expr, axis), array->shape[axis],
@@ -65,6 +66,10 @@ gboolean show_expression(Workspace *workspace, const Expr *expr, const char *lab
         emit_show(workspace->sink, &(ShowEvent){.array = &sides, .count = {3}});
         return TRUE;
     }
+    if (is_field(scope, expr)) {
+        g_autoptr(Expr) flat = flatten_field(expr);
+        return show_array(workspace, flat, error);
+    }
     Scalar value;
     if (expr->kind == EXPR_INDEX ||
         (expr->kind == EXPR_NAME && !evaluate(scope, expr, &value, NULL)))
@@ -95,8 +100,15 @@ COMMAND(show)
 static gsize count_unset(const Array *array)
 {
     gsize unset = 0, size = element_size(array->type);
-    for (gsize i = 0; array->defined != NULL && i < array->count; i++)
-        unset += array->defined[i * size / 8] != 0xff && !array_element_defined(array, i);
+    gsize words = array->count / array_length(array), index;
+    for (gsize i = 0; array->defined != NULL && i < array->count; i++) {
+        if (array->defined[i * size / 8] == 0xff || array_element_defined(array, i) ||
+            (array->record != NULL && record_field_at(array->record, i * size, &index) == NULL))
+            continue;
+        unset++;
+        /* A struct counts once, however many of its fields are unset. */
+        i += words - 1 - i % words;
+    }
     return unset;
 }
 
@@ -108,30 +120,56 @@ static void note_stretching(Workspace *workspace, const Array *array, const char
                   span.high);
 }
 
-COMMAND(save_values)
+/* arrays: name {"," name}, where a name may have fields. Each gets a copy or a reference. */
+static gboolean read_saved(Workspace *workspace, Scanner *scanner, GPtrArray *arrays,
+                           GError **error)
 {
-    Workspace *workspace = data;
-    Scanner scanner = scan_arguments(call);
-    g_autofree char *name = parse_name(&scanner, "an array, as in save c \"c.npy\"", error);
-    g_autofree char *word =
-        name != NULL ? parse_word(&scanner, "a file, as in save c \"c.npy\"", error) : NULL;
-    if (word == NULL || !parse_end(&scanner, error))
-        return FALSE;
-    g_autoptr(Array) array = find_values(workspace, name, call->place, error);
-    g_autofree char *path = resolve_path(call->folder, word);
-    if (array == NULL || !datafile_save(path, array, error))
-        return FALSE;
+    do {
+        Place place = scanner->token.place;
+        g_autofree char *name =
+            parse_field_name(scanner, "an array, as in save c \"c.npy\"", error);
+        g_autoptr(Array) array = name != NULL ? find_values(workspace, name, place, error) : NULL;
+        if (array == NULL)
+            return FALSE;
+        if (array->record == NULL || array->record->is_uniform)
+            g_ptr_array_add(arrays, g_steal_pointer(&array));
+        else if (!array_list_fields(array, arrays, error))
+            return FALSE;
+    } while (scanner_accept(scanner, ","));
+    return TRUE;
+}
+
+static void report_saved(Workspace *workspace, const Array *array, const char *path, Place place)
+{
     if (is_png_name(path))
         note_stretching(workspace, array, path);
     gsize unset = count_unset(array);
     g_autofree char *message =
         g_strdup_printf("%zu of the %zu elements of %s were never written, and mean nothing in %s",
-                        unset, array->count, name, path);
+                        unset, array_length(array), array->name, path);
+    gboolean widened = is_numpy_name(path) && npy_saved_type(array->type) != array->type;
     if (unset > 0)
-        emit_warning(workspace->sink,
-                     &(ProblemEvent){{call->place.file, call->place.line, 0}, message});
-    else if (is_typed_in(call->place))
-        sink_note(workspace->sink, "Saved %zu elements to %s.", array->count, path);
+        emit_warning(workspace->sink, &(ProblemEvent){{place.file, place.line, 0}, message});
+    else if (is_typed_in(place))
+        sink_note(workspace->sink, "Saved %zu elements to %s%s.", array_length(array), path,
+                  widened ? " as float32, which holds them exactly" : "");
+}
+
+COMMAND(save_values)
+{
+    Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call);
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    g_autofree char *word = read_saved(workspace, &scanner, arrays, error)
+                                ? parse_word(&scanner, "a file, as in save c \"c.npy\"", error)
+                                : NULL;
+    if (word == NULL || !parse_end(&scanner, error))
+        return FALSE;
+    g_autofree char *path = resolve_path(call->folder, word);
+    if (!datafile_save(path, arrays, error))
+        return FALSE;
+    for (guint i = 0; i < arrays->len; i++)
+        report_saved(workspace, arrays->pdata[i], path, call->place);
     return TRUE;
 }
 
@@ -151,7 +189,7 @@ static char *describe_contents(const Array *array)
 {
     gsize unset = count_unset(array);
     g_autofree char *size = g_format_size_full(array->bytes, G_FORMAT_SIZE_IEC_UNITS);
-    if (unset == 0 || unset == array->count)
+    if (unset == 0 || unset == array_length(array))
         return g_strconcat(size, unset > 0 ? ", unset" : "", NULL);
     return g_strdup_printf("%s, %zu unset", size, unset);
 }

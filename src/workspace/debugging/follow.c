@@ -1,4 +1,5 @@
 /* `why` follows a value back to where it came from, and `trace` follows a thread forwards. */
+#include "lang/fields.h"
 #include "probe/trace.h"
 #include "probe/why.h"
 #include "workspace/debugging/debugging.h"
@@ -6,9 +7,16 @@
 static const Output *find_output(const LaunchEvent *last, const Array *array)
 {
     for (guint i = 0; i < last->outputs->len; i++)
-        if (((const Output *)last->outputs->pdata[i])->device == array)
+        if (arrays_correspond(((const Output *)last->outputs->pdata[i])->device, array))
             return last->outputs->pdata[i];
     return NULL;
+}
+
+/* A field is asked about through the word of the struct at which it starts. */
+static ElementQuery query_for(const Array *array, gsize index)
+{
+    Array *whole = (Array *)array_whole(array);
+    return (ElementQuery){whole->name, whole, {(gint64)array_index_in_whole(array, index)}, 1};
 }
 
 static gboolean ask_about_first_mismatch(const LaunchEvent *last, ElementQuery *question,
@@ -19,16 +27,35 @@ static gboolean ask_about_first_mismatch(const LaunchEvent *last, ElementQuery *
         if (output->mismatches == 0)
             continue;
         gsize index = next_mismatch(output->device, output->host, 0, output->tolerance);
-        *question = (ElementQuery){output->device->name, output->device, {(gint64)index}, 1};
+        *question = query_for(output->device, index);
         return TRUE;
     }
     return fail(error, ERROR_INPUT,
                 "the last launch has no mismatch to explain; name an element, as in why c[37]");
 }
 
+static gboolean ask_about_field(const Scope *scope, const Expr *element, ElementQuery *question,
+                                GError **error)
+{
+    g_autoptr(Expr) flat = flatten_field(element);
+    g_autoptr(Array) array = scope_need_values(scope, flat->name, flat->place, error);
+    gsize index;
+    if (array == NULL || !evaluate_subscripts(scope, array, flat, &index, error))
+        return FALSE;
+    *question = query_for(array, index);
+    return TRUE;
+}
+
 static gboolean ask_about(const Scope *scope, const Expr *element, ElementQuery *question,
                           GError **error)
 {
+    if (is_field(scope, element))
+        return ask_about_field(scope, element, question, error);
+    const Array *array = element->name != NULL ? scope_find_array(scope, element->name) : NULL;
+    if (array != NULL && array->record != NULL) {
+        g_autofree char *first = array_describe_element(array, 0);
+        return fail_at(error, ERROR_INPUT, element->place, "name a field, as in why %s", first);
+    }
     if ((element->kind != EXPR_NAME && element->kind != EXPR_INDEX) ||
         element->parts->len > ARRAY_MAX_RANK)
         return fail_at(error, ERROR_INPUT, element->place, "expected an element, as in why c[37]");
@@ -43,7 +70,7 @@ static gboolean ask_about(const Scope *scope, const Expr *element, ElementQuery 
 
 static NamedValue element_reading(const Array *array, gsize index)
 {
-    return (NamedValue){array->name,
+    return (NamedValue){array_whole(array)->name,
                         array_element_defined(array, index) ? READING_NUMBER : READING_UNSET,
                         array_get(array, index)};
 }
@@ -53,10 +80,16 @@ static void compare(const LaunchEvent *last, const ElementQuery *question, WhyEv
                     Arena *arena)
 {
     const Array *array = question->array;
-    const Output *output = find_output(last, array);
     gsize index = 0;
     for (guint axis = 0; axis < question->n_subscripts; axis++)
         index = index * array->shape[axis] + (gsize)question->subscripts[axis];
+    const RecordField *field =
+        array->record != NULL
+            ? record_field_at(array->record, index * element_size(array->type), &index)
+            : NULL;
+    g_autoptr(Array) values = field != NULL ? array_copy_field(array, field, NULL) : NULL;
+    array = values != NULL ? values : array;
+    const Output *output = find_output(last, array);
     NamedValue actual = element_reading(array, index), replayed = event->cause->reading;
     if (actual.kind != replayed.kind ||
         (actual.kind == READING_NUMBER && actual.value.bytes != replayed.value.bytes))

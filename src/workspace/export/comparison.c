@@ -111,7 +111,7 @@ static gboolean works_as_cpp(Export *export, const LoadedFile *loaded, const Exp
         else if (loosely)
             g_string_append(text, "AnyPointer{}");
         else
-            g_string_append_printf(text, "(%s *)0", element_name(array->type));
+            g_string_append_printf(text, "(%s *)0", export_type(export, array->type));
     }
     g_string_append(text, "); }\n");
     return is_cpp(text->str);
@@ -154,15 +154,19 @@ static gboolean call_reference(Export *export, const Expr *call, const HostResul
     return TRUE;
 }
 
-/* Each array that the host changed, by its `expect` formula or else by its values. */
-static void state_results(Export *export, const HostResult *host)
+/* Each array that the host changed, by its `expect` formula or else by its values. Returns whether
+ * they all got formulas. */
+static gboolean state_results(Export *export, const HostResult *host)
 {
+    gboolean has_formulas = TRUE;
     for (guint i = 0; i < host->arrays->len; i++) {
         const Array *values = host->arrays->pdata[i];
         Buffer *buffer = export_array(export, workspace_array(export->workspace, values->name));
-        export_vector(export, export->expected, name_expected(export, buffer), buffer, values,
-                      expected_formula(export->workspace, values->name));
+        has_formulas &=
+            export_vector(export, export->expected, name_expected(export, buffer), buffer, values,
+                          expected_formula(export->workspace, values->name));
     }
+    return has_formulas;
 }
 
 static gboolean is_ignored(const Export *export, const Buffer *buffer)
@@ -180,7 +184,7 @@ static const Tolerance *last_tolerance(const Export *export, const Array *array)
 {
     const LaunchEvent *last = workspace_last_launch(export->workspace);
     for (guint i = 0; last != NULL && last->comparison != NULL && i < last->outputs->len; i++)
-        if (((const Output *)last->outputs->pdata[i])->device == array)
+        if (arrays_correspond(((const Output *)last->outputs->pdata[i])->device, array))
             return &((const Output *)last->outputs->pdata[i])->tolerance;
     return NULL;
 }
@@ -204,9 +208,10 @@ static const char *measure_rounding(Export *export, const Buffer *buffer, Roundi
         if (input == NULL)
             continue;
         const char *copy = export_local(export, "nudged_", input->array->name);
-        export_line(out, "    auto %s = %s(%s, %" G_GUINT64_FORMAT "u, %s, %zu);", copy,
+        export_line(out, "    auto %s = %s(%s, %" G_GUINT64_FORMAT "u, %s, %zu, %s);", copy,
                     export_helper(export, HELPER_NUDGED), input->host,
-                    perturbation_seed(input->array), round, plan.stretch);
+                    perturbation_seed(input->array), round, plan.stretch,
+                    spell_real(export, plan.step));
         export_line(out, "    auto &%s = %s;", input->host, copy);
     }
     g_auto(GStrv) lines = g_strsplit(reference, "\n", -1);
@@ -224,7 +229,7 @@ static const char *list_rounding(Export *export, const Buffer *buffer, const dou
     const Array *form = buffer->array;
     g_autoptr(Array) values = array_new(form->name, ELEMENT_DOUBLE, form->rank, form->shape,
                                         export->error == NULL ? &export->error : NULL);
-    const char *bounds = export_local(export, "rounding_", form->name);
+    const char *bounds = export_local(export, "rounding_", array_whole(form)->name);
     if (values != NULL) {
         memcpy(values->data, rounding, values->bytes);
         export_vector(export, export->expected, bounds, buffer, values, NULL);
@@ -245,7 +250,11 @@ static const char *spell_tolerance(Export *export, const Buffer *buffer, const H
     g_autoptr(GPtrArray) inputs = perturbed_arrays(&source);
     const char *bounds = NULL;
     RoundingPlan plan;
-    if (expected != NULL && reference != NULL && inputs->len > 0 && export->error == NULL &&
+    /* Inputs that are structs cannot be nudged, and the tolerance of fp8 depends on the results. */
+    gboolean can_measure = reference != NULL && inputs->len > 0 && !element_is_fp8(array->type);
+    for (guint i = 0; i < inputs->len; i++)
+        can_measure &= ((const Array *)inputs->pdata[i])->field == NULL;
+    if (expected != NULL && can_measure && export->error == NULL &&
         plan_rounding(&source, last_launch_members(workspace), array, expected, &plan,
                       &export->error)) {
         tolerance.relative = plan.relative;
@@ -253,6 +262,7 @@ static const char *spell_tolerance(Export *export, const Buffer *buffer, const H
             bounds = measure_rounding(export, buffer, plan, inputs, reference);
     } else if (last != NULL && !settings_has_tolerance(workspace)) {
         tolerance.relative = last->relative;
+        tolerance.absolute = last->absolute;
         if (last->rounding != NULL)
             bounds = list_rounding(export, buffer, last->rounding);
     }
@@ -269,7 +279,8 @@ static void alter_stale(Export *export, const Buffer *buffer)
     if (last == NULL || last->stale == NULL)
         return;
     const char *other = element_is_floating(array->type)
-                            ? export_text(export, "isnan((double)%s[i]) ? 0.0f : NAN", buffer->host)
+                            ? export_text(export, "%s(isnan((double)%s[i]) ? 0.0f : NAN)",
+                                          export_type(export, array->type), buffer->host)
                             : export_text(export, "~%s[i]", buffer->host);
     export_line(export->expected,
                 "// What an earlier launch left in %s must not count as a result.", array->name);
@@ -279,6 +290,28 @@ static void alter_stale(Export *export, const Buffer *buffer)
         if (end > first)
             export_line(export->expected, "for (size_t i = %zu; i < %zu; i++) %s[i] = %s;", first,
                         end, buffer->host, other);
+    }
+}
+
+static void compare_fields(Export *export, const Buffer *buffer, const HostResult *host,
+                           const char *wrong)
+{
+    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
+    array_list_fields(buffer->array, fields, export->error == NULL ? &export->error : NULL);
+    for (guint i = 0; i < fields->len; i++) {
+        const Array *array = fields->pdata[i];
+        Buffer field = {array};
+        for (int axis = 0; axis < array->rank; axis++)
+            field.sides[axis] = export_text(export, "%zu", array->shape[axis]);
+        if (array_is_ignored(export->workspace, array) ||
+            array->field->declared->kind == CTYPE_POINTER)
+            continue;
+        export_line(export->report, "%s += %s(\"%s\", %s, %s%s);", wrong,
+                    export_helper(export, HELPER_COMPARE), array->name,
+                    export_field(export, buffer->host, array),
+                    export_field(export, buffer->expected, array),
+                    element_is_floating(array->type) ? spell_tolerance(export, &field, host, NULL)
+                                                     : "");
     }
 }
 
@@ -292,6 +325,10 @@ static void compare_results(Export *export, const HostResult *host, gboolean has
         if ((!buffer->writable && buffer->expected == NULL) || is_ignored(export, buffer))
             continue;
         copy_for_reference(export, buffer);
+        if (buffer->array->record != NULL) {
+            compare_fields(export, buffer, host, wrong);
+            continue;
+        }
         const char *bounds = element_is_floating(buffer->array->type)
                                  ? spell_tolerance(export, buffer, host, reference)
                                  : "";
@@ -327,9 +364,7 @@ const char *export_comparison(Export *export)
     }
     const Expr *call = reference_call(export->workspace);
     gboolean called = call != NULL && call_reference(export, call, &host);
-    if (!called)
-        state_results(export, &host);
-    compare_results(export, &host, call == NULL || called);
+    compare_results(export, &host, called || state_results(export, &host));
     if (call == NULL || called)
         return NULL;
     return export_text(

@@ -2,10 +2,17 @@
  * formula still gives its value; otherwise its values are listed. */
 #include <string.h>
 
+#include "base/record.h"
 #include "workspace/export/export.h"
 #include "workspace/values/origins.h"
 
-enum { MOST_PATCHES = 16, MOST_LISTED = 1 << 20, LINE_WIDTH = 100 };
+enum {
+    MOST_PATCHES = 16,
+    MOST_LISTED = 1 << 20,
+    MOST_TERMS = 1 << 24,
+    USUAL_RANGE = 64,
+    LINE_WIDTH = 100
+};
 
 /* Whether it names a variable: any, or with `among` one of that set. */
 static gboolean names_variable(const Export *export, const Expr *expr, GHashTable *among)
@@ -82,9 +89,10 @@ const char *export_number(Export *export, const Variable *variable)
 static const char *spell_side(Export *export, const Array *array, const Expr *origin, int axis)
 {
     const Expr *sides = origin != NULL ? expr_part(origin, 0) : NULL;
-    const Expr *side = sides != NULL && (int)sides->parts->len == array->rank
-                           ? usable(export, expr_part(sides, (guint)axis))
-                           : NULL;
+    const Expr *side =
+        sides != NULL && (int)sides->parts->len == array_axes(array) && axis < array_axes(array)
+            ? usable(export, expr_part(sides, (guint)axis))
+            : NULL;
     gint64 length = (gint64)array->shape[axis], again;
     if (side == NULL || !evaluate_integer(&export->scope, side, "", length, length, &again, NULL))
         return export_text(export, "%zu", array->shape[axis]);
@@ -168,14 +176,38 @@ static gboolean is_formula(const Expr *expr)
            !expr_calls(expr, "file");
 }
 
-void export_vector(Export *export, GString *section, const char *name, const Buffer *buffer,
-                   const Array *values, const Expr *formula)
+/* About how many terms the sums of `expr` have, when no sum is shared between elements. */
+static double count_terms(const Export *export, const Expr *expr)
+{
+    double terms = 0;
+    for (guint i = 0; i < expr->parts->len; i++)
+        terms += count_terms(export, expr_part(expr, i));
+    if (expr->kind != EXPR_REDUCTION)
+        return terms;
+    Scalar first, last;
+    gboolean is_known = evaluate(&export->scope, expr_part(expr, 0), &first, NULL) &&
+                        evaluate(&export->scope, expr_part(expr, 1), &last, NULL);
+    return MAX(terms, 1) *
+           (is_known ? scalar_to_double(last) - scalar_to_double(first) + 1 : USUAL_RANGE);
+}
+
+/* The exported code computes every element's sums again, so a costly formula is replaced by its
+ * values if they can be listed. */
+static gboolean can_spell(const Export *export, const Array *values, const Expr *formula)
+{
+    return is_formula(formula) && values->record == NULL && !export_uses_structs(export, formula) &&
+           (values->count > MOST_LISTED ||
+            count_terms(export, formula) * (double)values->count <= MOST_TERMS);
+}
+
+gboolean export_vector(Export *export, GString *section, const char *name, const Buffer *buffer,
+                       const Array *values, const Expr *formula)
 {
     /* What the formula makes; with none, zeros or unset elements. */
     g_autoptr(Array) base =
         array_new(values->name, values->type, values->rank, values->shape, NULL);
-    gboolean has_formula =
-        is_formula(formula) && evaluate_elements(export->workspace->scope, formula, base, NULL);
+    gboolean has_formula = can_spell(export, values, formula) &&
+                           evaluate_elements(export->workspace->scope, formula, base, NULL);
     gboolean is_unset = !has_formula && values->defined != NULL;
     if (is_unset)
         array_poison(base);
@@ -185,7 +217,7 @@ void export_vector(Export *export, GString *section, const char *name, const Buf
     if (patches->len > MOST_PATCHES || patches->len * 2 > values->count ||
         (!has_formula && !is_unset && values->count <= 2 * MOST_PATCHES)) {
         write_list(export, section, name, values);
-        return;
+        return FALSE;
     }
     Context context = {values->name, values->type, values};
     const char *value = has_formula ? export_value(export, &context, formula) : NULL;
@@ -202,6 +234,7 @@ void export_vector(Export *export, GString *section, const char *name, const Buf
         export_line(section, "%s[%zu] = %s;", name, index,
                     export_literal(export, array_get(values, index)));
     }
+    return has_formula;
 }
 
 Buffer *export_find_buffer(const Export *export, const Array *array)

@@ -29,6 +29,8 @@ typedef enum {
     HELPER_RANDOM_BITS,
     HELPER_RANDOM_INTEGER,
     HELPER_RANDOM_REAL,
+    HELPER_RANDOM_NORMAL,
+    HELPER_FIELD,
     HELPER_ANY_POINTER,
     HELPER_NUDGED,
     HELPER_WIDEN,
@@ -57,7 +59,7 @@ typedef struct {
     GPtrArray *buffers;    /* Buffer */
     GPtrArray *parameters; /* of a library: Variable, its numbers */
     const char *helpers[HELPER_COUNT]; /* the name of each that is used */
-    gboolean uses_half;
+    gboolean uses_type[ELEMENT_TYPE_COUNT];
 
     GString *kernels, *reference; /* outside the function */
     GString *data, *expected, *upload, *launches, *download, *report;
@@ -85,6 +87,13 @@ void export_define_helpers(Export *export, GString *out);
 
 /* expression.c */
 
+/* The counter of a sum, and its name in the code. */
+typedef struct CounterName {
+    const char *name, *local;
+    ElementType type;
+    const struct CounterName *outer;
+} CounterName;
+
 /* Where an expression is used. The values of `i` and rand() depend on this. */
 typedef struct {
     const char *name; /* of what gets the value */
@@ -93,10 +102,12 @@ typedef struct {
     gboolean on_device;  /* arrays are read there, since a kernel may have changed them */
     guint random_uses;
     gboolean used_subscript[ARRAY_MAX_RANK]; /* col, row and plane */
+    const CounterName *counter;              /* the innermost; may be NULL */
 } Context;
 
 enum { BINDS_LOOSELY = 0, BINDS_AS_SUM = 9, BINDS_AS_PRODUCT = 10, BINDS_TIGHTLY = 11 };
 
+/* A bool is held as an unsigned char, because std::vector<bool> packs its bits. */
 const char *export_type(Export *export, ElementType type);
 const char *export_literal(Export *export, Scalar value);
 
@@ -129,12 +140,18 @@ const char *export_count(Export *export, const Buffer *buffer);
 /* The name of its copy on the device. */
 const char *export_on_device(Export *export, Buffer *buffer);
 
-/* Declares the vector `name`, of the buffer's shape, and returns it the elements of `values`:
- * through `formula` (which may be NULL) if that makes them. */
-void export_vector(Export *export, GString *section, const char *name, const Buffer *buffer,
-                   const Array *values, const Expr *formula);
+/* Declares the vector `name`, of the buffer's shape, and gives it the elements of `values`:
+ * through `formula` (which may be NULL) if that makes them. Returns whether it used the formula. */
+gboolean export_vector(Export *export, GString *section, const char *name, const Buffer *buffer,
+                       const Array *values, const Expr *formula);
 
-/* launch.c */
+/* fields.c */
+
+/* A vector with the field that `array` is a copy of, taken from the words in `vector`. */
+const char *export_field(Export *export, const char *vector, const Array *array);
+gboolean export_uses_structs(const Export *export, const Expr *expr);
+
+/* launch-arguments.c */
 
 /* Sets each variable of the file that has been assigned, or no longer has its first value. */
 void export_symbols(Export *export, const LoadedFile *loaded);

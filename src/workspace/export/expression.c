@@ -3,11 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/record.h"
 #include "lang/builtins.h"
 #include "workspace/export/export.h"
 #include "workspace/values/pointers.h"
 
-/* An expression never has the type half, because a half is read as a float. */
+/* An expression never has a narrow type such as half, because those are read as floats. */
 typedef struct {
     const char *text;
     ElementType type;
@@ -18,14 +19,18 @@ static CppExpression spell(Export *export, Context *context, const Expr *expr);
 
 const char *export_type(Export *export, ElementType type)
 {
-    export->uses_half |= type == ELEMENT_HALF;
-    return element_name(type);
+    export->uses_type[type] = TRUE;
+    return element_name(type == ELEMENT_BOOL ? ELEMENT_UCHAR : type);
 }
 
 const char *export_literal(Export *export, Scalar value)
 {
     double real = scalar_to_double(value);
-    if (value.type == ELEMENT_HALF)
+    /* The constructors of the fp8 types are explicit. */
+    if (element_is_fp8(value.type))
+        return export_text(export, "%s(%s)", export_type(export, value.type),
+                           export_literal(export, scalar_convert(value, ELEMENT_FLOAT)));
+    if (element_is_narrow(value.type))
         value = scalar_convert(value, ELEMENT_FLOAT);
     g_autofree char *digits = scalar_format(value, 0);
     if (!isfinite(real))
@@ -51,16 +56,16 @@ static CppExpression cast(Export *export, CppExpression value, ElementType type)
 {
     if (value.type == type)
         return value;
-    return (CppExpression){export_text(export, "(%s%s)%s", type == ELEMENT_HALF ? "float)(" : "",
-                                       export_type(export, type),
+    return (CppExpression){export_text(export, "(%s%s)%s", element_is_narrow(type) ? "float)(" : "",
+                                       type == ELEMENT_BOOL ? "bool" : export_type(export, type),
                                        bracketed(export, value, BINDS_TIGHTLY)),
-                           type == ELEMENT_HALF ? ELEMENT_FLOAT : type, BINDS_TIGHTLY};
+                           element_is_narrow(type) ? ELEMENT_FLOAT : type, BINDS_TIGHTLY};
 }
 
 static CppExpression atom(Export *export, const char *text, ElementType type)
 {
     CppExpression spelling = {text, type, BINDS_TIGHTLY};
-    return type == ELEMENT_HALF ? cast(export, spelling, ELEMENT_FLOAT) : spelling;
+    return element_is_narrow(type) ? cast(export, spelling, ELEMENT_FLOAT) : spelling;
 }
 
 static ElementType common_type(CppExpression one, CppExpression other)
@@ -81,7 +86,8 @@ static CppExpression spell_number(Export *export, const Expr *expr)
     g_autoptr(Expr) again = parse_whole_expression(written, expr->place, NULL);
     gboolean same = again != NULL && again->kind == EXPR_NUMBER &&
                     again->value.type == expr->value.type &&
-                    again->value.bytes == expr->value.bytes && strstr(written, "half") == NULL;
+                    again->value.bytes == expr->value.bytes && strstr(written, "half") == NULL &&
+                    strstr(written, "nv_") == NULL;
     return atom(export,
                 same ? export_text(export, "%s", written) : export_literal(export, expr->value),
                 expr->value.type);
@@ -101,6 +107,13 @@ static CppExpression spell_stored(Export *export, const Context *context, const 
                                          export_on_device(export, buffer), index)
                            : export_text(export, "%s[%s]", buffer->host, index);
     return atom(export, text, array->type);
+}
+
+static CppExpression spell_evaluated(Export *export, const Expr *expr)
+{
+    Scalar value = {0};
+    evaluate(&export->scope, expr, &value, NULL);
+    return atom(export, export_literal(export, value), value.type);
 }
 
 static CppExpression spell_name(Export *export, Context *context, const Expr *expr)
@@ -123,8 +136,7 @@ static CppExpression spell_name(Export *export, Context *context, const Expr *ex
     Scalar value = {0};
     if (named_constant(expr->name, &value))
         return atom(export, expr->name, value.type);
-    evaluate(&export->scope, expr, &value, NULL);
-    return atom(export, export_literal(export, value), value.type);
+    return spell_evaluated(export, expr);
 }
 
 /* The flat index for the subscripts of `expr`, which may be fewer than the array's axes. */
@@ -211,6 +223,64 @@ static CppExpression spell_random(Export *export, Context *context, const Expr *
     return bare ? cast(export, drawn, ELEMENT_INT) : drawn;
 }
 
+static CppExpression spell_normal(Export *export, Context *context)
+{
+    guint64 stream = random_stream(export->scope.seed, context->name, context->random_uses++);
+    return atom(export,
+                export_text(export, "%s(0x%" G_GINT64_MODIFIER "x, %s)",
+                            export_helper(export, HELPER_RANDOM_NORMAL), stream,
+                            context->target != NULL ? "i" : "0"),
+                ELEMENT_DOUBLE);
+}
+
+/* A loop inside a lambda, so that it can stand in an expression. */
+static CppExpression spell_reduction(Export *export, Context *context, const Expr *expr)
+{
+    CppExpression first = spell(export, context, expr_part(expr, 0));
+    CppExpression last = spell(export, context, expr_part(expr, 1));
+    CounterName counter = {expr->name, export_local(export, "", expr->name),
+                           common_type(first, last) == ELEMENT_INT ? ELEMENT_INT : ELEMENT_LLONG,
+                           context->counter};
+    context->counter = &counter;
+    CppExpression term = spell(export, context, expr_part(expr, 2));
+    context->counter = counter.outer;
+    gboolean adds = expr->op == OPERATOR_ADD;
+    ElementType type = adds ? sum_type(term.type) : element_promoted(term.type);
+    double start = adds ? 0 : expr->op == OPERATOR_MINIMUM ? INFINITY : -INFINITY;
+    const char *total = export_local(export, "", adds ? "total" : "best"), *k = counter.local;
+    const char *step = adds ? export_text(export, "%s += %s", total, term.text)
+                            : export_text(export, "%s = %s(%s, %s)", total, operator_sign(expr->op),
+                                          total, cast(export, term, type).text);
+    return atom(
+        export,
+        export_text(
+            export, "[&] { %s %s = %s; for (%s %s = %s; %s <= %s; %s++) %s; return %s; }()",
+            export_type(export, type), total,
+            export_literal(export, scalar_convert(scalar_from(ELEMENT_DOUBLE, &start), type)),
+            export_type(export, counter.type), k, first.text, k,
+            bracketed(export, cast(export, last, counter.type), BINDS_AS_SUM), k, step, total),
+        type);
+}
+
+static CppExpression spell_counter(Export *export, const Context *context, const Expr *expr)
+{
+    const CounterName *counter = context->counter;
+    while (!g_str_equal(counter->name, expr->name))
+        counter = counter->outer;
+    return atom(export, counter->local, counter->type);
+}
+
+static CppExpression spell_axis(Export *export, const Array *target, int axis)
+{
+    gsize stride = 1;
+    for (int inner = axis + 1; inner < target->rank; inner++)
+        stride *= target->shape[inner];
+    const char *text = stride > 1 ? export_text(export, "i / %zu", stride) : "i";
+    if (axis > 0)
+        text = export_text(export, "%s %% %zu", text, target->shape[axis]);
+    return (CppExpression){text, ELEMENT_INT, BINDS_AS_PRODUCT};
+}
+
 static CppExpression spell_sizeof(Export *export, Context *context, const Expr *operand)
 {
     const Array *array =
@@ -227,6 +297,10 @@ static CppExpression spell_call(Export *export, Context *context, const Expr *ex
 {
     if (expr_calls(expr, "rand"))
         return spell_random(export, context, expr);
+    if (expr_calls(expr, "randn"))
+        return spell_normal(export, context);
+    if (expr_calls(expr, "size"))
+        return spell_evaluated(export, expr);
     if (expr_calls(expr, "sizeof"))
         return spell_sizeof(export, context, expr_part(expr, 0));
     CppExpression parts[2];
@@ -266,7 +340,15 @@ static CppExpression spell(Export *export, Context *context, const Expr *expr)
         array = scope_find_array(&export->scope, expr->name);
         return spell_stored(export, context, array,
                             flat_index(export, context, expr, array, (int)expr->parts->len).text);
+    case EXPR_REDUCTION:
+        return spell_reduction(export, context, expr);
+    case EXPR_COUNTER:
+        return spell_counter(export, context, expr);
+    case EXPR_AXIS:
+        return spell_axis(export, context->target, (int)expr->value.bytes);
     case EXPR_MEMBER:
+        if (export_uses_structs(export, expr))
+            return spell_evaluated(export, expr);
         return atom(export,
                     export_text(export, "%s.%s", spell(export, context, expr_part(expr, 0)).text,
                                 expr->name),
@@ -283,8 +365,13 @@ const char *export_expression(Export *export, Context *context, const Expr *expr
 
 const char *export_value(Export *export, Context *context, const Expr *expr)
 {
-    const char *text = spell(export, context, expr).text;
-    return context->type == ELEMENT_HALF ? export_text(export, "__double2half(%s)", text) : text;
+    CppExpression value = spell(export, context, expr);
+    if (context->type == ELEMENT_HALF)
+        return export_text(export, "__double2half(%s)", value.text);
+    if (element_is_narrow(context->type))
+        return export_text(export, "%s(%s)", export_type(export, context->type),
+                           cast(export, value, ELEMENT_DOUBLE).text);
+    return context->type == ELEMENT_BOOL ? cast(export, value, ELEMENT_BOOL).text : value.text;
 }
 
 const char *export_integer(Export *export, Context *context, const Expr *expr, int binding)
@@ -310,6 +397,12 @@ const char *export_dim3(Export *export, Context *context, const Expr *expr)
 
 const char *export_offset(Export *export, Context *context, const Expr *expr)
 {
+    Pointer pointer = {0};
+    /* These are given by where they point now. */
+    if ((expr->kind == EXPR_CHOICE || export_uses_structs(export, expr)) &&
+        evaluate_pointer(&export->scope, expr, &pointer, NULL))
+        return pointer.offset != 0 ? export_text(export, " + %" G_GINT64_FORMAT, pointer.offset)
+                                   : "";
     if (expr->kind == EXPR_RECAST || expr->kind == EXPR_ADDRESS)
         return export_offset(export, context, expr_part(expr, 0));
     if (expr->kind == EXPR_INDEX) {

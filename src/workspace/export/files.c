@@ -8,7 +8,15 @@ void export_add_prelude(Export *export, GString *out)
                                           "stdio.h",  "stdlib.h", "string.h", "vector"};
     for (gsize i = 0; i < G_N_ELEMENTS(headers); i++)
         g_string_append_printf(out, "#include <%s>\n", headers[i]);
-    g_string_append(out, export->uses_half ? "#include <cuda_fp16.h>\n\n" : "\n");
+    const char *included = NULL;
+    for (ElementType type = 0; type < ELEMENT_TYPE_COUNT; type++) {
+        if (!export->uses_type[type] || element_header(type) == NULL ||
+            g_strcmp0(included, element_header(type)) == 0)
+            continue;
+        included = element_header(type);
+        g_string_append_printf(out, "#include <%s>\n", included);
+    }
+    g_string_append_c(out, '\n');
     export_define_helpers(export, out);
     g_string_append(out, export->reference->str);
     g_string_append(out, export->kernels->str);
@@ -52,23 +60,24 @@ char *export_program_text(Export *export, const char *name, const char *flags)
     return g_string_free(out, FALSE);
 }
 
-/* C has no half type. So a caller passes an array of halves as their bits, and a single half as a
- * float. */
+/* C has no narrow types such as half. So a caller passes an array of them as their bits, and a
+ * single one as a float. */
 static const char *signature(Export *export, const char *name)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < export->buffers->len; i++) {
         const Buffer *buffer = export->buffers->pdata[i];
         ElementType type = buffer->array->type;
-        g_string_append_printf(list, ", %s%s *%s", buffer->writable ? "" : "const ",
-                               element_name(type == ELEMENT_HALF ? ELEMENT_USHORT : type),
-                               buffer->host);
+        g_string_append_printf(
+            list, ", %s%s *%s", buffer->writable ? "" : "const ",
+            export_type(export, element_is_narrow(type) ? element_bits_type(type) : type),
+            buffer->host);
     }
     for (guint i = 0; i < export->parameters->len; i++) {
         const Variable *variable = export->parameters->pdata[i];
         ElementType type = variable->number.type;
         g_string_append_printf(list, ", %s %s",
-                               element_name(type == ELEMENT_HALF ? ELEMENT_FLOAT : type),
+                               export_type(export, element_is_narrow(type) ? ELEMENT_FLOAT : type),
                                export_number(export, variable));
     }
     return export_text(export, "int %s_run(%s)", name, list->len > 0 ? list->str + 2 : "void");
@@ -94,13 +103,20 @@ char *export_library_text(Export *export, const char *name, const char *flags)
     return g_string_free(out, FALSE);
 }
 
+static const char *describe_elements(Export *export, ElementType type)
+{
+    return type == ELEMENT_HALF      ? "16-bit floats"
+           : element_is_narrow(type) ? export_text(export, "bit patterns of %s", element_name(type))
+                                     : "elements";
+}
+
 static void describe_parameters(Export *export, GString *out)
 {
     for (guint i = 0; i < export->buffers->len; i++) {
         const Buffer *buffer = export->buffers->pdata[i];
         g_string_append_printf(out, "//   %s: %s %s, %s\n", buffer->host,
                                export_count(export, buffer),
-                               buffer->array->type == ELEMENT_HALF ? "16-bit floats" : "elements",
+                               describe_elements(export, buffer->array->type),
                                buffer->writable ? "which the call may change" : "only read");
     }
     for (guint i = 0; i < export->parameters->len; i++) {

@@ -62,24 +62,13 @@ static const char *type_name(Export *export, const CType *type)
     return export_text(export, "%s", g_strstrip(name));
 }
 
-static const Array *array_at(const Export *export, guint64 address)
-{
-    const GPtrArray *variables = export->scope.variables;
-    for (guint i = 0; i < variables->len; i++) {
-        const Array *array = ((const Variable *)variables->pdata[i])->array;
-        if (array != NULL && array_owns_address(array, address))
-            return array;
-    }
-    return NULL;
-}
-
 static const char *spell_pointer(const Layout *layout, const CType *type, gsize offset,
                                  gboolean exact)
 {
     Export *export = layout->export;
     guint64 address;
     memcpy(&address, layout->bytes->data + offset, sizeof address);
-    const Array *array = array_at(export, address);
+    const Array *array = scope_find_address(&export->scope, address);
     if (array == NULL)
         return "nullptr";
     Buffer *buffer = export_array(export, array);
@@ -92,7 +81,7 @@ static const char *spell_pointer(const Layout *layout, const CType *type, gsize 
         : steps != 0 ? export_text(export, " + %" G_GINT64_FORMAT, steps)
                      : "";
     const char *pointer = export_text(export, "%s%s", export_on_device(export, buffer), shift);
-    const char *name = type_name(export, type), *element = element_name(array->type);
+    const char *name = type_name(export, type), *element = export_type(export, array->type);
     /* The debug information does not tell int64_t, which is long on the host, from long long. */
     if (!exact && type->target->kind == CTYPE_NUMBER && type->target->size == sizeof(gint64) &&
         !element_is_floating(type->target->element))
@@ -113,8 +102,8 @@ static const char *spell_number(const Layout *layout, const CType *type, gsize o
                        layout->on_device};
     const char *name = type_name(export, type);
     Scanner scanner = scanner_start(name, (Place){0}, FALSE);
-    gboolean casts =
-        element != ELEMENT_HALF && (exact || (type->kind == CTYPE_NUMBER && !at_type(&scanner)));
+    gboolean casts = !element_is_narrow(element) &&
+                     (exact || (type->kind == CTYPE_NUMBER && !at_type(&scanner)));
     const char *value =
         expr == NULL ? export_literal(export, scalar_from(element, layout->bytes->data + offset))
         : casts      ? export_expression(export, &context, expr, BINDS_TIGHTLY)

@@ -60,7 +60,7 @@ static gboolean add_columns(Workspace *workspace, GArray *all, const Array *arra
     const LaunchEvent *last = workspace_last_launch(workspace);
     const Output *output = NULL;
     for (guint i = 0; i < last->outputs->len; i++)
-        if (((const Output *)last->outputs->pdata[i])->device == array)
+        if (arrays_correspond(((const Output *)last->outputs->pdata[i])->device, array))
             output = last->outputs->pdata[i];
     const Array *simulator = find_copy(simulated, array),
                 *before = output != NULL ? output->before : array;
@@ -107,11 +107,15 @@ COMMAND(compare)
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(BackendColumns));
     g_array_set_clear_func(all, columns_clear);
     const GPtrArray *variables = workspace->scope->variables;
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
     for (guint i = 0; i < variables->len; i++) {
         const Array *array = ((const Variable *)variables->pdata[i])->array;
-        if (array != NULL && !add_columns(workspace, all, array, simulated, error))
+        if (array != NULL && !array_list_fields(array, arrays, error))
             return FALSE;
     }
+    for (guint i = 0; i < arrays->len; i++)
+        if (!add_columns(workspace, all, arrays->pdata[i], simulated, error))
+            return FALSE;
     emit_backends(workspace->sink,
                   &(BackendsEvent){gpu->name, (const BackendColumns *)all->data, all->len});
     return TRUE;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "findings/words.h"
+#include "workspace/code/launch-list.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/code/typed-code.h"
 #include "workspace/compare/group-result.h"
@@ -143,12 +144,12 @@ static gboolean launch_parsed(Workspace *workspace, GPtrArray *taken, const Laun
 gboolean launch_silently(Workspace *workspace, const char *text, Place place,
                          const LaunchOptions *options, GError **error)
 {
-    return launch_parsed(workspace, parse_launches(text, place, TRUE, error), options, error);
+    return launch_parsed(workspace, read_launches(workspace, text, place, error), options, error);
 }
 
 gboolean choose_launches(Workspace *workspace, const char *text, Place place, GError **error)
 {
-    g_autoptr(GPtrArray) launches = parse_launches(text, place, TRUE, error);
+    g_autoptr(GPtrArray) launches = read_launches(workspace, text, place, error);
     g_autoptr(PreparedLaunch) first =
         launches != NULL ? prepare_all(workspace, launches, &(Overrides){0}, error) : NULL;
     if (first == NULL)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/textfile.h"
+#include "workspace/code/launch-list.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/prepared-launch.h"
 
@@ -118,7 +119,7 @@ gboolean require_next_launch(Workspace *workspace, const char *verb, GError **er
         return fail(error, ERROR_INPUT,
                     "there is no launch to %s yet; make one as in add<<<4, 256>>>(a, n)", verb);
     if (line == NULL || (next->launches != NULL && g_strcmp0(line, next->line) == 0))
-        return TRUE;
+        return refresh_launches(workspace, &next->launches, error);
     if (next->launches != NULL) {
         sink_note(workspace->sink, "The file's launch line has changed: %s", line);
         next->overrides = (Overrides){0};
@@ -139,7 +140,7 @@ gboolean workspace_offer_launch(Workspace *workspace, const char *text, Place or
     if (next->file == NULL || next->line != NULL)
         return TRUE;
     g_clear_pointer(&next->launches, g_ptr_array_unref);
-    next->launches = parse_launches(text, origin, TRUE, error);
+    next->launches = read_launches(workspace, text, origin, error);
     return next->launches != NULL;
 }
 

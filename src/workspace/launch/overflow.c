@@ -2,6 +2,7 @@
  */
 #include "workspace/launch/overflow.h"
 
+#include "base/record.h"
 #include "probe/overflowed.h"
 #include "workspace/code/typed-code.h"
 #include "workspace/launch/last-launch.h"
@@ -15,7 +16,8 @@ static Finding *find_overflow(Workspace *workspace, const Output *output)
     Writer writer;
     if (!output->writers->find(output->writers, index, &writer))
         return NULL;
-    OverflowProbe search = overflow_probe(output->device, index, writer);
+    OverflowProbe search = overflow_probe(array_whole(output->device),
+                                          array_index_in_whole(output->device, index), writer);
     /* The launch's results stay valid even if this fails or is interrupted. */
     replay_last_launch(workspace, &search.probe, NULL);
     return search.warning;

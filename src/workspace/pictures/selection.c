@@ -1,4 +1,5 @@
 /* The part of an array that a picture is asked to show. */
+#include "lang/fields.h"
 #include "workspace/code/symbols.h"
 #include "workspace/data/show.h"
 #include "workspace/pictures/pictures.h"
@@ -12,7 +13,8 @@ void selection_clear(ArraySelection *selection)
 gboolean parse_selection(Scanner *scanner, ArraySelection *selection, GError **error)
 {
     Scanner start = *scanner;
-    selection->expr = parse_expression(scanner, error);
+    g_autoptr(Expr) expr = parse_expression(scanner, error);
+    selection->expr = expr != NULL ? flatten_field(expr) : NULL;
     return selection->expr != NULL &&
            (selection->expr->kind == EXPR_NAME || selection->expr->kind == EXPR_INDEX ||
             parse_fail(&start, "an array, or a range such as a[0..99]", error));
@@ -87,6 +89,10 @@ gboolean resolve_selection(Workspace *workspace, ArraySelection *selection, GErr
     Patch *patch = &selection->patch;
     gsize width = (gsize)selection->width;
     selection->array = array;
+    if (array->record != NULL &&
+        !(array->record->is_uniform && (array->rank == 2 || array_channels(array) > 1)))
+        return fail(error, ERROR_INPUT, "%s holds structs; name a field, as in %s.%s", array->name,
+                    array->name, array->record->fields[0].name);
     *patch = patch_of(array);
     if (width > 0 && !patch->is_line)
         return fail(error, ERROR_INPUT, "%s has rows already; `width` is for a flat array",
@@ -107,7 +113,7 @@ const Output *compared_output(const Workspace *workspace, const Array *array)
     const LaunchEvent *last = workspace_last_launch(workspace);
     for (guint i = 0; last != NULL && i < last->outputs->len; i++) {
         const Output *output = last->outputs->pdata[i];
-        if (output->device == array && output->host != NULL)
+        if (arrays_correspond(output->device, array) && output->host != NULL)
             return output;
     }
     return NULL;

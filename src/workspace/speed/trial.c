@@ -1,5 +1,6 @@
 /* Launches that are made only to be measured. */
 #include "findings/words.h"
+#include "workspace/code/launch-list.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/code/typed-code.h"
@@ -14,7 +15,7 @@ gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place
                      .results = g_ptr_array_new_with_free_func((GDestroyNotify)launch_result_free),
                      .current = current_path(workspace)};
     if (*text != '\0' && !g_str_equal(text, "run")) {
-        trial->launches = parse_launches(text, place, TRUE, error);
+        trial->launches = read_launches(workspace, text, place, error);
         return trial->launches != NULL;
     }
     if (!require_next_launch(workspace, "measure", error))

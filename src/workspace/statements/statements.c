@@ -32,15 +32,11 @@ static gboolean is_known_value(const Workspace *workspace, const char *name)
 /* `rest` is just after the statement's first word. */
 static gboolean fail_for_word(Workspace *workspace, const char *word, Scanner rest, GError **error)
 {
-    static const char *const starters[] = {"char",  "short",  "int",        "unsigned",  "half",
-                                           "float", "double", "__global__", "__device__"};
+    static const char *const starters[] = {
+        "char",          "short",      "int",       "unsigned",      "half",
+        "float",         "double",     "bool",      "__nv_bfloat16", "__nv_fp8_e4m3",
+        "__nv_fp8_e5m2", "__global__", "__device__"};
     gboolean before_name = rest.token.kind == LEX_NAME;
-    if (before_name &&
-        g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)[1-4]$", word, 0, 0))
-        return fail(error, ERROR_INPUT,
-                    "`%s` is not an element type; declare an array of plain numbers, which you can "
-                    "pass to a `%s *` parameter",
-                    word, word);
     g_autoptr(GPtrArray) names =
         defined_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
     for (gsize i = 0; before_name && i < G_N_ELEMENTS(starters); i++)
@@ -65,7 +61,7 @@ static gboolean run_expression(Workspace *workspace, const Invocation *call, GEr
         return fail(error, ERROR_INPUT,
                     "`%s` is a host function; `reference %s(arguments)` compares launches with it",
                     word, word);
-    if (unknown && scanner_at_any(&scanner, "for while if printf"))
+    if (unknown && scanner_at_any(&scanner, "while if printf"))
         return fail(error, ERROR_INPUT,
                     "`%s` can be used only inside a kernel or a program; to fill an array here, "
                     "see `help declare`",
@@ -96,6 +92,8 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
     g_autofree char *word = scanner_text(&scanner);
     const Command *command = find_command(workspace, g_str_equal(word, "?") ? "help" : word);
     scanner_advance(&scanner);
+    if ((command == NULL || command->run == NULL) && declares_named_type(workspace, call))
+        return run_declaration(workspace, call, error);
     if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
         return run_expression(workspace, call, error);
     if (command->bare && scanner.token.kind != LEX_END)

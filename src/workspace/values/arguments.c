@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/record.h"
 #include "base/words.h"
 #include "workspace/values/accessors.h"
 #include "workspace/values/pointers.h"
@@ -79,6 +80,15 @@ static gboolean check_elements(const CField *field, const CType *target, const A
                                const Expr *expr, GError **error)
 {
     target = innermost_type(target);
+    const RecordType *record = array->record;
+    if (record != NULL && target->kind == CTYPE_STRUCT && record_has_layout(record, target))
+        return TRUE;
+    if (record != NULL && target->kind != CTYPE_VOID &&
+        (!record->is_uniform || target->kind == CTYPE_STRUCT))
+        return fail_for_field(
+            field, expr, error,
+            "cannot take %s, which was declared with a %s that has other fields; declare it again",
+            array->name, array_type_name(array));
     gboolean others = FALSE;
     if (target->kind == CTYPE_STRUCT && element_is_floating(array->type) &&
         !holds_floats_of(target, array->type, &others) && others)
@@ -158,20 +168,80 @@ gboolean store_copy(const ValueStore *store, const CField *field, const Array *a
     if (array->bytes > field->type->size)
         return fail_for_field(field, expr, error, "has room for %zu bytes, and %s has %zu",
                               field->type->size, array->name, array->bytes);
-    for (gsize i = 0; array->defined != NULL && i < array->count; i++)
-        if (!array_element_defined(array, i))
+    for (gsize i = 0, index; array->defined != NULL && i < array->count; i++)
+        if (!array_element_defined(array, i) &&
+            (array->record == NULL ||
+             record_field_at(array->record, i * element_size(array->type), &index) != NULL))
             return fail_at(error, ERROR_INPUT, expr->place, "%s[%zu] has no value yet", array->name,
                            i);
     memcpy(store->bytes->data + field->offset, array->data, array->bytes);
+    array_copy_pointers(store->bytes, field->offset, array, 0, array->bytes);
     return TRUE;
 }
 
-/* {1, 2}, or a call that reads like a constructor's: make_float2(1, 2), dim3(1, 2), View{a, 5}. */
-static gboolean is_aggregate(const CType *type, const Expr *expr)
+gboolean is_aggregate(const CType *type, const Expr *expr)
 {
     return expr->kind == EXPR_LIST ||
            (expr->kind == EXPR_CALL && type->kind == CTYPE_STRUCT &&
             (g_str_has_prefix(expr->name, "make_") || g_str_has_suffix(type->name, expr->name)));
+}
+
+/* Whether `expr` is one of the learner's structs: `view` or `points[3]`. */
+static gboolean is_one_struct(const Scope *scope, const Expr *expr)
+{
+    const Array *array = expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX
+                             ? scope_find_array(scope, expr->name)
+                             : NULL;
+    return array != NULL && array->record != NULL && expr->parts->len == (guint)array_axes(array);
+}
+
+/* The arrays that a struct points to are passed with it. */
+static gboolean pass_targets(const ValueStore *store, const CField *field, const Expr *expr,
+                             GError **error)
+{
+    const GArray *pointers = store->bytes->pointers;
+    for (guint i = 0; store->passed != NULL && pointers != NULL && i < pointers->len; i++) {
+        gsize offset = g_array_index(pointers, gsize, i);
+        guint64 address = scalar_from(ELEMENT_ULLONG, store->bytes->data + offset).bytes;
+        if (offset - field->offset >= field->type->size || address == 0)
+            continue;
+        Array *target = scope_find_address(store->scope, address);
+        if (target == NULL)
+            return fail_at(
+                error, ERROR_INPUT, expr->place,
+                "%s points to an array that has been declared again since; give it the new one",
+                expr->name);
+        if (!g_ptr_array_find(store->passed, target, NULL))
+            g_ptr_array_add(store->passed, target);
+    }
+    return TRUE;
+}
+
+static gboolean copy_struct(const ValueStore *store, const CField *field, const Expr *expr,
+                            GError **error)
+{
+    Pointer source;
+    if (!evaluate_pointer(store->scope, expr, &source, error) ||
+        !check_elements(field, field->type, source.array, expr, error))
+        return FALSE;
+    const Array *array = source.array;
+    gsize word = element_size(array->type), size = array->record->type->size, index;
+    if ((gsize)source.offset >= array->count)
+        return fail_at(error, ERROR_INPUT, expr->place, "this element is outside %s", array->name);
+    gsize start = (gsize)source.offset * word;
+    for (gsize at = start; at < start + size; at += word) {
+        if (array_element_defined(array, at / word) ||
+            record_field_at(array->record, at, &index) == NULL)
+            continue;
+        g_autofree char *part = array_describe_element(array, at / word);
+        return fail_at(error, ERROR_INPUT, expr->place, "%s has no value yet", part);
+    }
+    memcpy(store->bytes->data + field->offset, array->data + start, size);
+    array_copy_pointers(store->bytes, field->offset, array, start, size);
+    /* No expression describes its parts. */
+    if (store->given != NULL)
+        g_hash_table_remove(store->given, GSIZE_TO_POINTER(field->offset));
+    return pass_targets(store, field, expr, error);
 }
 
 static gsize count_parts(const CType *type)
@@ -192,6 +262,7 @@ static gboolean store_parts(const ValueStore *store, const CField *whole, const 
         const Expr *item = expr_part(list, *next);
         gboolean unbraced =
             count_parts(part.type) > 0 && !is_aggregate(part.type, item) &&
+            !(part.type->kind == CTYPE_STRUCT && is_one_struct(store->scope, item)) &&
             !(part.type->kind == CTYPE_ARRAY && innermost_type(part.type)->kind == CTYPE_NUMBER &&
               is_pointer(store->scope, item));
         *next += !unbraced;
@@ -208,8 +279,11 @@ static gboolean store_aggregate(const ValueStore *store, const CField *field, co
     guint8 *bytes = store->bytes->data + field->offset;
     if (accessor_rank(field->type) > 0 && expr->kind != EXPR_LIST)
         return store_accessor(store, field, expr, error);
+    if (field->type->kind == CTYPE_STRUCT && is_one_struct(store->scope, expr))
+        return copy_struct(store, field, expr, error);
     Dim3 size;
-    if (g_str_has_suffix(field->type->name, "dim3") && field->type->size == sizeof size) {
+    if (field->type->kind == CTYPE_STRUCT && g_str_has_suffix(field->type->name, "dim3") &&
+        field->type->size == sizeof size) {
         if (!evaluate_dim3(store->scope, expr, &size, error))
             return FALSE;
         memcpy(bytes, &size, sizeof size);

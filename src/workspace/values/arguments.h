@@ -23,6 +23,9 @@ gboolean store_value(const ValueStore *store, const CField *field, const Expr *e
 gboolean store_copy(const ValueStore *store, const CField *field, const Array *array,
                     const Expr *expr, GError **error);
 
+/* {1, 2}, or a call that reads like a constructor's: make_float2(1, 2), dim3(1, 2), View{a, 5}. */
+gboolean is_aggregate(const CType *type, const Expr *expr);
+
 /* The kernel's argument bytes. */
 Array *bind_arguments(const Scope *scope, const KernelSignature *kernel, const LaunchSyntax *launch,
                       GPtrArray *passed, GError **error);

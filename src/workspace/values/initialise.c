@@ -4,11 +4,14 @@
 
 #include "base/busy.h"
 #include "base/quota.h"
-#include "formats/datafile.h"
+#include "base/record.h"
+#include "workspace/values/arguments.h"
+#include "workspace/values/from-file.h"
+#include "workspace/values/pointers.h"
 
 static gboolean check_room(const Workspace *workspace, const Array *array, GError **error)
 {
-    const Array *replaced = workspace_array(workspace, array->name);
+    const Array *replaced = workspace_array(workspace, array_whole(array)->name);
     gsize limit = quota_array_bytes();
     gsize total = workspace->scope->bytes + array->bytes - (replaced != NULL ? replaced->bytes : 0);
     return total <= limit ||
@@ -74,44 +77,45 @@ static gsize first_size(const Array *form, const Expr *value)
     if (value == NULL || (value->kind != EXPR_LIST && value->kind != EXPR_STRING))
         return 0;
     gsize count = value->kind == EXPR_STRING ? strlen(value->name) + 1 : value->parts->len;
-    if (count == 0 || (value->kind == EXPR_LIST && expr_part(value, 0)->kind == EXPR_LIST))
+    if (count == 0 || (value->kind == EXPR_LIST && expr_part(value, 0)->kind == EXPR_LIST) ||
+        (form->record != NULL && array_axes(form) == 1 && value->kind == EXPR_LIST &&
+         is_aggregate(form->record->type, expr_part(value, 0))))
         return count;
     return (count - 1) / stride_of(form, 0) + 1;
 }
 
-static gboolean shape_fits(const Array *form, const Array *loaded)
+/* A formula gives each field its values. With make_float2(x, y), each has a formula of its own. */
+static gboolean fill_fields(const Scope *scope, Array *array, const Expr *value, GError **error)
 {
-    gsize stride = stride_of(form, 0);
-    if (loaded->count % stride != 0 ||
-        (form->shape[0] != 0 && form->shape[0] != loaded->count / stride))
-        return FALSE;
-    return form->rank == 1 || loaded->rank == 1 ||
-           (loaded->rank == form->rank && memcmp(loaded->shape + 1, form->shape + 1,
-                                                 sizeof(gsize) * (gsize)(form->rank - 1)) == 0);
+    const RecordType *record = array->record;
+    gboolean has_parts = is_aggregate(record->type, value);
+    if (has_parts && value->parts->len > record->n_fields)
+        return fail_at(error, ERROR_INPUT, expr_part(value, record->n_fields)->place,
+                       "too many values: %s has %u fields", record->type->name, record->n_fields);
+    for (guint i = 0; i < (has_parts ? value->parts->len : record->n_fields); i++) {
+        if (record->fields[i].declared->kind == CTYPE_POINTER && !has_parts)
+            continue;
+        g_autoptr(Array) values = array_copy_field(array, &record->fields[i], error);
+        if (values == NULL ||
+            !evaluate_elements(scope, has_parts ? expr_part(value, i) : value, values, error))
+            return FALSE;
+        array_assign_field(array, values);
+    }
+    return TRUE;
 }
 
-static Array *load_file(const Array *form, const Expr *call, const char *folder, GError **error)
+static gboolean fill_structs(const Scope *scope, Array *array, const Expr *value, GError **error)
 {
-    if (call->parts->len != 1 || expr_part(call, 0)->kind != EXPR_STRING) {
-        fail_at(error, ERROR_INPUT, call->place,
-                "file takes a path in quotes, as in file(\"data.npy\")");
-        return NULL;
-    }
-    g_autofree char *path = resolve_path(folder, expr_part(call, 0)->name);
-    g_autoptr(Array) array = datafile_load(path, form, error);
-    if (array == NULL)
-        return NULL;
-    if (!shape_fits(form, array)) {
-        g_autofree char *wanted = array_describe(form), *found = array_describe(array);
-        fail_at(error, ERROR_INPUT, call->place,
-                "%s holds %zu numbers, as for %s, which do not fit %s", path, array->count, found,
-                wanted);
-        return NULL;
-    }
-    array->rank = form->rank;
-    memcpy(array->shape, form->shape, sizeof array->shape);
-    array->shape[0] = array->count / stride_of(form, 0);
-    return g_steal_pointer(&array);
+    CType types[ARRAY_MAX_RANK];
+    const CType *type = array->record->type;
+    gboolean is_single = array_axes(array) == 0;
+    if (value->kind != EXPR_LIST &&
+        !(is_single && (is_aggregate(type, value) || is_pointer(scope, value))))
+        return fill_fields(scope, array, value, error);
+    for (int axis = array_axes(array); axis-- > 0; type = &types[axis])
+        types[axis] = (CType){CTYPE_ARRAY, type->name, array->shape[axis] * type->size,
+                              .target = type, .length = array->shape[axis]};
+    return store_value(&(ValueStore){scope, array}, &(CField){array->name, type, 0}, value, error);
 }
 
 static gboolean fill(const Scope *scope, Array *array, const Expr *value, GError **error)
@@ -120,7 +124,11 @@ static gboolean fill(const Scope *scope, Array *array, const Expr *value, GError
         array_poison(array);
         return TRUE;
     }
-    return value->kind == EXPR_LIST     ? fill_list(scope, array, 0, 0, value, error)
+    if (array->field != NULL && array->field->declared->kind == CTYPE_POINTER)
+        return fail_at(error, ERROR_INPUT, value->place,
+                       "%s holds pointers, so give them one at a time", array->name);
+    return array->record != NULL        ? fill_structs(scope, array, value, error)
+           : value->kind == EXPR_LIST   ? fill_list(scope, array, 0, 0, value, error)
            : value->kind == EXPR_STRING ? fill_string(array, value, error)
                                         : evaluate_elements(scope, value, array, error);
 }
@@ -130,19 +138,18 @@ Array *array_from_initialiser(Workspace *workspace, const Array *form, const Exp
 {
     BUSY busy = busy_begin("filling %s", form->name);
     if (value != NULL && expr_calls(value, "file")) {
-        g_autoptr(Array) loaded = load_file(form, value, folder, error);
+        g_autoptr(Array) loaded = array_from_file(workspace, form, value, folder, error);
         return loaded != NULL && check_room(workspace, loaded, error) ? g_steal_pointer(&loaded)
                                                                       : NULL;
     }
-    gsize shape[ARRAY_MAX_RANK];
-    memcpy(shape, form->shape, sizeof shape);
-    if (shape[0] == 0)
-        shape[0] = first_size(form, value);
-    if (shape[0] == 0) {
+    Array sized = *form;
+    if (sized.shape[0] == 0 && stride_of(form, 0) > 0)
+        sized.shape[0] = first_size(form, value);
+    if (sized.shape[0] == 0 || stride_of(form, 0) == 0) {
         fail(error, ERROR_INPUT, "%s needs a size between its brackets", form->name);
         return NULL;
     }
-    g_autoptr(Array) array = array_new(form->name, form->type, form->rank, shape, error);
+    g_autoptr(Array) array = array_new_like(&sized, error);
     if (array == NULL || !check_room(workspace, array, error) ||
         !fill(workspace->scope, array, value, error))
         return NULL;

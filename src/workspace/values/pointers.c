@@ -1,5 +1,7 @@
 #include "workspace/values/pointers.h"
 
+#include "base/record.h"
+
 gboolean is_null(const Scope *scope, const Expr *expr)
 {
     return expr->kind == EXPR_NAME && scope_find(scope, expr->name) == NULL &&
@@ -8,6 +10,8 @@ gboolean is_null(const Scope *scope, const Expr *expr)
 
 gboolean is_pointer(const Scope *scope, const Expr *expr)
 {
+    if (expr->kind == EXPR_CHOICE)
+        return is_pointer(scope, expr_part(expr, 1)) && is_pointer(scope, expr_part(expr, 2));
     if (expr->kind == EXPR_BINARY)
         return ((expr->op == OPERATOR_ADD || expr->op == OPERATOR_SUBTRACT) &&
                 is_pointer(scope, expr_part(expr, 0))) ||
@@ -44,7 +48,7 @@ static gboolean point_at(const Scope *scope, const Expr *expr, Pointer *pointer,
     *pointer = (Pointer){.array = scope_need_array(scope, expr->name, expr->place, error)};
     if (pointer->array == NULL)
         return FALSE;
-    if (expr->parts->len > (guint)pointer->array->rank)
+    if (expr->parts->len > (guint)array_axes(pointer->array))
         return fail_at(error, ERROR_INPUT, expr->place, "%s does not take %u subscripts",
                        expr->name, expr->parts->len);
     gsize stride = pointer->array->count;
@@ -67,6 +71,11 @@ gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer
     *pointer = (Pointer){0};
     if (is_null(scope, expr) || is_zero(expr))
         return TRUE;
+    Scalar test;
+    if (expr->kind == EXPR_CHOICE)
+        return evaluate(scope, expr_part(expr, 0), &test, error) &&
+               evaluate_pointer(scope, expr_part(expr, scalar_to_double(test) != 0 ? 1 : 2),
+                                pointer, error);
     if (expr->kind == EXPR_RECAST)
         return is_pointer(scope, expr_part(expr, 0)) || is_zero(expr_part(expr, 0))
                    ? evaluate_pointer(scope, expr_part(expr, 0), pointer, error)
@@ -79,7 +88,10 @@ gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer
     if (expr_part(expr, base)->kind == EXPR_RECAST)
         return fail_at(error, ERROR_INPUT, expr->place,
                        "put the offset inside the cast, as in (float4 *)(a + 4)");
-    return evaluate_pointer(scope, expr_part(expr, base), pointer, error) &&
-           move_pointer(scope, expr_part(expr, 1 - base), expr->op == OPERATOR_ADD ? 1 : -1,
-                        pointer, error);
+    if (!evaluate_pointer(scope, expr_part(expr, base), pointer, error))
+        return FALSE;
+    const Array *array = pointer->array;
+    gint64 stride = array != NULL ? (gint64)(array->count / array_length(array)) : 1;
+    return move_pointer(scope, expr_part(expr, 1 - base),
+                        expr->op == OPERATOR_ADD ? stride : -stride, pointer, error);
 }

@@ -14,6 +14,7 @@ gboolean is_null(const Scope *scope, const Expr *expr);
 /* Whether `expr` is the integer literal 0, which is also a null pointer. */
 gboolean is_zero(const Expr *expr);
 
-/* Whether `expr` is written as a pointer: a, a + 1, &a[1], a row m[1], (int *)a, or NULL. */
+/* Whether `expr` is written as a pointer: a, a + 1, &a[1], a row m[1], (int *)a, NULL, or a
+ * choice between two of those with ?:. */
 gboolean is_pointer(const Scope *scope, const Expr *expr);
 gboolean evaluate_pointer(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error);
