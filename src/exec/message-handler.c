@@ -292,7 +292,7 @@ void message_handler_take(MessageHandler *handler, Message *message)
 {
     add_to_record(handler, message);
     g_queue_push_tail(&handler->held, message);
-    if (message->kind == MESSAGE_REFUSAL)
+    if (message->kind == MESSAGE_REFUSAL && message->code >= 0)
         g_queue_push_tail(&handler->unnoticed, message);
     if (message->kind == MESSAGE_NOTICE)
         notice(handler, message);

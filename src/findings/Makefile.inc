@@ -6,6 +6,7 @@ libcudalearn_a_SOURCES += \
 	src/findings/gpu.def \
 	src/findings/host.def \
 	src/findings/indexes.def \
+	src/findings/libraries.def \
 	src/findings/races.def \
 	src/findings/values.def \
 	src/findings/words.c src/findings/words.h

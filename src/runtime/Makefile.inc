@@ -22,6 +22,8 @@ libcudart_so_SOURCES = \
 	src/runtime/core/launches.c src/runtime/core/launches.h \
 	src/runtime/core/lifetime.c src/runtime/core/lifetime.h \
 	src/runtime/core/memory.c src/runtime/core/memory.h \
+	src/runtime/core/operand.c src/runtime/core/operand.h \
+	src/runtime/core/operation.c src/runtime/core/operation.h \
 	src/runtime/core/optimised.c src/runtime/core/optimised.h \
 	src/runtime/core/queue.c src/runtime/core/queue.h \
 	src/runtime/core/registry.c src/runtime/core/registry.h \
@@ -58,6 +60,28 @@ libcudart_so_SOURCES = \
 	src/runtime/api/properties.c src/runtime/api/properties.def \
 	src/runtime/api/registration.c \
 	src/runtime/api/streams.c
+libcudart_so_SOURCES += \
+	src/runtime/libraries/blas-arguments.c \
+	src/runtime/libraries/blas-compute.c src/runtime/libraries/blas-compute.h \
+	src/runtime/libraries/blas-factors.c \
+	src/runtime/libraries/blas-handles.c \
+	src/runtime/libraries/blas-loops.c \
+	src/runtime/libraries/blas-lt.c \
+	src/runtime/libraries/blas-routines.c \
+	src/runtime/libraries/blas-routines.def \
+	src/runtime/libraries/blas-shapes.c src/runtime/libraries/blas-shapes.h \
+	src/runtime/libraries/blas-types.c \
+	src/runtime/libraries/blas-work.c \
+	src/runtime/libraries/blas.h \
+	src/runtime/libraries/fft-plans.c \
+	src/runtime/libraries/fft-transforms.c \
+	src/runtime/libraries/fft.h \
+	src/runtime/libraries/library.c src/runtime/libraries/library.h \
+	src/runtime/libraries/missing.c \
+	src/runtime/libraries/numbers.c src/runtime/libraries/numbers.h \
+	src/runtime/libraries/rand-engine.c src/runtime/libraries/rand-engine.h \
+	src/runtime/libraries/rand-sequences.c src/runtime/libraries/rand-sequences.h \
+	src/runtime/libraries/rand.c
 libcudart_so_CFLAGS = $(libcudalearn_a_CFLAGS) -fexceptions
 libcudart_so_LDFLAGS = -shared -Wl,-soname,libcudart.so.$(CUDA_MAJOR),-z,nodelete,-Bsymbolic
 libcudart_so_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBDW_LIBS) -lstdc++ -lm -lpthread

@@ -34,7 +34,8 @@ gboolean settings_decode(const char *text, RuntimeSettings *settings);
 
 typedef enum {
     MESSAGE_CALL,     /* the program has made a call */
-    MESSAGE_REFUSAL,  /* one that failed with `code`; `text` says why */
+    MESSAGE_REFUSAL,  /* one that failed with `code`, which is negated if it is a library's status
+                         and so cannot be fetched later; `text` says why */
     MESSAGE_NOTICE,   /* with the call `name`, the program has fetched the error `code`, or its text
                        */
     MESSAGE_FINDINGS, /* they came to light after the call `name` had returned */

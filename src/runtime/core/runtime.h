@@ -21,6 +21,7 @@ typedef struct Hazards Hazards;
 typedef struct HostHeap HostHeap;
 typedef struct HostMappings HostMappings;
 typedef struct HostWatch HostWatch;
+typedef struct Libraries Libraries;
 typedef struct Queue Queue;
 typedef struct Registry Registry;
 typedef struct Repeats Repeats;
@@ -47,6 +48,7 @@ typedef struct {
     HostHeap *host_heap;         /* host-heap.h */
     HostMappings *host_mappings; /* host-mapping.h */
     HostWatch *host_watch;       /* watch.h */
+    Libraries *libraries;        /* libraries/library.h; NULL until one is called */
     Queue *queue;                /* queue.h */
     Registry *registry;          /* registry.h */
     Repeats *repeats;            /* repeats.h */
