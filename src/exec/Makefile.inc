@@ -1,12 +1,14 @@
 libcudalearn_a_SOURCES += \
 	src/exec/checked-run.c src/exec/checked-run.h \
+	src/exec/curand-header.c src/exec/curand-header.h \
 	src/exec/dependencies.c src/exec/dependencies.h \
 	src/exec/executable.c src/exec/executable.h \
 	src/exec/execution.c src/exec/execution.h \
 	src/exec/failure.c src/exec/failure.h \
-	src/exec/flags.c src/exec/flags.h \
+	src/exec/flags.c src/exec/flags.h src/exec/flags.def \
 	src/exec/input-copy.c src/exec/input-copy.h \
 	src/exec/message-handler.c src/exec/message-handler.h \
+	src/exec/missing-calls.c src/exec/missing-calls.h \
 	src/exec/simulator-build.c src/exec/simulator-build.h \
 	src/exec/status-use.c src/exec/status-use.h \
 	src/exec/target.c src/exec/target.h

@@ -79,6 +79,16 @@ void dependencies_request(GPtrArray *command, const char *folder)
                     g_strconcat("-Xlinker=--dependency-file=", folder, "/" LINKER_LIST, NULL));
 }
 
+void dependencies_add_linked(const char *folder, const char *path)
+{
+    g_autofree char *list = g_build_filename(folder, LINKER_LIST, NULL);
+    FILE *file = g_file_test(list, G_FILE_TEST_IS_REGULAR) ? fopen(list, "ae") : NULL;
+    if (file == NULL)
+        return;
+    fprintf(file, "\n%s:\n", path);
+    fclose(file);
+}
+
 /* Removes a list, so that the next build in the folder starts its own. */
 static char *take_list(const char *folder, const char *name)
 {

@@ -20,3 +20,6 @@ GVariant *dependencies_collect(const char *folder, const GPtrArray *units, const
 
 /* Whether none of those files has changed, and no new one would be found in the place of one. */
 gboolean dependencies_hold(GVariant *collected, const GPtrArray *flags);
+
+/* After the build: it also depends on this file, which the linker read through a link. */
+void dependencies_add_linked(const char *folder, const char *path);

@@ -10,8 +10,6 @@
 #include "config.h"
 #include "exec/target.h"
 
-#define STAND_IN "libcudart.so"
-
 static Unit *read_source(Executable *executable, const char *name, SourceStore *sources,
                          GError **error)
 {
@@ -45,12 +43,22 @@ static char *name_output(const char *folder, const char *format, const char *sou
     return g_build_filename(folder, name, NULL);
 }
 
+/* A name from -o gets a folder of its own, so that it cannot be that of another file. */
+static char *name_program(const Executable *executable, const char *source)
+{
+    if (executable->flags.program_name == NULL)
+        return name_output(executable->folder, "%s", source);
+    g_autofree char *folder = g_build_filename(executable->folder, "named", NULL);
+    g_mkdir_with_parents(folder, 0700);
+    return g_build_filename(folder, executable->flags.program_name, NULL);
+}
+
 /* Under the name that the linker looks for, and the one that the loader does. */
 static gboolean provide_stand_in(const char *folder, GError **error)
 {
-    g_autofree char *library = paths_helper(STAND_IN);
-    g_autofree char *linked = g_build_filename(folder, STAND_IN, NULL);
-    g_autofree char *loaded = g_build_filename(folder, STAND_IN "." CUDA_MAJOR, NULL);
+    g_autofree char *library = paths_helper(REPLACEMENT_RUNTIME);
+    g_autofree char *linked = g_build_filename(folder, REPLACEMENT_RUNTIME, NULL);
+    g_autofree char *loaded = g_build_filename(folder, REPLACEMENT_RUNTIME "." CUDA_MAJOR, NULL);
     if (!g_file_test(library, G_FILE_TEST_EXISTS))
         return fail(error, ERROR_UNSUPPORTED, "a part of cudalearn is missing: %s", library);
     return (symlink(library, linked) == 0 && symlink(library, loaded) == 0) ||
@@ -75,11 +83,16 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, Sink *pro
         g_ptr_array_add(units, unit);
     }
     executable->n_own_units = units->len;
-    executable->path = name_output(executable->folder, "%s", recipe->files[0]);
+    executable->path = name_program(executable, recipe->files[0]);
     Target target = {TARGET_PROGRAM,     recipe->gpu, &executable->flags,
                      executable->folder, units,       executable->unset_uses};
     if (!make_file(&target, executable->path, progress, error))
         return FALSE;
+
+    /* The simulator's build has no machine code, so the resources come from another. */
+    target.kind = TARGET_DEVICE_CODE;
+    if (executable->flags.shows_resources && recipe->gpu == NULL)
+        target_show_resources(&target, progress);
 
     target.kind = TARGET_LIBRARY;
     for (const char *const *file = recipe->libraries; file != NULL && *file != NULL; file++) {

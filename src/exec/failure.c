@@ -4,38 +4,9 @@
 
 #include "base/error.h"
 #include "compile/diagnostics.h"
+#include "compile/toolkit.h"
+#include "exec/missing-calls.h"
 #include "ptx/names.h"
-
-#define ON_A_GPU "; it needs a GPU, and --backend gpu"
-
-/* Each pattern takes the names of a library's functions, and of its headers. */
-static const struct {
-    const char *pattern, *name;
-} libraries[] = {
-    {"^cublas", "cuBLAS"},
-    {"^cudnn", "cuDNN"},
-    {"^cufft", "cuFFT"},
-    {"^curand", "the host side of cuRAND"},
-    {"^cusolver", "cuSOLVER"},
-    {"^cusparse", "cuSPARSE"},
-    {"^cutensor", "cuTENSOR"},
-    {"^nccl", "NCCL"},
-    {"^npp", "NPP"},
-    {"^nvrtc", "NVRTC"},
-    {"^(nvml|nvtx|nvToolsExt|cupti)", "NVIDIA's tools"},
-    {"^(gl(u|ut|ew|fw|X)?[A-Z]|GL(FW|UT)?/|cuda(Graphics|GL|_gl_))", "graphics"},
-    {"^cu[A-Z]", "the driver API"},
-    {"^cuda(Graph|Stream\\w*Capture)", "graphs"},
-    {"^cuda\\w*(Texture|Surface|Array|ChannelDesc)", "textures and surfaces"},
-};
-
-static const char *library_of(const char *name)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(libraries); i++)
-        if (g_regex_match_simple(libraries[i].pattern, name, G_REGEX_RAW, 0))
-            return libraries[i].name;
-    return NULL;
-}
 
 /* The first group of the first match, or NULL. */
 static char *find(const char *pattern, const char *text)
@@ -79,48 +50,61 @@ static Place find_mention(const GPtrArray *units, const char *name)
     return (Place){0};
 }
 
-static gboolean fail_to_link(const GPtrArray *units, char *name, Place place, gboolean on_gpu,
-                             GError **error)
+static gboolean fail_to_link(const GPtrArray *units, char *const *symbols, Place place,
+                             gboolean on_gpu, GError **error)
 {
-    if (g_str_equal(name, "main"))
+    if (g_strv_contains((const char *const *)symbols, "main"))
         return fail(error, ERROR_INPUT,
                     "the program has no main function; `cudalearn FILE.cu` loads kernels alone");
-    if (g_str_has_suffix(name, "_v2"))
-        name[strlen(name) - strlen("_v2")] = '\0';
-    if (place.file == NULL)
-        place = find_mention(units, name);
-    /* A C++ name has its parameters, and is the learner's own. */
-    gboolean is_plain = strchr(name, '(') == NULL;
-    const char *library = is_plain ? library_of(name) : NULL;
+    /* On the simulator, only the program's own functions keep it from linking. */
+    guint first = 0;
+    while (!on_gpu && symbols[first + 1] != NULL && gpu_library_of(symbols[first]) != NULL)
+        first++;
+    const GpuLibrary *library = gpu_library_of(symbols[first]);
+    g_autofree char *name =
+        library != NULL ? function_source_name(symbols[first]) : g_strdup(symbols[first]);
+    if (place.file == NULL || first > 0) {
+        g_autofree char *bare = g_strndup(name, strcspn(name, "("));
+        place = find_mention(units, bare);
+    }
     if (library != NULL && on_gpu)
         return fail_at(error, ERROR_INPUT, place, "%s is part of %s: name its library with -l",
-                       name, library);
-    if (library != NULL)
-        return fail_at(error, ERROR_UNSUPPORTED, place,
-                       "%s is part of %s, which the simulator lacks" ON_A_GPU, name, library);
-    if (is_plain && !on_gpu && g_regex_match_simple("^_*cuda[A-Z]", name, G_REGEX_RAW, 0))
-        return fail_at(error, ERROR_UNSUPPORTED, place, "the simulator lacks %s" ON_A_GPU, name);
+                       name, library->name);
     return fail_at(error, ERROR_INPUT, place,
                    "%s is declared, but none of the files defines it; name every source file of "
                    "the program",
                    name);
 }
 
+static gboolean fail_to_include(const char *header, const GpuLibrary *library, Place place,
+                                GError **error)
+{
+    if (library->pip_package == NULL)
+        return fail_at(error, ERROR_UNSUPPORTED, place,
+                       "%s is part of %s, which the simulator lacks" ON_A_GPU, header,
+                       library->name);
+    return fail_at(error, ERROR_UNSUPPORTED, place,
+                   "%s is not installed. It is part of %s, in NVIDIA's %s for pip, or %s for apt, "
+                   "of CUDA %d. If it is outside the toolkit, name its folder with -I",
+                   header, library->name, library->pip_package, library->apt_package,
+                   toolkit_major());
+}
+
 gboolean build_fail(const GPtrArray *units, const char *log, gboolean on_gpu, GError **error)
 {
     g_autofree char *message = NULL;
     Place place = first_error(units, log, &message);
-    g_autofree char *undefined = find("undefined reference to `(.*)'$", log);
+    g_auto(GStrv) undefined = undefined_functions(log);
     g_autofree char *header = find("fatal error: (.*): No such file", log);
     g_autofree char *device_function = find("Unresolved extern function '(.*)'", log);
     g_autofree char *linker =
         find("\\bld: (?:.*: )?((?:multiple definition|cannot find) [^;\n]*)", log);
-    if (undefined != NULL)
+    if (undefined[0] != NULL)
         return fail_to_link(units, undefined, place, on_gpu, error);
-    if (header != NULL && library_of(header) != NULL && !on_gpu)
-        return fail_at(error, ERROR_UNSUPPORTED, place,
-                       "%s is part of %s, which the simulator lacks" ON_A_GPU, header,
-                       library_of(header));
+    const GpuLibrary *library = header != NULL ? gpu_library_of(header) : NULL;
+    if (library != NULL &&
+        (library->pip_package != NULL || (!on_gpu && library->support == LIBRARY_IS_LACKING)))
+        return fail_to_include(header, library, place, error);
     if (!on_gpu && (strstr(log, "requires separate compilation mode") != NULL ||
                     (device_function != NULL &&
                      g_regex_match_simple("^_*cuda", device_function, G_REGEX_RAW, 0))))

@@ -3,72 +3,71 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "exec/missing-calls.h"
 
 typedef enum {
     ALONE,
     JOINED, /* -Dname or -D name */
     VALUED, /* -std=c++17 or -std c++17 */
+    PREFIX, /* -Wall, as an example of -W */
 } Shape;
 
-typedef enum { PASS, PASS_WHOLE, IGNORE, GPU_ONLY, LIBRARY, SEPARATE, STREAM, QUIET } Treatment;
+typedef enum {
+    PASS, /* those before LIBRARY go to every run of nvcc */
+    FOLDER,
+    MACRO,
+    FOR_HOST,
+    FOR_LINKER,
+    LIBRARY,
+    OPTIMISED, /* these three are for the optimised device code */
+    ASSEMBLER,
+    RESOURCES,
+    GPU_ONLY,
+    SEPARATE,
+    STREAM,
+    QUIET,
+    NAME,
+    IGNORE,
+    REFUSE,
+} Treatment;
 
 typedef struct {
-    const char *name; /* without its dashes: nvcc takes one or two */
+    const char *name, *long_name;
     Shape shape;
     Treatment treatment;
 } Flag;
 
 static const Flag known_flags[] = {
-    {"std", VALUED, PASS},
-    {"Xcompiler", VALUED, PASS},
-    {"compiler-options", VALUED, PASS},
-    {"ccbin", VALUED, PASS},
-    {"extended-lambda", ALONE, PASS},
-    {"expt-extended-lambda", ALONE, PASS},
-    {"expt-relaxed-constexpr", ALONE, PASS},
-    {"use_fast_math", ALONE, PASS},
-    {"w", ALONE, QUIET},
-    {"arch", VALUED, IGNORE},
-    {"gencode", VALUED, IGNORE},
-    {"m64", ALONE, IGNORE},
-    {"g", ALONE, GPU_ONLY},
-    {"G", ALONE, GPU_ONLY},
-    {"lineinfo", ALONE, GPU_ONLY},
-    {"rdc", VALUED, SEPARATE},
-    {"default-stream", VALUED, STREAM},
-    {"D", JOINED, PASS_WHOLE},
-    {"U", JOINED, PASS_WHOLE},
-    {"I", JOINED, PASS_WHOLE},
-    {"L", JOINED, PASS_WHOLE},
-    {"O", JOINED, PASS},
-    {"l", JOINED, LIBRARY},
+#define FLAG(...) {__VA_ARGS__},
+#include "exec/flags.def"
 };
 
-/* On the simulator these are left out, so that the linker names the first call of each. */
-static gboolean needs_gpu(const char *library)
+/* `*value` is NULL if the next word holds it. */
+static gboolean matches(const char *word, const char *name, Shape shape, const char **value)
 {
-    return g_regex_match_simple(
-        "^(cu(da|bl|dnn|fft|rand|solver|sparse|tensor|pti)|nv|npp|nccl|GL|glut|glfw)", library,
-        G_REGEX_RAW, 0);
+    if (name == NULL || !g_str_has_prefix(word, name))
+        return FALSE;
+    const char *rest = word + strlen(name);
+    if (*rest == '\0') {
+        *value = shape == ALONE ? rest : NULL;
+        return shape != PREFIX;
+    }
+    *value = rest + (*rest == '=' && shape != PREFIX);
+    return shape == JOINED || shape == PREFIX || (shape == VALUED && *rest == '=');
 }
 
-/* `*value` is NULL if the next word holds it. */
 static const Flag *find_flag(const char *word, const char **value)
 {
     if (word[0] != '-')
         return NULL;
     gboolean is_long = word[1] == '-';
+    word += 1 + is_long;
     for (const Flag *flag = known_flags; flag < known_flags + G_N_ELEMENTS(known_flags); flag++) {
-        if (!g_str_has_prefix(word + 1 + is_long, flag->name) || (is_long && flag->name[1] == '\0'))
-            continue;
-        const char *rest = word + 1 + is_long + strlen(flag->name);
-        if (*rest == '\0')
-            *value = flag->shape == ALONE ? rest : NULL;
-        else if (flag->shape == JOINED || (flag->shape == VALUED && *rest == '='))
-            *value = rest + (flag->shape == VALUED);
-        else
-            continue;
-        return flag;
+        Shape long_shape = flag->shape == JOINED ? VALUED : flag->shape;
+        gboolean has_only_one_dash = flag->shape == JOINED || flag->shape == PREFIX;
+        if (matches(word, flag->long_name, long_shape, value) ||
+            (!(is_long && has_only_one_dash) && matches(word, flag->name, flag->shape, value)))
+            return flag->treatment != REFUSE ? flag : NULL;
     }
     return NULL;
 }
@@ -81,6 +80,14 @@ guint nvcc_flag_length(const char *const *words)
     return value == NULL && words[1] != NULL ? 2 : 1;
 }
 
+const char *nvcc_flag_for_path(const char *word, const char **value)
+{
+    const Flag *flag = find_flag(word, value);
+    return flag != NULL && (flag->treatment == FOLDER || g_str_equal(flag->name, "isystem"))
+               ? flag->name
+               : NULL;
+}
+
 static gboolean check_word(const char *word, const char *forbidden, GError **error)
 {
     const char *found = strpbrk(word, forbidden);
@@ -89,38 +96,68 @@ static gboolean check_word(const char *word, const char *forbidden, GError **err
                 word, *found);
 }
 
+static char *spell(const Flag *flag, const char *value)
+{
+    if (flag->treatment == FOR_LINKER)
+        return g_strconcat("-Xlinker=", value, NULL);
+    if (flag->treatment == SEPARATE && flag->shape == ALONE)
+        return g_strdup("-rdc=true");
+    return g_strconcat(flag->treatment == FOR_HOST ? "-Xcompiler=-" : "-", flag->name,
+                       flag->shape == VALUED ? "=" : "", value, NULL);
+}
+
+static void note_effect(NvccFlags *flags, const Flag *flag, const char *value)
+{
+    if (flag->treatment == SEPARATE)
+        flags->separate = flag->shape == ALONE || g_str_equal(value, "true");
+    if (g_str_equal(flag->name, "x"))
+        flags->all_is_cuda = g_str_equal(value, "cu");
+    if (flag->treatment == STREAM)
+        flags->per_thread = g_str_equal(value, "per-thread");
+    if (flag->treatment == NAME) {
+        g_free(flags->program_name);
+        flags->program_name = g_path_get_basename(value);
+    }
+    flags->is_quiet |= flag->treatment == QUIET;
+    flags->shows_resources |=
+        flag->treatment == RESOURCES ||
+        (flag->treatment == ASSEMBLER &&
+         g_regex_match_simple("(^|[, ])(-v|--verbose)($|[, ])", value, G_REGEX_RAW, 0));
+}
+
+/* NULL if nvcc is not to get it. */
+static GPtrArray *choose_list(NvccFlags *flags, Treatment treatment, const char *value,
+                              gboolean on_gpu)
+{
+    if (treatment == NAME || treatment == IGNORE)
+        return NULL;
+    if (on_gpu || treatment < LIBRARY || (treatment == LIBRARY && !library_is_replaced(value)))
+        return flags->passed;
+    return treatment >= OPTIMISED && treatment <= RESOURCES ? flags->optimised : NULL;
+}
+
 static gboolean add_flag(NvccFlags *flags, const Flag *flag, const char *value, gboolean on_gpu,
                          GError **error)
 {
-    g_autoptr(GString) word = g_string_new(NULL);
-    g_string_printf(word, "-%s%s%s", flag->name, flag->shape == VALUED ? "=" : "", value);
-    gboolean is_path = g_str_equal(flag->name, "I") || g_str_equal(flag->name, "L");
-    gboolean is_macro = g_str_equal(flag->name, "D");
-    if (!is_path && !check_word(word->str,
-                                is_macro                        ? "$`\\\n"
-                                : flag->treatment == PASS_WHOLE ? "$`\\\n\""
-                                                                : "$`\\\n\"';&|<>()",
-                                error))
+    Treatment treatment = flag->treatment;
+    g_autofree char *spelt = spell(flag, value);
+    g_autoptr(GString) word = g_string_new(spelt);
+    GPtrArray *list = choose_list(flags, treatment, value, on_gpu);
+    if (treatment != FOLDER && treatment != NAME && treatment != IGNORE &&
+        !check_word(spelt, flag->name[0] == 'D' ? "$`\\\n" : "$`\\\n\"';&|<>()", error))
         return FALSE;
-    if (is_macro || g_str_equal(flag->name, "U") || g_str_equal(flag->name, "I"))
-        g_ptr_array_add(flags->headers, g_strdup(word->str));
+    note_effect(flags, flag, value);
+    if (treatment == MACRO || g_str_equal(flag->name, "I"))
+        g_ptr_array_add(flags->headers, g_strdup(spelt));
     /* The later ones go the same way, so that they keep their order. */
-    if (is_path && (flags->unsafe->len > 0 || strpbrk(value, NVCC_UNSAFE_IN_PATH) != NULL)) {
-        g_ptr_array_add(flags->unsafe, g_strdup(word->str));
-        return TRUE;
-    }
+    if (treatment == FOLDER &&
+        (flags->unsafe->len > 0 || strpbrk(value, NVCC_UNSAFE_IN_PATH) != NULL))
+        list = flags->unsafe;
     /* To nvcc, a comma separates the items of a list. */
-    if (flag->treatment == PASS_WHOLE)
+    if (treatment == MACRO)
         g_string_replace(word, ",", "\\,", 0);
-    if (flag->treatment == SEPARATE)
-        flags->separate = g_str_equal(value, "true");
-    if (flag->treatment == STREAM)
-        flags->per_thread = g_str_equal(value, "per-thread");
-    flags->is_quiet |= flag->treatment == QUIET;
-    gboolean everywhere = flag->treatment == PASS || flag->treatment == PASS_WHOLE ||
-                          (flag->treatment == LIBRARY && !needs_gpu(value));
-    if (everywhere || (on_gpu && flag->treatment != IGNORE))
-        g_ptr_array_add(flags->passed, g_strdup(word->str));
+    if (list != NULL)
+        g_ptr_array_add(list, g_strdup(word->str));
     return TRUE;
 }
 
@@ -128,6 +165,7 @@ gboolean nvcc_flags_parse(NvccFlags *flags, const char *const *words, gboolean o
                           GError **error)
 {
     *flags = (NvccFlags){.passed = g_ptr_array_new_with_free_func(g_free),
+                         .optimised = g_ptr_array_new_with_free_func(g_free),
                          .unsafe = g_ptr_array_new_with_free_func(g_free),
                          .headers = g_ptr_array_new_with_free_func(g_free)};
     for (; words != NULL && *words != NULL; words++) {
@@ -147,6 +185,8 @@ gboolean nvcc_flags_parse(NvccFlags *flags, const char *const *words, gboolean o
 void nvcc_flags_clear(NvccFlags *flags)
 {
     g_clear_pointer(&flags->passed, g_ptr_array_unref);
+    g_clear_pointer(&flags->program_name, g_free);
+    g_clear_pointer(&flags->optimised, g_ptr_array_unref);
     g_clear_pointer(&flags->unsafe, g_ptr_array_unref);
     g_clear_pointer(&flags->headers, g_ptr_array_unref);
 }

@@ -13,8 +13,10 @@
 #include "compile/diagnostics.h"
 #include "compile/toolkit.h"
 #include "compile/unit-text.h"
+#include "exec/curand-header.h"
 #include "exec/dependencies.h"
 #include "exec/failure.h"
+#include "exec/missing-calls.h"
 #include "exec/simulator-build.h"
 
 /* A program with Thrust takes nvcc many times as long as a file of kernels takes NVRTC. */
@@ -71,6 +73,21 @@ static gboolean is_simulated(const Target *target)
     return target->gpu == NULL && target->kind != TARGET_DEVICE_CODE;
 }
 
+static gboolean has_curand_header(const Target *target)
+{
+    g_autofree char *nvidias = g_build_filename(toolkit_find(NULL)->include, CURAND_HEADER, NULL);
+    return is_simulated(target) && includes(target->units, CURAND_HEADER) &&
+           g_file_test(nvidias, G_FILE_TEST_EXISTS);
+}
+
+/* The system may not know where the toolkit keeps libraries such as cuBLAS. */
+static void add_library_folder(GPtrArray *command)
+{
+    g_autofree char *folder = g_path_get_dirname(toolkit_find(NULL)->nvrtc);
+    if (strpbrk(folder, NVCC_UNSAFE_IN_PATH " ':;&|<>()*?[]=") == NULL)
+        g_ptr_array_add(command, g_strconcat("-Xlinker=--enable-new-dtags,-rpath,", folder, NULL));
+}
+
 /* All of the command that does not name a temporary file or a source. */
 static GPtrArray *start_command(const Target *target, const char *nvcc)
 {
@@ -85,6 +102,8 @@ static GPtrArray *start_command(const Target *target, const char *nvcc)
         simulator_add_options(command);
     if (is_simulated(target) && !has_sanitizer(target->flags))
         simulator_add_hooks(command);
+    if (gpu != NULL)
+        add_library_folder(command);
     if (target->kind == TARGET_LIBRARY)
         add(command, "-shared -Xcompiler=-fPIC");
     if (includes(target->units, "omp.h"))
@@ -93,6 +112,8 @@ static GPtrArray *start_command(const Target *target, const char *nvcc)
         add(command, "-ldl");
     for (guint i = 0; i < target->flags->passed->len; i++)
         g_ptr_array_add(command, g_strdup(target->flags->passed->pdata[i]));
+    for (guint i = 0; !is_simulated(target) && i < target->flags->optimised->len; i++)
+        g_ptr_array_add(command, g_strdup(target->flags->optimised->pdata[i]));
     return command;
 }
 
@@ -103,6 +124,7 @@ static GChecksum *make_key(const Target *target, const char *nvcc, const GPtrArr
     confinement_mark_key(key);
     cache_key_add_version(key, nvcc);
     cache_key_add(key, simulator_prelude);
+    cache_key_add(key, has_curand_header(target) ? curand_header_code : NULL);
     dependencies_mark_key(key, flags);
     for (guint i = 0; i < flags->len; i++)
         cache_key_add(key, flags->pdata[i]);
@@ -198,6 +220,13 @@ static gboolean add_inputs(const Target *target, GPtrArray *command, gboolean wi
         append_option(options, "", target->flags->unsafe->pdata[i]);
     if (!add_sources(target, command, options, error))
         return FALSE;
+    if (has_curand_header(target)) {
+        g_autofree char *text = curand_header_text();
+        g_autofree char *header = write_own(target, g_strdup(CURAND_HEADER), text, error);
+        if (header == NULL)
+            return FALSE;
+        g_ptr_array_insert(command, 1, g_strconcat("-I", target->folder, NULL));
+    }
     if (with_extras) {
         g_autofree char *prelude =
             write_own(target, g_strdup("prelude.h"), simulator_prelude, error);
@@ -219,6 +248,8 @@ static gboolean run_nvcc(const Target *target, const char *compiler, const char 
     g_autoptr(GPtrArray) command = start_command(target, compiler);
     if (!add_inputs(target, command, with_extras, error))
         return FALSE;
+    if (target->more_source != NULL)
+        g_ptr_array_add(command, g_strdup(target->more_source));
     dependencies_request(command, target->folder);
     g_ptr_array_add(command, g_strconcat("-L", target->folder, NULL));
     g_ptr_array_add(command, g_strconcat("--output-file=", output, NULL));
@@ -259,6 +290,17 @@ static void show_warnings(const Target *target, const char *log, Sink *progress)
     }
 }
 
+/* The assembler's own lines, as nvcc prints them. */
+static void show_resources(const Target *target, const char *log, Sink *progress)
+{
+    if (!target->flags->shows_resources)
+        return;
+    g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+    for (char **line = lines; *line != NULL; line++)
+        if (g_str_has_prefix(*line, "ptxas info") || strstr(*line, " bytes stack frame, ") != NULL)
+            sink_note(progress, "%s", *line);
+}
+
 static void list_unset_uses(const Target *target, const char *log)
 {
     for (guint u = 0; target->unset_uses != NULL && u < target->units->len; u++) {
@@ -291,7 +333,7 @@ static void store(const Target *target, GChecksum *key, GBytes *made, const char
     cache_store(key, entry);
 }
 
-static GBytes *fetch(const Target *target, GChecksum *key, const GPtrArray *flags)
+static GBytes *fetch(const Target *target, GChecksum *key, const GPtrArray *flags, Sink *progress)
 {
     g_autoptr(GVariant) entry = cache_fetch(key, "((aays)ayay)");
     if (entry == NULL)
@@ -301,8 +343,27 @@ static GBytes *fetch(const Target *target, GChecksum *key, const GPtrArray *flag
     g_variant_get(entry, "(*^&ay*)", &read, &log, &made);
     if (!dependencies_hold(read, flags))
         return NULL;
+    show_resources(target, log, progress);
     list_unset_uses(target, log);
     return g_variant_get_data_as_bytes(made);
+}
+
+/* The program names calls that the simulator lacks, so it is built again with their refusals. */
+static void build_with_refusals(const Target *target, const char *nvcc, const char *output,
+                                gboolean with_extras, GString *log, GError **error)
+{
+    g_autofree char *text = missing_calls_define(log->str);
+    if (text == NULL)
+        return;
+    g_clear_error(error);
+    g_autofree char *path = write_own(target, g_strdup("missing-calls.c"), text, error);
+    if (path == NULL)
+        return;
+    Target again = *target;
+    again.more_source = path;
+    run_nvcc(&again, nvcc, output, with_extras, g_string_truncate(log, 0), error);
+    g_autofree char *runtime = paths_helper(REPLACEMENT_RUNTIME);
+    dependencies_add_linked(target->folder, runtime);
 }
 
 /* If the extras may be what the compiler refuses, it tries again without them. */
@@ -310,13 +371,16 @@ static GBytes *build(const Target *target, const char *nvcc, GString *log, GErro
 {
     g_autofree char *output = g_build_filename(target->folder, "nvcc.out", NULL);
     g_autoptr(GError) cause = NULL;
-    if (!run_nvcc(target, nvcc, output, is_simulated(target), log, &cause) &&
-        is_simulated(target) &&
+    gboolean with_extras = is_simulated(target);
+    if (!run_nvcc(target, nvcc, output, with_extras, log, &cause) && with_extras &&
         (strstr(log->str, "cudaMemset") != NULL ||
          strstr(log->str, FEWER_HOOKS_PARAMETER) != NULL)) {
         g_clear_error(&cause);
-        run_nvcc(target, nvcc, output, FALSE, g_string_truncate(log, 0), &cause);
+        with_extras = FALSE;
+        run_nvcc(target, nvcc, output, with_extras, g_string_truncate(log, 0), &cause);
     }
+    if (cause != NULL && is_simulated(target))
+        build_with_refusals(target, nvcc, output, with_extras, log, &cause);
     char *made;
     gsize bytes;
     if (cause != NULL) {
@@ -348,20 +412,36 @@ GBytes *target_make(const Target *target, Sink *progress, GError **error)
     g_ptr_array_extend(flags, target->flags->passed, NULL, NULL);
     g_ptr_array_extend(flags, target->flags->unsafe, NULL, NULL);
     g_autoptr(GChecksum) key = make_key(target, toolkit->nvcc, flags);
-    GBytes *made = fetch(target, key, flags);
+    GBytes *made = fetch(target, key, flags, progress);
     if (made != NULL)
         return made;
 
     g_autofree char *name = g_path_get_basename(unit_main(target->units->pdata[0])->name);
-    sink_note(progress, "Building %s%s with nvcc...", name,
-              target->units->len > 1 ? " and the rest" : "");
+    sink_note(target->kind != TARGET_DEVICE_CODE ? progress : NULL, "Building %s%s with nvcc...",
+              name, target->units->len > 1 ? " and the rest" : "");
     gint64 began = g_get_real_time();
     g_autoptr(GString) log = g_string_new(NULL);
     made = build(target, toolkit->nvcc, log, error);
     if (made == NULL)
         return NULL;
     show_warnings(target, log->str, target->flags->is_quiet ? NULL : progress);
+    show_resources(target, log->str, progress);
     list_unset_uses(target, log->str);
     store(target, key, made, log->str, flags, began);
     return made;
+}
+
+void target_show_resources(const Target *target, Sink *progress)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    Target part = {TARGET_DEVICE_CODE, NULL, target->flags, target->folder, units};
+    for (guint i = 0; i < target->units->len; i++) {
+        Unit *unit = target->units->pdata[i];
+        if (target->flags->all_is_cuda || path_has_ending(unit_main(unit)->name, ".cu"))
+            g_ptr_array_add(units, unit);
+        if (units->len == 0 || (target->flags->separate && i + 1 < target->units->len))
+            continue;
+        g_autoptr(GBytes) code = target_make(&part, progress, NULL);
+        g_ptr_array_set_size(units, 0);
+    }
 }

@@ -15,10 +15,13 @@ typedef struct {
     TargetKind kind;
     const DeviceProperties *gpu; /* the one to run on; NULL for the simulator */
     const NvccFlags *flags;
-    const char *folder;     /* from target_folder_new(), for whatever nvcc needs and makes */
-    const GPtrArray *units; /* Unit */
-    GPtrArray *unset_uses;  /* gets strings as RuntimeSettings has them; may be NULL */
+    const char *folder;      /* from target_folder_new(), for whatever nvcc needs and makes */
+    const GPtrArray *units;  /* Unit */
+    GPtrArray *unset_uses;   /* gets strings as RuntimeSettings has them; may be NULL */
+    const char *more_source; /* target.c's own */
 } Target;
+
+#define REPLACEMENT_RUNTIME "libcudart.so"
 
 /* A temporary folder whose path nvcc can take. */
 Scratch *target_folder_new(GError **error);
@@ -27,3 +30,6 @@ Scratch *target_folder_new(GError **error);
 GBytes *target_make(const Target *target, Sink *progress, GError **error);
 
 gboolean target_write_file(const char *path, const char *data, gssize bytes, GError **error);
+
+/* Builds the device code of each CUDA source, to show what the assembler says of its kernels. */
+void target_show_resources(const Target *target, Sink *progress);

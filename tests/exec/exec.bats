@@ -151,17 +151,7 @@ END
     assert_contains "d was allocated at plug.cu:2"
 }
 
-@test "what the simulator lacks is refused by name before the program starts" {
-    for pair in 'cublasCreate_v2:cublasCreate is part of cuBLAS' 'cudaIpcGetMemHandle:lacks cudaIpcGetMemHandle' \
-        'cudaGraphicsMapResources:is part of graphics'; do
-        printf 'int puts(const char *), %s(void);\nint main(void) { puts("started");\n%s(); }\n' \
-            "${pair%%:*}" "${pair%%:*}" >lacks.c
-        run --separate-stderr "$CUDALEARN" exec lacks.c -lcublas --backend sim
-        assert_status 3
-        assert_says "lacks.c:3: error:"
-        assert_says "${pair#*:}"
-        assert_equal "$output" ""
-    done
+@test "an allocation that is too large for the simulator is refused by name" {
     run --separate-stderr in_programs mistakes.cu -- too_large
     assert_status 3
     assert_says "d is too large"

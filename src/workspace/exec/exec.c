@@ -198,9 +198,10 @@ static gboolean read_flag(WholeProgram *program, Scanner *scanner, const char *f
     g_autofree char *value = length > 1 ? parse_word(scanner, "the flag's value", error) : NULL;
     if (length > 1 && value == NULL)
         return FALSE;
-    if (g_str_has_prefix(flag, "-I") || g_str_has_prefix(flag, "-L")) {
-        g_autofree char *path = resolve_path(folder, value != NULL ? value : flag + 2);
-        words_add(program->flags, g_strdup_printf("-%c%s", flag[1], path));
+    const char *joined, *name = nvcc_flag_for_path(flag, &joined);
+    if (name != NULL) {
+        g_autofree char *path = resolve_path(folder, value != NULL ? value : joined);
+        words_add(program->flags, g_strconcat("-", name, name[1] != '\0' ? "=" : "", path, NULL));
         return TRUE;
     }
     words_add(program->flags, g_strdup(flag));
