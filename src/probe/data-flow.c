@@ -46,8 +46,10 @@ static WarpFlow *registers_of(FlowTracker *tracker, const Warp *warp)
     return find_or_add(tracker->registers, warp, tracker->code->values->len * sizeof(WarpFlow));
 }
 
-static inline Flow *flow_of_byte(FlowTracker *tracker, const guint8 *byte)
+/* The Flow of each byte from `byte` on. *count is cut down to those that are in the same page. */
+static inline Flow *flows_at(FlowTracker *tracker, const guint8 *byte, guint *count)
 {
+    *count = MIN(*count, PAGE_BYTES - (guintptr)byte % PAGE_BYTES);
     guintptr page = (guintptr)byte / PAGE_BYTES;
     if (page != tracker->last_page) {
         tracker->last_page = page;
@@ -124,22 +126,26 @@ void flow_step(FlowTracker *tracker, const Warp *warp, const Op *op)
 
 static Flow load(FlowTracker *tracker, const Access *access, guint lane)
 {
-    const guint8 *first = access_bytes(access, lane);
-    Flow longest = 0, flags = access->region->space == SPACE_GLOBAL ? FLOW_DATA : 0;
-    for (const guint8 *byte = first; byte < first + access->size; byte++) {
-        Flow flow = *flow_of_byte(tracker, byte);
-        longest = MAX(longest, flow);
-        flags |= flow;
+    Flow joined = access->region->space == SPACE_GLOBAL ? FLOW_DATA : 0;
+    for (guint done = 0, count; done < access->size; done += count) {
+        count = access->size - done;
+        const Flow *flows = flows_at(tracker, access_bytes(access, lane) + done, &count);
+        for (guint i = 0; i < count; i++)
+            joined = join(joined, flows[i]);
     }
-    return longest | (flags & FLOW_FLAGS);
+    return joined;
 }
 
 static void store(FlowTracker *tracker, const Access *access, guint lane, Flow flow)
 {
     if (access->region->space == SPACE_SHARED && (flow & FLOW_DATA))
         flow |= FLOW_SHARED;
-    for (guint i = 0; i < access->size; i++)
-        *flow_of_byte(tracker, access_bytes(access, lane) + i) = flow;
+    for (guint done = 0, count; done < access->size; done += count) {
+        count = access->size - done;
+        Flow *flows = flows_at(tracker, access_bytes(access, lane) + done, &count);
+        for (guint i = 0; i < count; i++)
+            flows[i] = flow;
+    }
 }
 
 void flow_access(FlowTracker *tracker, const Warp *warp, const Access *access,
