@@ -259,19 +259,13 @@ namespace torch
 using namespace at;
 }
 
-#define CUDALEARN_SHUFFLE(T, Native, name, Lane)                                                   \
-    __device__ __forceinline__ T name(unsigned mask, T value, Lane lane, int width = 32)           \
-    {                                                                                              \
-        return name(mask, value.operator Native(), lane, width);                                   \
-    }
-#define CUDALEARN_INTRINSICS(T, Native)                                                            \
-    __device__ __forceinline__ T __ldg(const T *address) { return __ldg((const Native *)address); } \
-    CUDALEARN_SHUFFLE(T, Native, __shfl_sync, int)                                                 \
-    CUDALEARN_SHUFFLE(T, Native, __shfl_xor_sync, int)                                             \
-    CUDALEARN_SHUFFLE(T, Native, __shfl_up_sync, unsigned)                                         \
-    CUDALEARN_SHUFFLE(T, Native, __shfl_down_sync, unsigned)
-CUDALEARN_INTRINSICS(c10::Half, __half)
-CUDALEARN_INTRINSICS(c10::BFloat16, __nv_bfloat16)
+// A host reference includes this header too, and its compiler has no intrinsics.
+#ifdef __CUDACC__
+__device__ __forceinline__ at::Half __ldg(const at::Half *address) { return __ldg((const __half *)address); }
+__device__ __forceinline__ at::BFloat16 __ldg(const at::BFloat16 *address)
+{
+    return __ldg((const __nv_bfloat16 *)address);
+}
 
 // Extensions also define functions with the following names, so these too need their header.
 #ifdef CUDALEARN_ATOMICS
@@ -302,11 +296,12 @@ template <typename T, typename V> __device__ __forceinline__ void gpuAtomicAddNo
     template <typename T>                                                                          \
     __device__ __forceinline__ T name(T value, int lane, int width = 32, unsigned mask = ~0u)      \
     {                                                                                              \
-        return intrinsic(mask, value, lane, width);                                                \
+        return intrinsic(mask, (at::opmath_type<T>)value, lane, width);                            \
     }
 CUDALEARN_WARP_SHUFFLE(WARP_SHFL, __shfl_sync) CUDALEARN_WARP_SHUFFLE(WARP_SHFL_XOR, __shfl_xor_sync)
 CUDALEARN_WARP_SHUFFLE(WARP_SHFL_UP, __shfl_up_sync) CUDALEARN_WARP_SHUFFLE(WARP_SHFL_DOWN, __shfl_down_sync)
 __device__ __forceinline__ unsigned WARP_BALLOT(int vote, unsigned mask = ~0u) { return __ballot_sync(mask, vote); }
+#endif
 #endif
 
 #endif

@@ -10,6 +10,14 @@ gboolean pytorch_owns_header(const char *name)
     return starts_with_any(name, prefixes);
 }
 
+gboolean pytorch_header_is_for_host(const char *name)
+{
+    static const char *const prefixes[] = {
+        "torch/",   "ATen/ATen.h", "ATen/Operators.h", "ATen/Functions.h", "pybind11/",
+        "Python.h", NULL};
+    return starts_with_any(name, prefixes) && !g_str_has_prefix(name, "torch/headeronly/");
+}
+
 static gboolean is_pytorch_namespace(CxxToken token)
 {
     return cxx_token_is(token, "torch") || cxx_token_is(token, "at") || cxx_token_is(token, "c10");

@@ -7,6 +7,9 @@
 /* Whether the header belongs to PyTorch, pybind11 or Python. */
 gboolean pytorch_owns_header(const char *name);
 
+/* Whether it is one of the large headers that only host code needs, such as torch/extension.h. */
+gboolean pytorch_header_is_for_host(const char *name);
+
 /* Whether the unit includes such a header, or uses PyTorch's names. A source for `load_inline` has
  * no #include, because that function adds them. */
 gboolean pytorch_is_used(const Unit *unit);

@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
     const Unit *unit;
-    GArray *host_code;      /* HostCode, in the order of the text */
-    GHashTable *pasted;     /* see paste_kernels */
-    GPtrArray *open;        /* UnitFile: those that are being pasted */
-    GString *includes;      /* gets the #includes of other headers; NULL leaves them in place */
-    gboolean drops_pytorch; /* leaves out the #includes of its headers */
+    GArray *host_code;  /* HostCode, in the order of the text */
+    GHashTable *pasted; /* see paste_kernels */
+    GPtrArray *open;    /* UnitFile: those that are being pasted */
+    GString *includes;  /* gets the #includes of other headers; NULL leaves them in place */
+    gboolean (*drops_header)(const char *name); /* may be NULL */
 } PasteState;
 
 static const char *intern_token(CxxToken token)
@@ -118,13 +118,13 @@ static void add_pytorch_declarations(Outline *outline)
 }
 
 /* A class's method or a constant may need a host function, and that may need another. */
-static GArray *sort_host_code(const Unit *unit, gboolean drops_pytorch)
+static GArray *sort_host_code(const Unit *unit, gboolean uses_pytorch)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(HostCode));
     g_array_set_clear_func(all, host_code_clear);
     g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
     Outline *outline = outline_read(unit);
-    if (drops_pytorch)
+    if (uses_pytorch)
         add_pytorch_declarations(outline);
     for (guint i = 0; i < outline->host_code->len; i++) {
         const HostDeclaration *each = &g_array_index(outline->host_code, HostDeclaration, i);
@@ -186,7 +186,7 @@ static void paste_directive(const PasteState *state, GString *out, const UnitFil
             include = &g_array_index(file->includes, Include, i);
     if (include != NULL && include->file != NULL)
         paste_header(state, out, include->file);
-    else if (include != NULL && state->drops_pytorch && pytorch_owns_header(include->name))
+    else if (include != NULL && state->drops_header != NULL && state->drops_header(include->name))
         return;
     else if (include != NULL && state->includes != NULL)
         g_string_append_printf(state->includes, "%.*s\n", (int)token.length, token.start);
@@ -272,12 +272,17 @@ gboolean paste_kernels(GString *out, const char *path, const char *text, char **
     g_autoptr(Unit) unit = unit_read(path, text, (const char *const *)flags, NULL, error);
     if (unit == NULL)
         return FALSE;
-    gboolean replaces = !has_pytorch && pytorch_is_used(unit);
-    g_autoptr(GArray) host_code = sort_host_code(unit, replaces);
-    if (replaces && !paste_pytorch_replacement(out, unit, pasted, error))
+    gboolean uses_pytorch = pytorch_is_used(unit);
+    g_autoptr(GArray) host_code = sort_host_code(unit, uses_pytorch);
+    if (uses_pytorch && has_pytorch)
+        g_string_append(out, "#include <algorithm>\n#include <limits>\n#include "
+                             "<ATen/AccumulateType.h>\n#include <ATen/OpMathType.h>\n"
+                             "namespace torch { using namespace at; }\n\n");
+    else if (uses_pytorch && !paste_pytorch_replacement(out, unit, pasted, error))
         return FALSE;
-    g_autofree char *whole =
-        paste_with_headers((PasteState){unit, host_code, pasted, .drops_pytorch = replaces});
+    g_autofree char *whole = paste_with_headers((PasteState){
+        unit, host_code, pasted,
+        .drops_header = has_pytorch ? pytorch_header_is_for_host : pytorch_owns_header});
     g_string_append_printf(out, "%s\n\n", whole);
     return TRUE;
 }

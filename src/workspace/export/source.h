@@ -5,8 +5,8 @@
 
 /* Adds the .cu file at `path` (or `text`, if that is not NULL) with its -D flags and the learner's
  * headers, and without the host code that the rest does not use. `pasted` is a set of the paths
- * (interned) of headers that are there already. Unless `has_pytorch`, our replacement takes the
- * place of PyTorch's headers. */
+ * (interned) of headers that are there already. With `has_pytorch`, small headers of PyTorch's
+ * replace its large ones. Without it, our own replaces them all. */
 gboolean paste_kernels(GString *out, const char *path, const char *text, char **flags,
                        gboolean has_pytorch, GHashTable *pasted, GError **error);
 

@@ -4,7 +4,6 @@
  */
 #include <string.h>
 
-#include "compile/pytorch.h"
 #include "cxx/tokens.h"
 #include "workspace/export/export.h"
 
@@ -129,9 +128,6 @@ static char *cuda_text(Export *export, Interface *interface, const char *name)
                                 "#include <c10/cuda/CUDAGuard.h>\n"
                                 "#include <c10/cuda/CUDAStream.h>\n"
                                 "#include <torch/library.h>\n");
-    /* load_inline would have included this for a source that names PyTorch's types. */
-    if (pytorch_is_named(export->kernels->str) && strstr(export->kernels->str, "<torch/") == NULL)
-        g_string_append(out, "#include <torch/types.h>\n");
     export_add_prelude(export, out);
     g_string_append_printf(out, "static void %s(%s)\n", function,
                            past_comma(interface->parameters));

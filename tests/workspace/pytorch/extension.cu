@@ -37,7 +37,7 @@ __global__ void C10_LAUNCH_BOUNDS_1(256)
 __global__ void clip(at::Half *a, at::Half limit, const int64_t *count)
 {
     at::Half own = threadIdx.x < *count ? a[threadIdx.x] : std::numeric_limits<at::Half>::lowest();
-    at::Half next = __shfl_xor_sync(~0u, own, 1);
+    at::Half next = __shfl_xor_sync(~0u, (float)own, 1);
     if (threadIdx.x < *count)
         a[threadIdx.x] = std::min(next > own ? next : own, limit) + 0.5f;
 }
