@@ -8,16 +8,20 @@ libcudalearn_a_SOURCES += \
 	src/compile/device-text.c src/compile/device-text.h \
 	src/compile/diagnostics.c src/compile/diagnostics.h \
 	src/compile/host-code.c src/compile/host-code.h \
+	src/compile/host-slice.c src/compile/host-slice.h \
 	src/compile/nvrtc-pool.c src/compile/nvrtc-pool.h \
 	src/compile/nvrtc-protocol.h \
 	src/compile/outline.c src/compile/outline.h \
 	src/compile/pytorch.c src/compile/pytorch.h \
 	src/compile/reference.h \
 	src/compile/reference-call.c \
+	src/compile/reference-compiler.c src/compile/reference-compiler.h \
 	src/compile/reference-library.c src/compile/reference-library.h \
+	src/compile/reference-match.c \
 	src/compile/reference-memo.c src/compile/reference-memo.h \
 	src/compile/reference-protocol.h \
 	src/compile/reference-prototypes.c src/compile/reference-prototypes.h \
+	src/compile/reference-wrapper.c src/compile/reference-wrapper.h \
 	src/compile/sandbox.c src/compile/sandbox.h \
 	src/compile/toolkit.c src/compile/toolkit.h \
 	src/compile/unit.c src/compile/unit.h \

@@ -93,9 +93,9 @@ Compilation *compiler_run(const Unit *unit, const char *const *options, const ch
         fail(error, ERROR_UNSUPPORTED, "%s", cause->message);
         return NULL;
     }
-    /* Only cc gets a .c file. That is a host reference, which is the lesson's own and needs no
-     * confinement. */
-    g_autoptr(GPtrArray) confined = g_str_has_suffix(source, ".c") ? NULL : g_ptr_array_new();
+    /* A .c or .cc file is a host reference, which is the lesson's own and needs no confinement. */
+    gboolean is_reference = g_str_has_suffix(source, ".c") || g_str_has_suffix(source, ".cc");
+    g_autoptr(GPtrArray) confined = is_reference ? NULL : g_ptr_array_new();
     if (confined != NULL)
         g_ptr_array_add(confined, (gpointer)unit);
     g_autoptr(Child) child = start(unit, confined, options, scratch, input, output, error);

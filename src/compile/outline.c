@@ -17,6 +17,7 @@ enum {
     SAYS_VIRTUAL = 1 << 5,
     IS_MACRO = 1 << 6,
     ENDS_A_DECLARATION = 1 << 7, /* a macro whose body ends in a brace or a semicolon */
+    SAYS_HOST = 1 << 8,
 };
 
 enum { DEEPEST_SCOPE = 64 };
@@ -275,6 +276,19 @@ static void note_ambiguous(Reader *reader, const Declaration *declaration)
     g_array_append_val(reader->outline->ambiguous_declarations, ambiguous);
 }
 
+static void note_declaration(Reader *reader, const Declaration *declaration, gboolean is_member)
+{
+    OutlineDeclaration noted = {reader->outline->device_texts->len - 1,
+                                (gsize)(declaration->start - reader->text),
+                                (gsize)(declaration->end - reader->text),
+                                declaration->name,
+                                declaration->is_function || declaration->is_prototype,
+                                is_member,
+                                (declaration->says & (SAYS_DEVICE | SAYS_HOST)) == SAYS_DEVICE};
+    if (declaration->is_complete)
+        g_array_append_val(reader->outline->declarations, noted);
+}
+
 /* Data members and virtual methods are never ambiguous, because the class's layout depends on
  * them. */
 static void note_ambiguous_methods(const Reader *outer, const Declaration *class, int depth)
@@ -289,6 +303,7 @@ static void note_ambiguous_methods(const Reader *outer, const Declaration *class
             continue;
         Declaration member = read_declaration(&reader);
         note_ambiguous_methods(&reader, &member, depth + 1);
+        note_declaration(&reader, &member, TRUE);
         if ((member.is_function || member.is_prototype) && !(member.says & SAYS_VIRTUAL))
             note_ambiguous(&reader, &member);
     }
@@ -343,6 +358,7 @@ static void read_scope(Reader *reader, const char *scope, int depth)
         } else if (declaration.is_template && declaration.name.length > 0) {
             note_template(reader, scope, declaration.name);
         }
+        note_declaration(reader, &declaration, FALSE);
     }
 }
 
@@ -398,11 +414,13 @@ Outline *outline_read(const Unit *unit)
     Outline *outline = g_new0(Outline, 1);
     outline->device_includes = g_string_new(NULL);
     outline->ambiguous_declarations = g_array_new(FALSE, FALSE, sizeof(AmbiguousDeclaration));
+    outline->declarations = g_array_new(FALSE, FALSE, sizeof(OutlineDeclaration));
     outline->host_code = g_array_new(FALSE, FALSE, sizeof(HostDeclaration));
     outline->device_texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     add_words(words, "__global__", SAYS_DEVICE | SAYS_KERNEL);
     add_words(words, "__device__ __constant__ __shared__ __managed__", SAYS_DEVICE);
+    add_words(words, "__host__", SAYS_HOST);
     add_words(words, "constexpr consteval", SAYS_CONSTEXPR);
     add_words(words, "virtual override final", SAYS_VIRTUAL);
     add_words(words, "const using namespace static_assert concept", SAYS_SHARED_BY_BOTH);
@@ -410,7 +428,8 @@ Outline *outline_read(const Unit *unit)
     if (pytorch_is_used(unit)) {
         outline->uses_pytorch = outline->has_host_includes = TRUE;
         g_string_append(outline->device_includes, "<pytorch.h>");
-        add_words(words, "C10_HOST_DEVICE C10_DEVICE", SAYS_DEVICE | IS_MACRO);
+        add_words(words, "C10_DEVICE", SAYS_DEVICE | IS_MACRO);
+        add_words(words, "C10_HOST_DEVICE", SAYS_HOST | SAYS_DEVICE | IS_MACRO);
         add_words(words, "C10_LAUNCH_BOUNDS_1 C10_LAUNCH_BOUNDS_2", IS_MACRO);
     }
 
@@ -428,6 +447,7 @@ Outline *outline_read(const Unit *unit)
 void outline_free(Outline *outline)
 {
     g_array_unref(outline->ambiguous_declarations);
+    g_array_unref(outline->declarations);
     g_array_unref(outline->host_code);
     g_string_free(outline->device_includes, TRUE);
     g_strfreev(outline->templates);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compile/unit.h"
+#include "cxx/tokens.h"
 
 /* A declaration that host code or device code may need: a constant, a type, a `using`, or a method
  * without __device__. */
@@ -22,7 +23,17 @@ typedef struct {
     gsize start, end;
 } HostDeclaration;
 
+/* Anything that is declared outside a function. */
 typedef struct {
+    guint file;
+    gsize start, end;
+    CxxToken name; /* of a function; its length is 0 if it is not known */
+    gboolean is_function, is_member;
+    gboolean is_device_only; /* a kernel, or marked for the device but not for the host */
+} OutlineDeclaration;
+
+typedef struct {
+    GArray *declarations;           /* OutlineDeclaration; a class comes after its members */
     GArray *ambiguous_declarations; /* AmbiguousDeclaration; a class comes after its methods */
     char **templates;               /* "scale", "Device::fill" */
     GPtrArray *device_texts;    /* for each of the unit's files, its text without the host code */

@@ -102,10 +102,10 @@ static gboolean send_call(const Call *call, Channel *channel, gboolean at_start,
         g_variant_builder_add(&arrays, HOST_ARRAY, (guint64)array->bytes,
                               g_ptr_array_find(call->writable, array, NULL));
     }
-    GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->library->image, TRUE);
-    GVariant *request =
-        g_variant_new("(@ay^aydba" HOST_ARRAY "@a" HOST_ARGUMENT ")", image, call->prototype->name,
-                      quota_reference_seconds(), at_start, &arrays, call->arguments);
+    GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->prototype->image, TRUE);
+    GVariant *request = g_variant_new("(@ay^aydba" HOST_ARRAY "@a" HOST_ARGUMENT ")", image,
+                                      call->prototype->symbol, quota_reference_seconds(), at_start,
+                                      &arrays, call->arguments);
     gboolean sent = channel_send(channel, request, error);
     for (guint i = 0; sent && i < call->arrays->len; i++) {
         const Array *array = call->arrays->pdata[i];
@@ -116,7 +116,7 @@ static gboolean send_call(const Call *call, Channel *channel, gboolean at_start,
 
 static Place locate(const Call *call, const HostReport *report)
 {
-    g_autoptr(HostDebug) info = host_debug_open(call->library->image);
+    g_autoptr(HostDebug) info = host_debug_open(call->prototype->image);
     for (guint i = 0; i < MIN(report->n_frames, HOST_FRAMES); i++) {
         Place place;
         const char *name = host_debug_locate(info, report->frames[i], &place.line, &place.column);
@@ -154,7 +154,9 @@ static char *describe_failure(const Call *call, const HostReport *report)
     case SIGFPE:
         return g_strdup("divided an integer by zero");
     case SIGABRT:
-        return g_strdup("failed an assert, or called abort");
+        return g_strdup(call->library->language == HOST_C
+                            ? "failed an assert, or called abort"
+                            : "failed an assert, called abort, or threw an exception");
     case SIGSEGV:
         if (report->offset >= 0 && report->offset < NEAR_NULL)
             return g_strdup("used a null pointer");
@@ -246,9 +248,9 @@ static GBytes *identify(const Call *call)
         const Array *array = call->arrays->pdata[i];
         g_variant_builder_add_value(&arrays, variant_from_bytes(array->data, array->bytes));
     }
-    GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->library->image, TRUE);
+    GVariant *image = g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), call->prototype->image, TRUE);
     g_autoptr(GVariant) whole = g_variant_ref_sink(
-        g_variant_new("(@ay^ayaay@*)", image, call->prototype->name, &arrays, call->arguments));
+        g_variant_new("(@ay^ayaay@*)", image, call->prototype->symbol, &arrays, call->arguments));
     return g_variant_get_data_as_bytes(whole);
 }
 

@@ -47,7 +47,10 @@ static char *spell(Dwarf_Die *type)
     int tag = dwarf_tag(type);
     const char *name = dwarf_diename(type);
     if (name != NULL)
-        return g_strconcat(tag == DW_TAG_structure_type ? "struct " : "", name, NULL);
+        return g_strconcat(tag == DW_TAG_structure_type ? "struct "
+                           : tag == DW_TAG_union_type   ? "union "
+                                                        : "",
+                           name, NULL);
     Dwarf_Die inner;
     g_autofree char *rest = spell(type_of(type, &inner));
     gboolean of_pointer = g_str_has_suffix(rest, "*");
@@ -116,8 +119,8 @@ static HostParameter read_parameter(Dwarf_Die *die)
     if (parameter.kind == CTYPE_POINTER)
         parameter.target =
             classify(peel(type_of(type, &storage), &parameter.read_only), &parameter.element);
-    else if (parameter.kind == CTYPE_STRUCT || parameter.element == ELEMENT_HALF)
-        parameter.kind = CTYPE_OPAQUE;
+    if (parameter.kind == CTYPE_STRUCT)
+        parameter.size = (gsize)dwarf_bytesize(type);
     return parameter;
 }
 
@@ -128,31 +131,41 @@ static void parameter_clear(gpointer pointer)
     g_free(parameter->spelling);
 }
 
-static void prototype_free(gpointer pointer)
+Prototype *prototype_new(const char *name, GBytes *image)
 {
-    Prototype *prototype = pointer;
+    Prototype *prototype = g_new0(Prototype, 1);
+    prototype->symbol = prototype->name = g_strdup(name);
+    prototype->image = g_bytes_ref(image);
+    prototype->parameters = g_array_new(FALSE, FALSE, sizeof(HostParameter));
+    g_array_set_clear_func(prototype->parameters, parameter_clear);
+    return prototype;
+}
+
+void prototype_free(Prototype *prototype)
+{
     g_free(prototype->name);
+    g_bytes_unref(prototype->image);
     g_array_unref(prototype->parameters);
     g_free(prototype);
 }
 
-static Prototype *read_prototype(Dwarf_Die *function)
+static Prototype *read_prototype(Dwarf_Die *function, GBytes *image)
 {
-    Prototype *prototype = g_new0(Prototype, 1);
-    prototype->name = g_strdup(dwarf_diename(function));
+    Prototype *prototype = prototype_new(dwarf_diename(function), image);
     dwarf_decl_line(function, &prototype->line);
-    prototype->parameters = g_array_new(FALSE, FALSE, sizeof(HostParameter));
-    g_array_set_clear_func(prototype->parameters, parameter_clear);
     Dwarf_Die die;
     CTypeKind result =
         classify(peel(type_of(function, &die), &(gboolean){FALSE}), &(ElementType){0});
-    prototype->is_callable = result != CTYPE_STRUCT;
+    prototype->needs_wrapper = result == CTYPE_STRUCT || !dwarf_hasattr(function, DW_AT_external);
     for (int end = dwarf_child(function, &die); end == 0; end = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) == DW_TAG_unspecified_parameters)
-            prototype->is_callable = FALSE;
+            prototype->is_variadic = TRUE;
         if (dwarf_tag(&die) != DW_TAG_formal_parameter)
             continue;
         HostParameter parameter = read_parameter(&die);
+        prototype->needs_wrapper |=
+            parameter.kind == CTYPE_STRUCT ||
+            (parameter.kind == CTYPE_NUMBER && element_is_narrow(parameter.element));
         g_array_append_val(prototype->parameters, parameter);
     }
     return prototype;
@@ -163,16 +176,33 @@ static int by_line(gconstpointer a, gconstpointer b)
     return (*(Prototype *const *)a)->line - (*(Prototype *const *)b)->line;
 }
 
-GPtrArray *host_debug_prototypes(HostDebug *info)
+/* Those with that name; if it is NULL, those that are not static. */
+static GPtrArray *read_prototypes(GBytes *image, const char *name)
 {
-    GPtrArray *prototypes = g_ptr_array_new_with_free_func(prototype_free);
+    GPtrArray *prototypes = g_ptr_array_new_with_free_func((GDestroyNotify)prototype_free);
+    /* A file that defines nothing has no debug information. */
+    g_autoptr(HostDebug) info = host_debug_open(image);
     Dwarf_Die die;
-    for (int end = dwarf_child(&info->unit, &die); end == 0; end = dwarf_siblingof(&die, &die))
+    for (int end = info != NULL ? dwarf_child(&info->unit, &die) : 1; end == 0;
+         end = dwarf_siblingof(&die, &die))
         if (dwarf_tag(&die) == DW_TAG_subprogram && dwarf_hasattr(&die, DW_AT_name) &&
-            dwarf_hasattr(&die, DW_AT_external) && !dwarf_hasattr(&die, DW_AT_declaration))
-            g_ptr_array_add(prototypes, read_prototype(&die));
+            !dwarf_hasattr(&die, DW_AT_declaration) &&
+            (name != NULL ? g_str_equal(dwarf_diename(&die), name)
+                          : dwarf_hasattr(&die, DW_AT_external)))
+            g_ptr_array_add(prototypes, read_prototype(&die, image));
     g_ptr_array_sort(prototypes, by_line);
     return prototypes;
+}
+
+GPtrArray *host_prototypes(GBytes *image)
+{
+    return read_prototypes(image, NULL);
+}
+
+Prototype *host_static_prototype(GBytes *image, const char *name)
+{
+    g_autoptr(GPtrArray) found = read_prototypes(image, name);
+    return found->len > 0 ? g_ptr_array_steal_index(found, 0) : NULL;
 }
 
 const char *host_debug_locate(HostDebug *info, guint64 offset, int *line, int *column)

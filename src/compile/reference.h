@@ -1,22 +1,31 @@
-/* The host reference: plain C, compiled by the system's cc and run in a child process. */
+/* The host reference: C or C++, compiled by the system's compiler and run in a child process. */
 #pragma once
 
 #include "base/array.h"
-#include "base/source.h"
+#include "compile/unit.h"
 
 typedef struct HostLibrary HostLibrary;
 
-/* One argument: a pointer to element `offset` of an array, the null pointer, or a number. */
+/* One argument: a pointer to element `offset` of an array, the null pointer, or a number. A list
+ * in braces gives one for each of its items. */
 typedef struct {
     enum { HOST_POINTER, HOST_SIGNED, HOST_UNSIGNED, HOST_FLOATING } kind;
     Array *array; /* HOST_POINTER; NULL for the null pointer */
     gint64 offset;
-    gint64 integer; /* HOST_SIGNED, and the bits of HOST_UNSIGNED */
-    double real;    /* HOST_FLOATING */
+    gint64 integer;      /* HOST_SIGNED, and the bits of HOST_UNSIGNED */
+    double real;         /* HOST_FLOATING */
+    ElementType type;    /* of a number */
+    guint opens, closes; /* the braces before it and after it */
 } HostArgument;
 
-/* Loads the C file at `path`, with `flags` (NULL-terminated; may be NULL). A compile error is
- * ERROR_INPUT at its line and column. */
+/* Whether the file is C, or is C++ with no device code. */
+gboolean is_host_source(const char *path, const char *const *flags);
+
+/* The host functions of a .cu file. `unit` must outlive the library. */
+HostLibrary *host_library_of_cuda(const Unit *unit);
+
+/* Loads the C or C++ file at `path`, with `flags` (NULL-terminated; may be NULL). A compile error
+ * is ERROR_INPUT at its line and column. */
 HostLibrary *host_library_load(const char *path, const char *const *flags, SourceStore *sources,
                                GError **error);
 void host_library_free(HostLibrary *library);
@@ -34,7 +43,11 @@ gboolean host_library_is_stale(HostLibrary *library);
 /* The names of the functions that it defines, NULL-terminated. */
 const char *const *host_library_functions(HostLibrary *library);
 
-/* Fails, naming the parameter, unless C would accept the arguments for the function. */
+/* The one of those names that `function` means, or NULL. It may lack namespaces, and it may have
+ * template arguments. */
+const char *host_library_find(HostLibrary *library, const char *function);
+
+/* Fails, naming the parameter, unless its language would accept the arguments for the function. */
 gboolean host_library_check_call(HostLibrary *library, const char *function,
                                  const HostArgument *arguments, guint n_arguments, GError **error);
 

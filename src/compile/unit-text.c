@@ -16,19 +16,21 @@ gboolean unit_needs_copy(const Unit *unit)
 }
 
 /* `open` holds the files that are being pasted, so that a cycle of includes ends. */
-static void paste(GString *out, const Unit *unit, const UnitFile *file, GPtrArray *open)
+static void paste(GString *out, const Unit *unit, const GPtrArray *texts, const UnitFile *file,
+                  GPtrArray *open)
 {
+    guint number = 0;
+    g_ptr_array_find(unit->files, file, &number);
     g_autoptr(GRegex) once = g_regex_new("^[ \\t]*#[ \\t]*pragma[ \\t]+once\\b",
                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_strdup(file->text), *label = unit_file_labelled(file, "");
+    g_autofree char *text = g_strdup(texts != NULL ? texts->pdata[number] : file->text),
+                    *label = unit_file_labelled(file, "");
     g_autoptr(GMatchInfo) match = NULL;
     gboolean is_once = g_regex_match(once, file->text, 0, &match);
     if (is_once) {
         int start, end;
-        guint number = 0;
         g_match_info_fetch_pos(match, 0, &start, &end);
         memset(text + start, ' ', (gsize)(end - start));
-        g_ptr_array_find(unit->files, file, &number);
         g_string_append_printf(out, "#ifndef CUDALEARN_ONCE_%u\n#define CUDALEARN_ONCE_%u\n",
                                number, number);
     }
@@ -44,7 +46,7 @@ static void paste(GString *out, const Unit *unit, const UnitFile *file, GPtrArra
         for (; done < include->offset + include->length; done++)
             line += text[done] == '\n';
         if (!g_ptr_array_find(open, include->file, NULL))
-            paste(out, unit, include->file, open);
+            paste(out, unit, texts, include->file, open);
         g_string_append_printf(out, "#line %d %s", line, strchr(label, '"'));
     }
     g_ptr_array_remove(open, (gpointer)file);
@@ -52,12 +54,16 @@ static void paste(GString *out, const Unit *unit, const UnitFile *file, GPtrArra
     g_string_append(out, is_once ? "#endif\n" : "");
 }
 
-char *unit_text(const Unit *unit)
+char *unit_text_from(const Unit *unit, const GPtrArray *texts)
 {
-    if (!any_cleaned(unit, 1))
-        return unit_file_labelled(unit_main(unit), unit_main(unit)->text);
     GString *out = g_string_new(NULL);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    paste(out, unit, unit_main(unit), open);
+    paste(out, unit, texts, unit_main(unit), open);
     return g_string_free(out, FALSE);
+}
+
+char *unit_text(const Unit *unit)
+{
+    return any_cleaned(unit, 1) ? unit_text_from(unit, NULL)
+                                : unit_file_labelled(unit_main(unit), unit_main(unit)->text);
 }

@@ -78,3 +78,12 @@ const Declaration *cxx_function_around(const Scope *scope)
         scope = scope->outer;
     return scope != NULL ? scope->owner : NULL;
 }
+
+char *cxx_qualified_name(const Declaration *declaration)
+{
+    GString *name = g_string_new(declaration->name->text);
+    for (const Scope *scope = declaration->scope; scope != NULL; scope = scope->outer)
+        if (scope->owner != NULL && !cxx_is_any(scope->owner->name, "struct class union enum"))
+            g_string_prepend(g_string_prepend(name, "::"), scope->owner->name->text);
+    return g_string_free(name, FALSE);
+}

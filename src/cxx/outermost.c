@@ -50,15 +50,6 @@ static gboolean is_outermost(const Scope *scope)
     return scope->outer == NULL;
 }
 
-static char *qualified_name(const Declaration *declaration)
-{
-    GString *name = g_string_new(declaration->name->text);
-    for (const Scope *scope = declaration->scope; scope != NULL; scope = scope->outer)
-        if (scope->owner != NULL && !cxx_is_any(scope->owner->name, "struct class union enum"))
-            g_string_prepend(g_string_prepend(name, "::"), scope->owner->name->text);
-    return g_string_free(name, FALSE);
-}
-
 static void add_declared(Lister *lister, const Declaration *declaration)
 {
     CxxSource *source = lister->source;
@@ -71,7 +62,7 @@ static void add_declared(Lister *lister, const Declaration *declaration)
     const Type *type = found.is_known ? NULL : cxx_type_of(&lister->evaluator, declaration, NULL);
     if (type != NULL && type->c.kind != CTYPE_NUMBER)
         return;
-    g_autofree char *qualified = qualified_name(declaration);
+    g_autofree char *qualified = cxx_qualified_name(declaration);
     CxxConstant constant = {arena_strdup(&source->arena, qualified),
                             .value = {type != NULL ? type->c.element : ELEMENT_INT},
                             .has_type = TRUE};
@@ -166,7 +157,7 @@ GHashTable *cxx_named_types(CxxSource *source)
             cxx_is_any(each->name, "struct class union enum") || cxx_function_around(each->scope))
             continue;
         const Declaration *body = each->kind == DECLARES_ALIAS ? each->specifiers.defined : each;
-        CxxNamedType type = {qualified_name(each),
+        CxxNamedType type = {cxx_qualified_name(each),
                              body != NULL && !(body->specifiers.flags & IS_CLOSED)};
         g_hash_table_insert(types, (gpointer)g_intern_string(each->name->text),
                             g_memdup2(&type, sizeof type));

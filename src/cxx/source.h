@@ -44,6 +44,16 @@ const GArray *cxx_constants(CxxSource *source);
 /* Where a void function of that name is declared without __global__. Its line is 0 if none is. */
 Place cxx_find_unmarked_kernel(CxxSource *source, const char *name);
 
+typedef struct {
+    const char *name; /* interned, with its namespaces */
+    gboolean is_static;
+    guint n_parameters;
+    guint64 const_parameters; /* a bit for each that is const, or that points or refers to const */
+} CxxFunction;
+
+/* CxxFunction for each declaration of a function that host code can call, except `main`. */
+GArray *cxx_host_functions(CxxSource *source);
+
 /* One template parameter of a kernel. */
 typedef struct {
     int parameter; /* the kernel's parameter whose argument has this type; -1 if there is none */

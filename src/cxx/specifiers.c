@@ -15,8 +15,10 @@ static gboolean read_qualifier(Range *range, Specifiers *specifiers)
         {"virtual", IS_VIRTUAL},
         {"__shared__", IS_SHARED},
         {"__global__", IS_KERNEL},
-        {"volatile inline register mutable explicit friend typename __host__ __forceinline__ "
-         "__device__ __constant__ __managed__ "
+        {"__device__", IS_DEVICE},
+        {"__host__", IS_HOST},
+        {"volatile inline register mutable explicit friend typename __forceinline__ "
+         "__constant__ __managed__ "
          "__noinline__ __inline__ __grid_constant__",
          0},
     };

@@ -95,6 +95,8 @@ enum {
     IS_IRREGULAR = 1 << 11,   /* a struct whose layout we cannot work out */
     IS_SPECIALISED = 1 << 12, /* a template that has more than one definition */
     IS_RESTRICT = 1 << 13,
+    IS_DEVICE = 1 << 14,
+    IS_HOST = 1 << 15,
 };
 
 /* What stands before a declaration's first name. */
@@ -223,6 +225,9 @@ const Declaration *cxx_look_up(const CxxSource *source, const Token *word);
 
 /* The same, while the word has no scope yet. */
 const Declaration *cxx_look_up_in(const CxxSource *source, const Scope *scope, const Token *word);
+
+/* Its name with those of its namespaces and classes. The caller frees it. */
+char *cxx_qualified_name(const Declaration *declaration);
 
 /* The innermost function around a scope, or NULL. */
 const Declaration *cxx_function_around(const Scope *scope);

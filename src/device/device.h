@@ -79,6 +79,9 @@ const GPtrArray *device_module_kernels(DeviceModule *module);
 /* The names of its kernel templates, NULL-terminated. */
 const char *const *device_module_templates(DeviceModule *module);
 
+/* The host functions of its file. The caller frees the library, before the module. */
+struct HostLibrary *device_module_host_code(DeviceModule *module);
+
 /* Whether its file is a PyTorch extension. */
 gboolean device_module_uses_pytorch(DeviceModule *module);
 

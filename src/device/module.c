@@ -7,6 +7,7 @@
 #include "compile/cubin.h"
 #include "compile/device-text.h"
 #include "compile/diagnostics.h"
+#include "compile/reference.h"
 #include "device/internal.h"
 #include "device/occupancy.h"
 #include "device/program-module.h"
@@ -198,6 +199,11 @@ const GPtrArray *device_module_kernels(DeviceModule *module)
 const char *const *device_module_templates(DeviceModule *module)
 {
     return (const char *const *)module->source->outline->templates;
+}
+
+HostLibrary *device_module_host_code(DeviceModule *module)
+{
+    return host_library_of_cuda(module->source->unit);
 }
 
 gboolean device_module_uses_pytorch(DeviceModule *module)

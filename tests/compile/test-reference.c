@@ -119,7 +119,7 @@ static void test_failures(void)
 static void test_misfits(void)
 {
     assert_call_fails("shif", 1, 0, 0, "did you mean `shift`");
-    assert_call_fails("hidden", 1, 0, 0, "not static");
+    assert_call_fails("absent", 1, 0, 0, "has no function absent");
     assert_call_fails("root", 1, 0, 0, "root takes 4 arguments, not 2");
     g_autoptr(HostLibrary) library = load(functions, NULL);
     g_autoptr(Array) whole = array_of("whole", ELEMENT_INT, 1);

@@ -111,8 +111,10 @@ void loaded_file_set_module(Workspace *workspace, LoadedFile *loaded, DeviceModu
                       (const char *)name);
         g_hash_table_iter_remove(&names);
     }
+    g_clear_pointer(&loaded->library, host_library_free);
     g_clear_pointer(&loaded->module, device_module_unref);
     loaded->module = module;
+    loaded->library = device_module_host_code(module);
 }
 
 static gboolean compile_file(Workspace *workspace, LoadedFile *loaded, GError **error)
@@ -123,6 +125,7 @@ static gboolean compile_file(Workspace *workspace, LoadedFile *loaded, GError **
         if (library == NULL)
             return FALSE;
         g_clear_pointer(&loaded->library, host_library_free);
+        g_clear_pointer(&loaded->module, device_module_unref);
         loaded->library = library;
         return TRUE;
     }
@@ -219,7 +222,7 @@ gboolean workspace_load(Workspace *workspace, const char *path, const char *cons
     /* The learner may have a real file with the same name as the file of typed code. */
     LoadedFile *loaded =
         make_file_newest(workspace, g_str_equal(path, TYPED_FILE) ? "./" TYPED_FILE : path);
-    loaded->is_host = path_has_ending(path, ".c");
+    loaded->is_host = is_host_source(path, flags);
     g_strfreev(loaded->flags);
     loaded->flags = g_strdupv((char **)flags);
     if (!loaded->is_host)

@@ -7,7 +7,8 @@
 /* The name of the file that holds the code typed at the prompt or in a script. */
 #define TYPED_FILE "typed.cu"
 
-/* A .cu file has a module, and a .c file has a library. Both are NULL until the file compiles. */
+/* A .cu file has a module. Every file has a library of its host functions. Both are NULL until the
+ * file compiles. */
 typedef struct {
     const char *path; /* interned */
     char **flags;

@@ -1,7 +1,10 @@
 #include "workspace/compare/reference.h"
 
+#include <string.h>
+
 #include "base/busy.h"
 #include "base/suggest.h"
+#include "compile/confinement.h"
 #include "compile/reference-library.h"
 #include "lang/fields.h"
 #include "workspace/code/loaded-files.h"
@@ -106,12 +109,20 @@ void host_result_clear(HostResult *host)
 
 static gboolean has_function(const LoadedFile *loaded, const char *name)
 {
-    return g_strv_contains(host_library_functions(loaded->library), name);
+    return host_library_find(loaded->library, name) != NULL;
 }
 
+/* An answer must not replace the reference that judges it. So files of host code come first, and no
+ * .cu file is searched while an answer is graded. */
 const LoadedFile *find_reference_file(Workspace *workspace, const char *function, GError **error)
 {
-    return find_compiled_file(workspace, TRUE, has_function, function, error);
+    g_autoptr(GError) broken = NULL;
+    const LoadedFile *loaded = find_compiled_file(workspace, TRUE, has_function, function, &broken);
+    if (loaded == NULL && broken == NULL && !confinement_is_on())
+        loaded = find_compiled_file(workspace, FALSE, has_function, function, &broken);
+    if (broken != NULL)
+        g_propagate_error(error, g_steal_pointer(&broken));
+    return loaded;
 }
 
 static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument *argument,
@@ -126,16 +137,45 @@ static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument
             (HostArgument){.kind = HOST_POINTER, .array = pointer.array, .offset = pointer.offset};
         return TRUE;
     }
-    if (expr->kind == EXPR_LIST)
-        return fail_at(error, ERROR_INPUT, expr->place,
-                       "a reference takes numbers and arrays; give it a parameter for each field");
     if (!evaluate(scope, expr, &value, error))
         return FALSE;
     *argument = (HostArgument){.kind = element_is_floating(value.type) ? HOST_FLOATING
                                        : element_is_signed(value.type) ? HOST_SIGNED
                                                                        : HOST_UNSIGNED,
                                .integer = scalar_to_integer(value),
-                               .real = scalar_to_double(value)};
+                               .real = scalar_to_double(value),
+                               .type = value.type};
+    return TRUE;
+}
+
+gboolean is_struct_value(const Expr *expr)
+{
+    return expr->kind == EXPR_LIST ||
+           (expr->kind == EXPR_CALL &&
+            (g_str_has_prefix(expr->name, "make_") || g_str_equal(expr->name, "dim3") ||
+             g_ascii_isupper(*expr->name)));
+}
+
+static gboolean read_arguments(const Scope *scope, const Expr *list, GArray *arguments,
+                               GError **error)
+{
+    for (guint i = 0; i < list->parts->len; i++) {
+        const Expr *item = expr_part(list, i);
+        guint first = arguments->len;
+        if (!is_struct_value(item)) {
+            g_array_set_size(arguments, first + 1);
+            if (!read_argument(scope, item, &g_array_index(arguments, HostArgument, first), error))
+                return FALSE;
+            continue;
+        }
+        if (item->parts->len == 0)
+            return fail_at(error, ERROR_INPUT, item->place,
+                           "give the struct's fields, as in {1, 2}");
+        if (!read_arguments(scope, item, arguments, error))
+            return FALSE;
+        g_array_index(arguments, HostArgument, first).opens++;
+        g_array_index(arguments, HostArgument, arguments->len - 1).closes++;
+    }
     return TRUE;
 }
 
@@ -156,15 +196,14 @@ static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *c
                            "expected the host function `%s` in %s/reference.c", expr->name,
                            sources);
         return fail_at(error, ERROR_INPUT, expr->place, "there is no host function `%s`%s",
-                       expr->name, *hint != '\0' ? hint : "; `load` the .c file that defines it");
+                       expr->name, *hint != '\0' ? hint : "; `load` the file that defines it");
     }
     *call = (HostCall){loaded->library, expr->name, g_array_new(FALSE, TRUE, sizeof(HostArgument))};
-    g_array_set_size(call->arguments, expr->parts->len);
-    HostArgument *arguments = (HostArgument *)call->arguments->data;
-    for (guint i = 0; i < expr->parts->len; i++)
-        if (!read_argument(workspace->scope, expr_part(expr, i), &arguments[i], error))
-            return FALSE;
-    if (host_library_check_call(call->library, call->function, arguments, expr->parts->len, error))
+    if (!read_arguments(workspace->scope, expr, call->arguments, error))
+        return FALSE;
+    if (host_library_check_call(call->library, call->function,
+                                (const HostArgument *)call->arguments->data, call->arguments->len,
+                                error))
         return TRUE;
     error_locate(error, expr->place);
     return FALSE;
@@ -331,13 +370,31 @@ static void clear_reference(Workspace *workspace)
     g_ptr_array_set_size(workspace->reference->expectations, 0);
 }
 
+/* An expression has no names such as cpu::sum<float>, so the parser gets a plain one as long. */
+static Expr *parse_reference(const Invocation *call, GError **error)
+{
+    gsize length = strcspn(call->text, "(");
+    g_autofree char *name = g_strchomp(g_strndup(call->text, length)), *text = g_strdup(call->text);
+    gboolean is_cpp_name =
+        g_regex_match_simple("^\\w+(::\\w+)*\\s*(<[\\w\\s,:<>-]*>)?$", name, G_REGEX_RAW, 0) &&
+        strpbrk(name, ":<") != NULL;
+    if (is_cpp_name)
+        memset(text, 'f', length);
+    Expr *expr = parse_whole_expression(text, call->place, error);
+    if (expr != NULL && expr->kind == EXPR_CALL && is_cpp_name) {
+        g_free(expr->name);
+        expr->name = g_steal_pointer(&name);
+    }
+    return expr;
+}
+
 gboolean set_reference(Workspace *workspace, const Invocation *call, GError **error)
 {
     if (g_str_equal(call->text, "off")) {
         clear_reference(workspace);
         return TRUE;
     }
-    g_autoptr(Expr) expr = parse_whole_expression(call->text, call->place, error);
+    g_autoptr(Expr) expr = parse_reference(call, error);
     if (expr == NULL)
         return FALSE;
     if (expr->kind != EXPR_CALL)

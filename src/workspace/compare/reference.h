@@ -37,7 +37,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HostResult, host_result_clear)
 /* The one of `copies` (which may be NULL) that is a copy of `array`, or NULL. */
 Array *find_copy(const GPtrArray *copies, const Array *array);
 
-/* The loaded .c file that defines `function`; see find_compiled_file. */
+/* Whether an argument is written as {1, 2}, make_float2(1, 2) or Size{1, 2}. */
+gboolean is_struct_value(const Expr *expr);
+
+/* The loaded file that defines `function`; see find_compiled_file. */
 const LoadedFile *find_reference_file(Workspace *workspace, const char *function, GError **error);
 
 /* Adds to `arrays` each array that the call or the formulas name. */

@@ -139,6 +139,11 @@ static const char *spell_argument(Export *export, const Expr *argument, const Ho
 static gboolean call_reference(Export *export, const Expr *call, const HostResult *host)
 {
     const LoadedFile *loaded = find_reference_file(export->workspace, call->name, NULL);
+    if (!loaded->is_host)
+        return FALSE;
+    for (guint i = 0; i < call->parts->len; i++)
+        if (is_struct_value(expr_part(call, i)))
+            return FALSE;
     gboolean loosely = !works_as_cpp(export, loaded, call, FALSE);
     if (loosely && !works_as_cpp(export, loaded, call, TRUE))
         return FALSE;

@@ -42,8 +42,8 @@ static COMMAND(reset)
 #define VALUES (COMPLETE_ARRAYS | COMPLETE_NUMBERS)
 
 static const Command launching[] = {
-    {.help = {"load", "load \"FILE\" [FLAG...]", "compile a .cu or .c file",
-              "A .cu file provides kernels, and a .c file provides host functions for `reference`. "
+    {.help = {"load", "load \"FILE\" [FLAG...]", "compile a .cu, .c or .cpp file",
+              "A .cu file provides kernels, and any file provides host functions for `reference`. "
               "The flags go to the compiler, for example -DTILE=16 or -Idir. If you change the "
               "file, it is compiled again the next time that it is used.",
               "load \"add.cu\" -DTILE=16\nload \"add.c\""},
@@ -137,7 +137,8 @@ static const Command data[] = {
 
 static const Command checking[] = {
     {.help = {"reference", "reference FUNCTION(ARGUMENTS) | off", "compare with a C function",
-              "The function comes from a loaded .c file. At each launch, it runs on copies of the "
+              "The function comes from a loaded .c, .cpp or .cu file. At each launch, it runs on "
+              "copies of the "
               "arrays. Every array that the kernel or the function changed is then compared.",
               "reference add_host(a, r, c, n)"},
      .run = command_reference,
