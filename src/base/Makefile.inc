@@ -3,6 +3,7 @@ libcudalearn_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
 	src/base/busy.c src/base/busy.h \
+	src/base/call-failure.h \
 	src/base/channel.c src/base/channel.h \
 	src/base/child.c src/base/child.h \
 	src/base/comparison.c src/base/comparison.h \

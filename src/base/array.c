@@ -16,9 +16,16 @@ enum { FIRST_WINDOW = 1 << (48 - ARRAY_WINDOW_BITS) };
 /* In words. A loop of a fixed length is one that every compiler vectorises. */
 enum { RUN = 1024 };
 
+static atomic_uint_fast64_t next_window = FIRST_WINDOW;
+
+void array_use_distant_windows(void)
+{
+    enum { DISTANT_WINDOW = 1 << 24 };
+    next_window = DISTANT_WINDOW;
+}
+
 static guint64 next_address(void)
 {
-    static atomic_uint_fast64_t next_window = FIRST_WINDOW;
     guint64 window = atomic_fetch_add(&next_window, 1);
     return (2 * window + 1) << (ARRAY_WINDOW_BITS - 1);
 }

@@ -46,6 +46,10 @@ Array *array_ref(Array *array);
 void array_unref(Array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_unref)
 
+/* For a program that exchanges arrays with cudalearn: its own then get addresses that cudalearn's
+ * never have. Call it before any array is made. */
+void array_use_distant_windows(void);
+
 /* A copy with the same name and address. */
 Array *array_copy(const Array *array, GError **error);
 

@@ -1,9 +1,12 @@
 #include "base/error.h"
 
+#include "base/call-failure.h"
+
 typedef struct {
     Place place;
     SourceStore *sources;
     gboolean is_too_large;
+    CallFailure call_failure;
 } CudalearnErrorPrivate;
 
 static void cudalearn_error_private_init(CudalearnErrorPrivate *details)
@@ -59,6 +62,20 @@ gboolean error_is_too_large(const GError *error)
 {
     return error != NULL && error->domain == CUDALEARN_ERROR &&
            cudalearn_error_get_private(error)->is_too_large;
+}
+
+gboolean error_set_call_failure(GError **error, CallFailure failure)
+{
+    if (error != NULL && g_error_matches(*error, CUDALEARN_ERROR, ERROR_INPUT))
+        cudalearn_error_get_private(*error)->call_failure = failure;
+    return FALSE;
+}
+
+CallFailure error_call_failure(const GError *error)
+{
+    return error != NULL && error->domain == CUDALEARN_ERROR
+               ? cudalearn_error_get_private(error)->call_failure
+               : CALL_FAILURE_NONE;
 }
 
 void error_locate(GError **error, Place place)

@@ -64,6 +64,7 @@ char *unit_text_from(const Unit *unit, const GPtrArray *texts)
 
 char *unit_text(const Unit *unit)
 {
-    return any_cleaned(unit, 1) ? unit_text_from(unit, NULL)
-                                : unit_file_labelled(unit_main(unit), unit_main(unit)->text);
+    return any_cleaned(unit, 1) || unit_is_stale(unit)
+               ? unit_text_from(unit, NULL)
+               : unit_file_labelled(unit_main(unit), unit_main(unit)->text);
 }

@@ -7,7 +7,8 @@
 gboolean unit_needs_copy(const Unit *unit);
 
 /* The main file, after a #line with its name. If a compiler would reject one of the headers as it
- * is on disk, the text of every header replaces its #include. */
+ * is on disk, or a file has changed since it was read, the text of every header replaces its
+ * #include. */
 char *unit_text(const Unit *unit);
 
 /* The same with every header pasted in, from `texts`: the unit's files with parts blanked. */

@@ -5,6 +5,7 @@ libcudalearn_a_SOURCES += \
 	src/cxx/deduction.c \
 	src/cxx/evaluate.c src/cxx/evaluate.h \
 	src/cxx/functions.c \
+	src/cxx/definitions.c src/cxx/definitions.h \
 	src/cxx/literals.c src/cxx/literals.h \
 	src/cxx/macros.c \
 	src/cxx/names.c \

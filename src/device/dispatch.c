@@ -41,14 +41,15 @@ static SimulationOptions complete_options(const Job *job, SimulationOptions opti
     options.budget = job->options->budget;
     options.limits = job->options->limits;
     options.may_log_writes = job->options->may_log_writes;
+    module_supply_limits(job->module, &options);
     return options;
 }
 
 static BuildKind choose_build(const Job *job, const SimulationOptions *options)
 {
-    if (options->probe != NULL && !options->probe->is_real)
+    if (options->probe != NULL && (!options->probe->is_real || module_is_from_program(job->module)))
         return options->probe->optimised ? BUILD_OPTIMISED : BUILD_DEBUG;
-    return options->checks || module_is_from_program(job->module) ? BUILD_DEBUG : BUILD_OPTIMISED;
+    return options->checks || module_is_live(job->module) ? BUILD_DEBUG : BUILD_OPTIMISED;
 }
 
 static LaunchResult *run_build(const Job *job, BuildKind kind, SimulationOptions options,
@@ -173,7 +174,7 @@ static LaunchResult *run_on_simulator(Job *job, GError **error)
 {
     const LaunchOptions *options = job->options;
     job->device->ran_unchecked = options->profile || !options->checks;
-    if (!options->checks || !options->profile || module_is_from_program(job->module))
+    if (!options->checks || !options->profile || module_is_live(job->module))
         return simulate_once(job, error);
     module_anticipate(job->module, BUILD_OPTIMISED, job->launch);
     g_autoptr(LaunchResult) checked = rehearse(job, (SimulationOptions){.checks = TRUE}, error);

@@ -28,6 +28,12 @@ gboolean gpu_check_toolkit(const Gpu *gpu, GError **error);
 /* Whether it came from device_module_from_ptx(). */
 gboolean module_is_from_program(const DeviceModule *module);
 
+/* Whether it did, and the program is running now. */
+gboolean module_is_live(const DeviceModule *module);
+
+/* Fills in what device_module_set_limits() has set, where the options have nothing. */
+void module_supply_limits(const DeviceModule *module, SimulationOptions *options);
+
 /* The signature that the module gave out for `symbol`. */
 const KernelSignature *module_find_kernel(DeviceModule *module, const char *symbol, GError **error);
 

@@ -29,6 +29,9 @@ struct DeviceModule {
     Build given;
     OptimisedBuildFinder find_optimised;
     void *finder_data;
+    CxxSource *recorded_source; /* NULL while the program is running */
+    DeviceLimits limits;
+    guint64 budget;
 };
 
 static void warning_free(gpointer pointer)
@@ -148,6 +151,31 @@ gboolean module_is_from_program(const DeviceModule *module)
     return module->source == NULL;
 }
 
+gboolean module_is_live(const DeviceModule *module)
+{
+    return module_is_from_program(module) && module->recorded_source == NULL;
+}
+
+void device_module_set_recorded(DeviceModule *module, CxxSource *source)
+{
+    module->recorded_source = source;
+}
+
+void device_module_set_limits(DeviceModule *module, DeviceLimits limits, guint64 budget)
+{
+    module->budget = budget;
+    module->limits = limits;
+}
+
+void module_supply_limits(const DeviceModule *module, SimulationOptions *options)
+{
+    if (options->limits.stack_bytes + options->limits.heap_bytes + options->limits.printf_bytes ==
+        0)
+        options->limits = module->limits;
+    if (options->budget == 0)
+        options->budget = module->budget;
+}
+
 DeviceModule *device_module_load(Device *device, const char *path, const char *text,
                                  const char *const *flags, SourceStore *sources, GError **error)
 {
@@ -183,7 +211,7 @@ gboolean device_module_is_stale(DeviceModule *module)
 
 CxxSource *device_module_source(DeviceModule *module)
 {
-    return module->source->unit->cxx;
+    return module_is_from_program(module) ? module->recorded_source : module->source->unit->cxx;
 }
 
 const GPtrArray *device_module_warnings(DeviceModule *module)
@@ -271,7 +299,8 @@ const KernelSignature *module_find_kernel(DeviceModule *module, const char *symb
 
 void module_anticipate(DeviceModule *module, BuildKind kind, const Launch *launch)
 {
-    variant_anticipate(find_variant(module, launch->kernel, NULL), kind);
+    if (!module_is_from_program(module))
+        variant_anticipate(find_variant(module, launch->kernel, NULL), kind);
 }
 
 static void bind_variables(DeviceModule *module, BoundLaunch *bound)
@@ -354,11 +383,20 @@ gboolean device_module_resources(DeviceModule *module, const KernelSignature *ke
     return TRUE;
 }
 
+/* A program's code is assembled only for the simulated device. */
+static const Build *find_build_for(DeviceModule *module, int architecture, const char *symbol,
+                                   GError **error)
+{
+    if (module_is_from_program(module))
+        return find_program_build(module, BUILD_GPU, symbol, error);
+    Variant *variant = find_variant(module, symbol, error);
+    return variant != NULL ? variant_build_for(variant, architecture, error) : NULL;
+}
+
 GBytes *module_assemble_for(DeviceModule *module, int architecture, const char **symbol,
                             GError **error)
 {
-    Variant *variant = find_variant(module, *symbol, error);
-    const Build *build = variant != NULL ? variant_build_for(variant, architecture, error) : NULL;
+    const Build *build = find_build_for(module, architecture, *symbol, error);
     const KernelSignature *kernel = build != NULL ? find_in_build(build, *symbol) : NULL;
     if (build != NULL && kernel == NULL)
         fail(error, ERROR_INPUT, "#if leaves this kernel out of the build for this GPU");

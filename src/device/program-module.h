@@ -18,6 +18,13 @@ typedef const Build *(*OptimisedBuildFinder)(void *data, const KernelSignature *
 DeviceModule *device_module_from_ptx(Device *device, PtxModule *ptx, OptimisedBuildFinder find,
                                      void *data);
 
+/* For a module that runs recorded launches at the prompt. With checks off or with counters, those
+ * run the optimised build, and device_module_source() gives `source`, which it borrows. */
+void device_module_set_recorded(DeviceModule *module, CxxSource *source);
+
+/* The limits and the budget for those of its launches whose options give none. */
+void device_module_set_limits(DeviceModule *module, DeviceLimits limits, guint64 budget);
+
 /* The array of the variable that the PTX calls `symbol`. The first call gives it its first value.
  */
 Array *device_module_find_variable(DeviceModule *module, const char *symbol, GError **error);

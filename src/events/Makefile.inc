@@ -5,5 +5,6 @@ libcudalearn_a_SOURCES += \
 	src/events/debugging.h \
 	src/events/picture.h \
 	src/events/review.h \
+	src/events/programs.h \
 	src/events/score.c src/events/score.h \
 	src/events/speed.h

@@ -15,6 +15,7 @@
 #include "events/debugging.h"
 #include "events/estimate.h"
 #include "events/picture.h"
+#include "events/programs.h"
 #include "events/review.h"
 #include "events/speed.h"
 
@@ -46,6 +47,7 @@ struct LaunchEvent {
     GString *host_output;        /* what the reference printed */
     guint64 schedule;            /* as `set schedule` gave it */
     const ProfileReview *review; /* of the result's profile; may be NULL */
+    const char *function;        /* of a `call`, which may have no members; otherwise NULL */
 };
 
 /* A whole program's call of the CUDA runtime. */
@@ -144,6 +146,7 @@ typedef struct {
     X(launch, LaunchEvent)     \
     X(call, CallEvent)         \
     X(program, ProgramEvent)   \
+    PROGRAM_EVENTS(X)          \
     X(backends, BackendsEvent) \
     X(show, ShowEvent)         \
     X(kernels, ListEvent)      \

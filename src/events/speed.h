@@ -69,6 +69,7 @@ typedef struct {
     Timing timing;            /* the members' times added up */
     const Workload *workload; /* NULL when the simulator could not count it */
     const char *note;         /* why not */
+    const char *function;     /* of a `call`, which has no members and no workload; or NULL */
 } TimeEvent;
 
 typedef struct {

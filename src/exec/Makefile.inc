@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += \
+	src/exec/call-source.c src/exec/call-source.h \
 	src/exec/checked-run.c src/exec/checked-run.h \
 	src/exec/curand-header.c src/exec/curand-header.h \
 	src/exec/dependencies.c src/exec/dependencies.h \
@@ -6,6 +7,10 @@ libcudalearn_a_SOURCES += \
 	src/exec/execution.c src/exec/execution.h \
 	src/exec/failure.c src/exec/failure.h \
 	src/exec/flags.c src/exec/flags.h src/exec/flags.def \
+	src/exec/history.c src/exec/history.h src/exec/history-private.h \
+	src/exec/history-cursor.c src/exec/history-cursor.h \
+	src/exec/history-modules.c \
+	src/exec/host-call.c src/exec/host-call.h \
 	src/exec/input-copy.c src/exec/input-copy.h \
 	src/exec/message-handler.c src/exec/message-handler.h \
 	src/exec/missing-calls.c src/exec/missing-calls.h \

@@ -66,6 +66,8 @@ Execution *run_checked(const Recipe *recipe, const RunOptions *options, Sink *si
     if (execution == NULL)
         return NULL;
     execution->note = describe_checks(rehearsal, refusal);
+    if (rehearsal != NULL && execution->note == NULL)
+        execution->history = g_steal_pointer(&rehearsal->history);
     while (rehearsal != NULL && rehearsal->findings->len > 0)
         g_ptr_array_add(execution->findings, g_ptr_array_steal_index(rehearsal->findings, 0));
     if (findings_have_mistake(execution->findings))

@@ -86,8 +86,10 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, Sink *pro
     executable->path = name_program(executable, recipe->files[0]);
     Target target = {TARGET_PROGRAM,     recipe->gpu, &executable->flags,
                      executable->folder, units,       executable->unset_uses};
+    target.harness = recipe->harness;
     if (!make_file(&target, executable->path, progress, error))
         return FALSE;
+    target.harness = NULL;
 
     /* The simulator's build has no machine code, so the resources come from another. */
     target.kind = TARGET_DEVICE_CODE;
@@ -110,10 +112,13 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, Sink *pro
 Executable *executable_build(const Recipe *recipe, Sink *progress, GError **error)
 {
     BUSY busy = busy_begin("building the program");
-    g_autoptr(Executable) executable = g_new(Executable, 1);
+    g_autoptr(Executable) executable = g_atomic_rc_box_new(Executable);
     *executable = (Executable){.on_gpu = recipe->gpu != NULL,
                                .unset_uses = g_ptr_array_new_with_free_func(g_free),
                                .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free)};
+    if (recipe->harness != NULL)
+        executable->harness =
+            (Harness){g_strdup(recipe->harness->before), g_strdup(recipe->harness->after)};
     if (!nvcc_flags_parse(&executable->flags, recipe->flags, executable->on_gpu, error) ||
         (executable->folder = target_folder_new(error)) == NULL ||
         (!executable->on_gpu && !provide_stand_in(executable->folder, error)) ||
@@ -135,18 +140,36 @@ GBytes *executable_build_device_code(const Executable *executable, guint source,
     }
     /* Not the executable's folder, in which the running program can write. */
     g_autoptr(Scratch) folder = target_folder_new(error);
-    return folder != NULL
-               ? target_make(&(Target){TARGET_DEVICE_CODE, NULL, &executable->flags, folder, units},
-                             NULL, error)
-               : NULL;
+    /* The call may be all that instantiates a template's kernels. */
+    gboolean has_harness =
+        executable->harness.before != NULL && units->pdata[0] == executable->units->pdata[0];
+    Target target = {TARGET_DEVICE_CODE,
+                     NULL,
+                     &executable->flags,
+                     folder,
+                     units,
+                     .harness = has_harness ? &executable->harness : NULL};
+    return folder != NULL ? target_make(&target, NULL, error) : NULL;
 }
 
-void executable_free(Executable *executable)
+static void executable_clear(gpointer data)
 {
+    Executable *executable = data;
     g_clear_pointer(&executable->folder, scratch_free);
     g_free(executable->path);
     nvcc_flags_clear(&executable->flags);
     g_ptr_array_unref(executable->units);
     g_ptr_array_unref(executable->unset_uses);
-    g_free(executable);
+    g_free(executable->harness.before);
+    g_free(executable->harness.after);
+}
+
+Executable *executable_ref(const Executable *executable)
+{
+    return g_atomic_rc_box_acquire((Executable *)executable);
+}
+
+void executable_free(Executable *executable)
+{
+    g_atomic_rc_box_release_full(executable, executable_clear);
 }

@@ -6,9 +6,7 @@
  */
 #pragma once
 
-#include "base/scratch.h"
-#include "events/event.h"
-#include "exec/flags.h"
+#include "exec/target.h"
 
 /* The lists end with NULL. */
 typedef struct {
@@ -19,8 +17,10 @@ typedef struct {
     const char *const *libraries;
     const DeviceProperties *gpu; /* the one to run on; NULL for the simulator */
     SourceStore *sources;        /* gets the text of each file; may be NULL */
+    const Harness *harness;      /* may be NULL */
 } Recipe;
 
+/* Counted by reference. */
 typedef struct {
     Scratch *folder; /* holds the program and its libraries */
     char *path;
@@ -29,6 +29,7 @@ typedef struct {
     GPtrArray *units;      /* Unit, for each source */
     guint n_own_units;     /* those that are not libraries come first */
     GPtrArray *unset_uses; /* see RuntimeSettings; ends with NULL */
+    Harness harness;       /* all NULL if it has none */
 } Executable;
 
 /* `progress`, which may be NULL, is told when nvcc has to run, and gets its warnings. A compile
@@ -39,5 +40,6 @@ Executable *executable_build(const Recipe *recipe, Sink *progress, GError **erro
 /* A fatbin with the optimised PTX and the CUBIN of the unit at the index `source`. */
 GBytes *executable_build_device_code(const Executable *executable, guint source, GError **error);
 
+Executable *executable_ref(const Executable *executable);
 void executable_free(Executable *executable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executable, executable_free)

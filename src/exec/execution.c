@@ -41,6 +41,7 @@ typedef struct {
     int streams[3]; /* with `capture`, files in memory; otherwise -1, unless it is a rehearsal */
     int reply_file; /* see RuntimeSettings */
     guint n_requests;
+    gint64 building; /* the microseconds spent on those */
 } Process;
 
 static void process_clear(Process *process)
@@ -100,6 +101,11 @@ static GStrv provide_sanitizer(GStrv environment)
     return environment;
 }
 
+static guint64 budget_of(const RunOptions *options)
+{
+    return options->budget != 0 ? options->budget : DEFAULT_BUDGET;
+}
+
 static GStrv make_environment(const Executable *executable, const Process *process)
 {
     const RunOptions *options = process->options;
@@ -118,9 +124,8 @@ static GStrv make_environment(const Executable *executable, const Process *proce
         process->sockets[1], process->reply_file, sources, headers,
         (char **)executable->flags.headers->pdata, (char **)executable->unset_uses->pdata, real,
         !options->unchecked && !options->experiment.skip_launches, options->in_step,
-        executable->flags.per_thread, options->is_rehearsal, options->threads,
-        options->budget != 0 ? options->budget : DEFAULT_BUDGET, options->experiment,
-        MAX(options->n_devices, 1)});
+        executable->flags.per_thread, options->is_rehearsal, options->threads, budget_of(options),
+        options->experiment, MAX(options->n_devices, 1)});
     return provide_sanitizer(g_environ_setenv(environment, SETTINGS_VARIABLE, settings, TRUE));
 }
 
@@ -131,6 +136,8 @@ static void prepare_child(gpointer data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fcntl(process->sockets[1], F_SETFD, 0);
     fcntl(process->reply_file, F_SETFD, 0);
+    if (process->options->inherited_file != 0)
+        fcntl(process->options->inherited_file, F_SETFD, 0);
     if (process->options->capture || process->options->is_rehearsal)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (!process->options->capture)
@@ -159,6 +166,35 @@ static int see_through_sandbox(int status)
     return is_signal ? W_EXITCODE(0, number) : status;
 }
 
+static gboolean copy_data_files(const Executable *executable, const char *const *paths,
+                                GError **error)
+{
+    for (; paths != NULL && *paths != NULL; paths++) {
+        g_autofree char *name = g_path_get_basename(*paths), *data = NULL;
+        g_autofree char *copy = g_build_filename(executable->folder, name, NULL);
+        g_autoptr(GError) cause = NULL;
+        gsize bytes;
+        if (g_str_equal(copy, executable->path))
+            return fail(error, ERROR_INPUT, "the data file %s has the program's own name", name);
+        if (!g_file_get_contents(*paths, &data, &bytes, &cause))
+            return fail(error, ERROR_INPUT, "%s", cause->message);
+        /* An earlier run may have left a link there. */
+        unlink(copy);
+        if (!target_write_file(copy, data, (gssize)bytes, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static const char *choose_folder(const Executable *executable, const RunOptions *options)
+{
+    if (!options->capture)
+        return NULL;
+    return options->folder != NULL && options->data_files == NULL && !confinement_is_on()
+               ? options->folder
+               : executable->folder;
+}
+
 static gboolean start(const Executable *executable, Process *process, GError **error)
 {
     const RunOptions *options = process->options;
@@ -173,8 +209,8 @@ static gboolean start(const Executable *executable, Process *process, GError **e
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                         (process->streams[0] >= 0 ? 0 : G_SPAWN_CHILD_INHERITS_STDIN);
-    if (!g_spawn_async_with_fds(options->capture ? executable->folder : NULL, argv, environment,
-                                flags, prepare_child, process, &process->pid, process->streams[0],
+    if (!g_spawn_async_with_fds(choose_folder(executable, options), argv, environment, flags,
+                                prepare_child, process, &process->pid, process->streams[0],
                                 process->streams[1], process->streams[2], &cause))
         return fail(error, ERROR_UNSUPPORTED, "cannot start the program: %s", cause->message);
     close(process->sockets[1]);
@@ -202,11 +238,18 @@ static void serve_request(Process *process, Channel *channel, guint source)
     if (bytes > 0 &&
         pwrite(process->reply_file, g_bytes_get_data(code, NULL), bytes, 0) != (gssize)bytes)
         bytes = 0;
+    process->building += g_get_monotonic_time() - began;
     if (ftruncate(process->reply_file, (off_t)bytes) == 0 && channel->deadline != 0)
         channel->deadline += g_get_monotonic_time() - began;
 }
 
-static gboolean take_message(Process *process, Channel *channel, MessageHandler *handler)
+static gboolean must_stop(const Process *process, const Execution *execution)
+{
+    return process->options->stops_at_mistake && findings_have_mistake(execution->findings);
+}
+
+static gboolean take_message(Process *process, Channel *channel, MessageHandler *handler,
+                             const Execution *execution)
 {
     Message *message = message_receive(channel, NULL);
     if (message == NULL)
@@ -215,26 +258,33 @@ static gboolean take_message(Process *process, Channel *channel, MessageHandler 
     if (message->kind == MESSAGE_REQUEST)
         serve_request(process, channel, (guint)message->code);
     message_handler_take(handler, message);
-    if (awaits_answer)
+    if (awaits_answer && !must_stop(process, execution))
         send(channel->out, "", 1, MSG_NOSIGNAL);
     return TRUE;
 }
 
 /* Until the program ends, Ctrl-C or its time is up. Gives its status as waitpid does. */
-static int follow(Process *process, MessageHandler *handler, gboolean *timed_out)
+static int follow(Process *process, MessageHandler *handler, Execution *execution)
 {
     Channel channel = {.in = process->sockets[0], .out = process->sockets[0]};
     channel_allow(&channel, process->options->seconds);
     struct pollfd watched = {.fd = channel.in, .events = POLLIN};
-    while (!interrupt_pending() && !*timed_out) {
+    gint64 on_host = 0, most_on_host = (gint64)(process->options->host_seconds * G_USEC_PER_SEC);
+    while (!interrupt_pending() && !execution->timed_out && !must_stop(process, execution)) {
+        gboolean is_on_host =
+            execution->history == NULL || !history_is_in_launch(execution->history);
+        gint64 began = g_get_monotonic_time() - process->building;
         gboolean ended = has_ended(process->pid);
         if (poll(&watched, 1, ended ? 0 : POLL_MILLISECONDS) > 0) {
-            if (!take_message(process, &channel, handler))
+            if (!take_message(process, &channel, handler, execution))
                 watched.fd = -1;
         } else if (ended) {
             break;
         }
-        *timed_out = channel.deadline != 0 && g_get_monotonic_time() > channel.deadline;
+        gint64 now = g_get_monotonic_time();
+        on_host += is_on_host ? now - process->building - began : 0;
+        execution->timed_out = (channel.deadline != 0 && now > channel.deadline) ||
+                               (most_on_host != 0 && on_host > most_on_host);
     }
     kill(process->options->capture ? -process->pid : process->pid, SIGKILL);
     int status = 0;
@@ -276,6 +326,7 @@ static void conclude(Execution *execution, int status, Sink *sink)
                                ? g_strdup("the program printed or wrote more than the limit allows")
                                : g_strdup_printf("the program was ended by a signal: %s",
                                                  g_strsignal(WTERMSIG(status)));
+        execution->crash_reason = g_intern_string(execution->crash);
         emit_error(sink, &(ProblemEvent){.message = execution->crash});
     }
 }
@@ -284,14 +335,18 @@ Execution *executable_run(const Executable *executable, const RunOptions *option
                           GError **error)
 {
     g_auto(Process) process = {executable, options, 0, {-1, -1}, {-1, -1, -1}, -1};
-    if (!open_streams(&process, error) || !start(executable, &process, error))
+    if (!copy_data_files(executable, options->data_files, error) ||
+        !open_streams(&process, error) || !start(executable, &process, error))
         return NULL;
     g_autoptr(Execution) execution = g_new0(Execution, 1);
     execution->findings = g_ptr_array_new_with_free_func(g_free);
     execution->record.calls = g_array_new(FALSE, FALSE, sizeof(RecordedCall));
     execution->on_gpu = executable->on_gpu;
+    if (options->experiment.history && !executable->on_gpu)
+        execution->history =
+            history_new(executable, budget_of(options), options->experiment.schedule);
     g_autoptr(MessageHandler) handler = message_handler_new(executable, options, execution, sink);
-    int status = see_through_sandbox(follow(&process, handler, &execution->timed_out));
+    int status = see_through_sandbox(follow(&process, handler, execution));
     execution->is_unrepeatable =
         options->is_rehearsal && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
     execution->output = read_stream(options->capture ? process.streams[1] : -1);
@@ -311,5 +366,6 @@ void execution_free(Execution *execution)
     g_string_free(execution->errors, TRUE);
     g_ptr_array_unref(execution->findings);
     g_array_unref(execution->record.calls);
+    g_clear_pointer(&execution->history, history_unref);
     g_free(execution);
 }

@@ -1,7 +1,7 @@
 /* Runs a built program, and gathers what the replacement library saw it do. */
 #pragma once
 
-#include "exec/executable.h"
+#include "exec/history.h"
 #include "runtime/record.h"
 
 typedef struct {
@@ -17,6 +17,12 @@ typedef struct {
     guint64 budget;     /* see SimulationOptions; 0: the default for whole programs */
     guint n_devices;    /* how many the simulator has; 0: one */
     Experiment experiment;
+    /* With a history: it is stopped once it has spent this long outside launches; 0: never. */
+    double host_seconds;
+    gboolean stops_at_mistake;     /* it is ended at the first finding that sets the status */
+    const char *folder;            /* with `capture`, it runs there and not in a temporary one */
+    const char *const *data_files; /* copied into the temporary folder; may be NULL */
+    int inherited_file;            /* a descriptor that it keeps; or 0 */
     /* It leaves no trace; see runtime/host/rehearsal.h. It emits nothing if it `needs_simulator`.
      */
     gboolean is_rehearsal;
@@ -27,10 +33,13 @@ typedef struct {
     int own_status; /* the program's; 128 + the signal, if one ended it */
     int signal;     /* the one that ended it, or 0 */
     gboolean timed_out;
-    char *crash; /* where and how, if it crashed at something that is no finding; or NULL */
+    char *crash;       /* where and how, if it crashed at something that is no finding; or NULL */
+    Place crash_place; /* the first of those alone; all zero if it is not known */
+    const char *crash_reason; /* the second alone; interned */
     GString *output, *errors; /* with `capture`; the first megabyte of each */
     GPtrArray *findings;      /* Finding, in order; one of a kind for each line */
     RunRecord record;         /* as far as the experiment asked for it */
+    History *history;         /* NULL unless the experiment asked for it, and on a GPU */
     gboolean on_gpu;
     char *note; /* see checked-run.h; may be NULL */
 

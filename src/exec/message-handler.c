@@ -155,6 +155,9 @@ static void show_launch(MessageHandler *handler, const Message *message)
                            .output = output,
                            .findings = message->findings,
                            .changes = none};
+    if (handler->execution->history != NULL && message->findings->len > 0)
+        history_blame(handler->execution->history, (guint)message->code,
+                      message->findings->pdata[0]);
     emit_launch(handler->sink, &(LaunchEvent){.members = steps,
                                               .result = &result,
                                               .inputs = none,
@@ -204,6 +207,8 @@ static void show(MessageHandler *handler, Message *message)
     case MESSAGE_CRASH:
         emit_error(handler->options->is_rehearsal ? NULL : handler->sink,
                    &(ProblemEvent){message->place, message->text});
+        handler->execution->crash_place = message->place;
+        handler->execution->crash_reason = g_intern_string(message->text);
         g_free(handler->execution->crash);
         handler->execution->crash =
             message->place.file == NULL
@@ -290,6 +295,14 @@ static void add_to_record(MessageHandler *handler, const Message *message)
 
 void message_handler_take(MessageHandler *handler, Message *message)
 {
+    History *history = handler->execution->history;
+    if (message->kind == MESSAGE_HISTORY) {
+        rename_place(handler, &message->place);
+        if (history != NULL)
+            history_take(history, message);
+        message_free(message);
+        return;
+    }
     add_to_record(handler, message);
     g_queue_push_tail(&handler->held, message);
     if (message->kind == MESSAGE_REFUSAL && message->code >= 0)

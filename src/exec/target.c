@@ -106,6 +106,9 @@ static GPtrArray *start_command(const Target *target, const char *nvcc)
         add_library_folder(command);
     if (target->kind == TARGET_LIBRARY)
         add(command, "-shared -Xcompiler=-fPIC");
+    /* Several of the files may have a main, and none of those runs. */
+    if (target->harness != NULL && target->kind == TARGET_PROGRAM)
+        add(command, "-Xlinker=--wrap=main,--allow-multiple-definition");
     if (includes(target->units, "omp.h"))
         add(command, "-Xcompiler=-fopenmp");
     if (includes(target->units, "dlfcn.h"))
@@ -125,6 +128,10 @@ static GChecksum *make_key(const Target *target, const char *nvcc, const GPtrArr
     cache_key_add_version(key, nvcc);
     cache_key_add(key, simulator_prelude);
     cache_key_add(key, has_curand_header(target) ? curand_header_code : NULL);
+    if (target->harness != NULL) {
+        cache_key_add(key, target->harness->before);
+        cache_key_add(key, target->harness->after);
+    }
     dependencies_mark_key(key, flags);
     for (guint i = 0; i < flags->len; i++)
         cache_key_add(key, flags->pdata[i]);
@@ -166,8 +173,13 @@ static void append_option(GString *options, const char *flag, const char *value)
     g_string_append_c(options, '\n');
 }
 
-static gboolean needs_copy(const Unit *unit)
+/* A program's optimised code is built when it is needed, and the file may have changed by then. */
+static gboolean needs_copy(const Target *target, guint number)
 {
+    const Unit *unit = target->units->pdata[number];
+    if ((number == 0 && target->harness != NULL) ||
+        (target->kind == TARGET_DEVICE_CODE && unit_is_stale(unit)))
+        return TRUE;
     const char *path = unit_main(unit)->path;
     return unit_needs_copy(unit) || strpbrk(path, NVCC_UNSAFE_IN_PATH) != NULL ||
            strpbrk(strrchr(path, '.'), G_CSET_A_2_Z) != NULL;
@@ -178,7 +190,11 @@ static char *write_copy(const Target *target, guint number, GString *options, GE
 {
     const UnitFile *file = unit_main(target->units->pdata[number]);
     g_autofree char *beside = g_path_get_dirname(file->name);
-    g_autofree char *text = unit_text(target->units->pdata[number]);
+    g_autofree char *own = unit_text(target->units->pdata[number]);
+    g_autofree char *text =
+        number == 0 && target->harness != NULL
+            ? g_strconcat(target->harness->before, own, target->harness->after, NULL)
+            : g_strdup(own);
     g_autofree char *ending = g_ascii_strdown(strrchr(file->name, '.'), -1);
     append_option(options, "-iquote", beside);
     return write_own(target, g_strdup_printf("copy-%u%s", number, ending), text, error);
@@ -192,8 +208,7 @@ static gboolean add_sources(const Target *target, GPtrArray *command, GString *o
     for (guint i = 0; i < target->units->len; i++) {
         const UnitFile *file = unit_main(target->units->pdata[i]);
         g_autofree char *copy = NULL;
-        if (needs_copy(target->units->pdata[i]) &&
-            (copy = write_copy(target, i, options, error)) == NULL)
+        if (needs_copy(target, i) && (copy = write_copy(target, i, options, error)) == NULL)
             return FALSE;
         if (target->flags->separate && target->gpu == NULL && target->units->len > 1 &&
             path_has_ending(file->name, ".cu"))

@@ -11,6 +11,13 @@ typedef enum {
     TARGET_DEVICE_CODE, /* a fatbin with optimised PTX, and a CUBIN for the simulated device */
 } TargetKind;
 
+/* C++ of our own, which goes before and after the text of the first source, and has the program's
+ * entry point. Compilers give its places this file. */
+#define HARNESS_FILE "<call>"
+typedef struct {
+    char *before, *after;
+} Harness;
+
 typedef struct {
     TargetKind kind;
     const DeviceProperties *gpu; /* the one to run on; NULL for the simulator */
@@ -19,6 +26,7 @@ typedef struct {
     const GPtrArray *units;  /* Unit */
     GPtrArray *unset_uses;   /* gets strings as RuntimeSettings has them; may be NULL */
     const char *more_source; /* target.c's own */
+    const Harness *harness;  /* may be NULL */
 } Target;
 
 #define REPLACEMENT_RUNTIME "libcudart.so"

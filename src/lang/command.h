@@ -15,7 +15,18 @@ typedef enum {
     COMPLETE_TERMS = 1 << 7,  /* the kinds of finding, and the terms of the glossary */
     COMPLETE_PATHS = 1 << 8,
     COMPLETE_LESSONS = 1 << 9,
+    COMPLETE_CALLABLE = 1 << 10, /* the host functions that `call` can run */
 } Completion;
+
+/* What a command looks at. That decides whether it is about the launch that `pick` has chosen. */
+typedef enum {
+    LOOKS_AT_NOTHING,
+    LOOKS_AT_VALUES,
+    LOOKS_AT_TIMES,    /* of any number of launches, also a whole program's */
+    LOOKS_AT_LAUNCHES, /* the last launch, group or call */
+    LOOKS_AT_ONE_LAUNCH,
+    LOOKS_AT_STEP, /* the launch that the stepper is in */
+} CommandSubject;
 
 /* One use of a command. */
 typedef struct {
@@ -35,6 +46,7 @@ typedef struct {
     /* Fixed words that they also complete to, with spaces between; or NULL. Those after a `|` are
      * for the arguments after the first. */
     const char *words;
+    CommandSubject looks;
     gpointer data; /* set by command_table_add */
 } Command;
 

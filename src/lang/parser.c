@@ -313,17 +313,17 @@ Expr *parse_whole_expression(const char *text, Place place, GError **error)
 }
 
 /* kernel: name ["<" anything ">"], where the brackets hold only what a type or a constant can. */
-static char *parse_kernel(Scanner *scanner, GError **error)
+static char *parse_kernel(Scanner *scanner, const char *end, GError **error)
 {
     g_autofree char *name = parse_name(scanner, "a launch, as in add<<<4, 256>>>(a, n)", error);
     if (name == NULL || !scanner_at(scanner, "<"))
         return g_steal_pointer(&name);
     g_autoptr(GString) kernel = g_string_new(name);
-    for (; !scanner_at(scanner, "<<<"); scanner_advance(scanner)) {
+    for (; !scanner_at(scanner, end); scanner_advance(scanner)) {
         LexemeKind kind = scanner->token.kind;
         if (kind != LEX_NAME && kind != LEX_NUMBER && kind != LEX_CHARACTER &&
             !scanner_at_any(scanner, "< > << >> >>> , :: * & + - / % ( )")) {
-            parse_fail(scanner, "`<<<`", error);
+            parse_sign(scanner, end, error);
             return NULL;
         }
         g_string_append(kernel, scanner->token.text != scanner->taken ? " " : "");
@@ -338,7 +338,10 @@ static gboolean parse_launch(Scanner *scanner, GPtrArray *launches, GError **err
     LaunchSyntax *launch = g_new0(LaunchSyntax, 1);
     g_ptr_array_add(launches, launch);
     launch->place = scanner->token.place;
-    launch->kernel = parse_kernel(scanner, error);
+    if (at_host_call(scanner))
+        return fail_at(error, ERROR_INPUT, launch->place,
+                       "a `call` cannot be in a group; it is a group of launches by itself");
+    launch->kernel = parse_kernel(scanner, "<<<", error);
     if (launch->kernel == NULL || !parse_sign(scanner, "<<<", error))
         return FALSE;
     launch->configuration = parse_list(scanner, ">>>", error);
@@ -349,6 +352,26 @@ static gboolean parse_launch(Scanner *scanner, GPtrArray *launches, GError **err
                        "a launch is written <<<grid, block>>> or <<<grid, block, shared bytes>>>");
     launch->arguments = parse_list(scanner, ")", error);
     return launch->arguments != NULL;
+}
+
+gboolean at_host_call(const Scanner *scanner)
+{
+    Scanner ahead = *scanner;
+    return scanner_accept(&ahead, "call") && ahead.token.kind == LEX_NAME;
+}
+
+/* call: "call" function "(" items */
+static gboolean parse_host_call(Scanner *scanner, GPtrArray *launches, GError **error)
+{
+    LaunchSyntax *call = g_new0(LaunchSyntax, 1);
+    g_ptr_array_add(launches, call);
+    scanner_advance(scanner);
+    call->place = scanner->token.place;
+    call->kernel = parse_kernel(scanner, "(", error);
+    if (call->kernel == NULL || !parse_sign(scanner, "(", error))
+        return FALSE;
+    call->arguments = parse_list(scanner, ")", error);
+    return call->arguments != NULL;
 }
 
 /* update: name assignment | ("++" | "--") name */
@@ -421,7 +444,7 @@ static gboolean parse_member(Scanner *scanner, GPtrArray *launches, int depth, G
         return FALSE;
     if (scanner_at(scanner, "for"))
         return parse_loop(scanner, launches, depth, error);
-    if (scanner->token.kind == LEX_NAME && depth > 0 &&
+    if (scanner->token.kind == LEX_NAME && depth > 0 && !at_host_call(scanner) &&
         (scanner_at_any(scanner, "if while") || !at_launch(*scanner)))
         return fail_at(error, ERROR_INPUT, scanner->token.place,
                        "expected a launch, as in add<<<4, 256>>>(a, n): a `for` loop or a { } "
@@ -440,8 +463,9 @@ GPtrArray *parse_launches(const char *text, Place place, gboolean group, GError 
 {
     g_autoptr(GPtrArray) launches = launches_new();
     Scanner scanner = scanner_start(text, place, FALSE);
-    if (group ? !parse_member(&scanner, launches, 0, error)
-              : !parse_launch(&scanner, launches, error))
+    if (at_host_call(&scanner) ? !parse_host_call(&scanner, launches, error)
+        : group                ? !parse_member(&scanner, launches, 0, error)
+                               : !parse_launch(&scanner, launches, error))
         return NULL;
     scanner_accept(&scanner, ";");
     return parse_end(&scanner, error) ? g_steal_pointer(&launches) : NULL;

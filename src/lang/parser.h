@@ -44,6 +44,9 @@ Expr *parse_assigned_value(Scanner *scanner, const Expr *target, GError **error)
 /* All of `text`, as one expression. */
 Expr *parse_whole_expression(const char *text, Place place, GError **error);
 
-/* LaunchSyntax for all of `text`: one launch or, if `group` allows it, several in braces, or
- * loops. Only unroll_loops() makes a list with loops fit to launch. */
+/* Whether `call` and a name follow. */
+gboolean at_host_call(const Scanner *scanner);
+
+/* LaunchSyntax for all of `text`: one launch, one `call` or, if `group` allows it, several in
+ * braces, or loops. Only unroll_loops() makes a list with loops fit to launch. */
 GPtrArray *parse_launches(const char *text, Place place, gboolean group, GError **error);

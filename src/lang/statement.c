@@ -187,7 +187,7 @@ static StatementKind classify(const char *text)
 {
     Scanner scanner = scanner_start(text, (Place){0}, FALSE), second = scanner;
     scanner_advance(&second);
-    if (scanner_at_any(&scanner, "{ for") || starts_launch(scanner))
+    if (scanner_at_any(&scanner, "{ for") || starts_launch(scanner) || at_host_call(&scanner))
         return STATEMENT_LAUNCH;
     if (starts_assignment(scanner))
         return STATEMENT_ASSIGNMENT;

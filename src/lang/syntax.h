@@ -102,13 +102,22 @@ typedef struct {
 typedef struct {
     char *kernel; /* with its namespaces and template arguments */
     Place place;
-    Expr *configuration;   /* a list: grid, block, and perhaps shared bytes and a stream */
+    /* A list: grid, block, and perhaps shared bytes and a stream. It is NULL for a `call`, whose
+     * `kernel` is the host function. */
+    Expr *configuration;
     Expr *arguments;       /* a list */
     LoopSyntax *loop;      /* NULL unless it is a loop, which has only this and a place */
     const char *iteration; /* see GroupMember */
     GPtrArray
         *rolled; /* in the first launch of an unrolled list: the list with its loops; or NULL */
+    /* For a launch that has no text, the workspace's own description of it; otherwise NULL. */
+    const void *recorded;
 } LaunchSyntax;
+
+static inline gboolean is_host_call(const LaunchSyntax *launch)
+{
+    return launch->configuration == NULL && launch->loop == NULL;
+}
 
 void launch_syntax_free(LaunchSyntax *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchSyntax, launch_syntax_free)

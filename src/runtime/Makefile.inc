@@ -1,21 +1,23 @@
 libcudalearn_a_SOURCES += src/runtime/message.c src/runtime/message.h src/runtime/record.h \
-	src/runtime/wrapped.def
+	src/runtime/fatbin.c src/runtime/fatbin.h \
+	src/runtime/call-block.h src/runtime/history-entry.h src/runtime/wrapped.def
 
 # The replacement for NVIDIA's library. Exceptions from the program's callbacks and operator new pass
 # through it, and a program that unloads a CUDA library must not unload the simulator with it.
 pkglibexec_PROGRAMS += libcudart.so
 libcudart_so_SOURCES = \
 	src/runtime/core/allocation.c src/runtime/core/allocation.h \
+	src/runtime/core/arguments.c src/runtime/core/arguments.h \
 	src/runtime/core/byteset.c src/runtime/core/byteset.h \
 	src/runtime/core/call.c src/runtime/core/call.h \
 	src/runtime/core/context.c src/runtime/core/context.h \
 	src/runtime/core/coroutine.c src/runtime/core/coroutine.h \
 	src/runtime/core/events.c src/runtime/core/events.h \
 	src/runtime/core/experiment.c src/runtime/core/experiment.h \
-	src/runtime/core/fatbin.c src/runtime/core/fatbin.h \
 	src/runtime/core/footprint.c src/runtime/core/footprint.h \
 	src/runtime/core/garbage.c src/runtime/core/garbage.h \
 	src/runtime/core/hazard.c src/runtime/core/hazard.h \
+	src/runtime/core/history.c src/runtime/core/history.h \
 	src/runtime/core/host-heap.c src/runtime/core/host-heap.h \
 	src/runtime/core/host-mapping.c src/runtime/core/host-mapping.h \
 	src/runtime/core/kernel.c src/runtime/core/kernel.h \
@@ -54,6 +56,7 @@ libcudart_so_SOURCES = \
 	src/runtime/api/entry.h \
 	src/runtime/api/errors.c \
 	src/runtime/api/events.c \
+	src/runtime/api/host-call.c \
 	src/runtime/api/launches.c \
 	src/runtime/api/memory.c \
 	src/runtime/api/peers.c \

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuu)u)"
-#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuu)u)"
+#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuubbt)u)"
+#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuubbt)u)"
 #define PLACE_TYPE "(ayii)"
 #define MESSAGE_TYPE "(uay" PLACE_TYPE "ayit(uuu)(uuu)dbba" FINDING_VARIANT_TYPE "ay)"
 
-#define EXPERIMENT_FIELDS(of) \
-    of.record, of.profile, of.skip_launches, of.failing_call, of.failing_launch
+#define EXPERIMENT_FIELDS(of)                                                                \
+    of.record, of.profile, of.skip_launches, of.failing_call, of.failing_launch, of.history, \
+        of.is_call, of.schedule
 
 char *settings_encode(const RuntimeSettings *settings)
 {

@@ -39,7 +39,8 @@ typedef enum {
     MESSAGE_NOTICE,   /* with the call `name`, the program has fetched the error `code`, or its text
                        */
     MESSAGE_FINDINGS, /* they came to light after the call `name` had returned */
-    MESSAGE_LAUNCH,   /* the kernel `name` has run; `text` is what it printed */
+    MESSAGE_LAUNCH,   /* the kernel `name` has run and printed `text`; `code` is its number in the
+                         history */
     MESSAGE_NOTE,
     MESSAGE_REQUEST,     /* for the optimised device code of the source with the index `code` */
     MESSAGE_CRASH,       /* for no reason that a finding gives */
@@ -50,6 +51,7 @@ typedef enum {
     MESSAGE_COUNTERS,  /* `data` has those of the launch that was call number `code` */
     MESSAGE_INJECTED,  /* the failure, with the error `code`, has happened */
     MESSAGE_LEFTOVERS, /* `data` */
+    MESSAGE_HISTORY,   /* see history-entry.h */
 } MessageKind;
 
 typedef struct {

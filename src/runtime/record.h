@@ -14,6 +14,9 @@ typedef struct {
     gboolean skip_launches; /* each launch succeeds and does nothing; nothing is checked */
     guint failing_call;     /* this call of RunRecord.calls does nothing, and returns an error */
     guint failing_launch;   /* this launch fails as it runs, so every later call fails too */
+    gboolean history;       /* send the history; see history-entry.h */
+    gboolean is_call;       /* the program only calls one function; see call-block.h */
+    guint64 schedule;       /* see SimulationOptions */
 } Experiment;
 
 typedef enum { ACTION_NONE, ACTION_LAUNCH, ACTION_COPY, ACTION_MEMSET, ACTION_ALLOCATION } Action;

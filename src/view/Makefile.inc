@@ -50,6 +50,7 @@ libcudalearn_a_SOURCES += \
 	src/view/sink/scroll.c src/view/sink/scroll.h \
 	src/view/sink/sinks.c \
 	src/view/speed/estimate.c \
+	src/view/speed/launches.c \
 	src/view/speed/occupancy.c \
 	src/view/speed/profile.c \
 	src/view/speed/ptx.c \

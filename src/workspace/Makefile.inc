@@ -1,11 +1,14 @@
 libcudalearn_a_SOURCES += \
 	src/workspace/workspace.h \
+	src/workspace/code/call-files.c src/workspace/code/call-files.h \
 	src/workspace/code/instances.c src/workspace/code/instances.h \
 	src/workspace/code/kernels.c src/workspace/code/kernels.h \
 	src/workspace/code/launch-list.c src/workspace/code/launch-list.h \
 	src/workspace/code/loaded-files.c src/workspace/code/loaded-files.h \
 	src/workspace/code/names.c src/workspace/code/names.h \
+	src/workspace/code/prepared-call.c src/workspace/code/prepared-call.h \
 	src/workspace/code/prepared-launch.c src/workspace/code/prepared-launch.h \
+	src/workspace/code/recorded-launch.c src/workspace/code/recorded-launch.h \
 	src/workspace/code/struct-types.c src/workspace/code/struct-types.h \
 	src/workspace/code/symbols.c src/workspace/code/symbols.h \
 	src/workspace/code/typed-code.c src/workspace/code/typed-code.h \
@@ -49,10 +52,14 @@ libcudalearn_a_SOURCES += \
 	src/workspace/debugging/stepper.c src/workspace/debugging/stepper.h \
 	src/workspace/debugging/thread-choice.c \
 	src/workspace/launch/backends.c src/workspace/launch/backends.h \
+	src/workspace/launch/calling.c src/workspace/launch/calling.h \
 	src/workspace/launch/last-launch.c src/workspace/launch/last-launch.h \
 	src/workspace/launch/launching.c src/workspace/launch/launching.h \
 	src/workspace/launch/next-launch.c src/workspace/launch/next-launch.h \
 	src/workspace/launch/overflow.c src/workspace/launch/overflow.h \
+	src/workspace/launch/picked-launch.c src/workspace/launch/picked-launch.h \
+	src/workspace/launch/picked-names.c src/workspace/launch/picked-names.h \
+	src/workspace/launch/picking.c src/workspace/launch/picking.h \
 	src/workspace/pictures/image.c \
 	src/workspace/pictures/map-access.c \
 	src/workspace/pictures/map.c \
@@ -68,6 +75,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/speed/speed.h \
 	src/workspace/speed/sweep-chart.c \
 	src/workspace/speed/sweep.c \
+	src/workspace/speed/time-call.c \
 	src/workspace/speed/time.c \
 	src/workspace/speed/trial.c \
 	src/workspace/speed/trial-estimate.c src/workspace/speed/trial-estimate.h \

@@ -70,6 +70,10 @@ gboolean workspace_load(Workspace *workspace, const char *path, const char *cons
  * and programs may include the headers in its include/. */
 void workspace_set_lesson_folder(Workspace *workspace, const char *folder);
 
+/* A `call` or a program then runs in a temporary folder that has a copy of each of these files.
+ * `paths` ends with NULL, and may be NULL. */
+void workspace_set_data_files(Workspace *workspace, const char *const *paths);
+
 /* As `int name = value` does. */
 void workspace_define(Workspace *workspace, const char *name, int value);
 

@@ -35,7 +35,7 @@ run_page() {
                  while ((getline line <"setup.cul") > 0) print "<!-- setup: " line " -->"
              close("setup.cul")
              if (command ~ /^(time|compare)$/) print "<!-- needs: gpu -->"
-             if (command == "exec") print "<!-- needs: nvcc -->"
+             if (command ~ /^(exec|call|timeline)$/) print "<!-- needs: nvcc -->"
          }
          { print }' "$SOURCE_ROOT/docs/reference/commands.md" >commands.md
     EDITOR=true run -0 "$EXAMPLES" commands.md

@@ -41,4 +41,8 @@ cudaError_t cudaProfilerStop(void);
  * exec/simulator-build.c. */
 void cudalearnNoteMemsetValue(double value);
 
+/* For `call`. They take a CallBlock; see exec/call-source.c. */
+void cudalearnBeginCall(void *block);
+void cudalearnEndCall(void *block);
+
 #pragma GCC visibility pop

@@ -72,6 +72,7 @@ static Allocation *enter(Runtime *runtime, Allocation fields)
     Allocation *allocation = g_memdup2(&fields, sizeof fields);
     allocation->context = context_current(runtime);
     allocation->live_index = allocations->live->len;
+    allocation->runtime = runtime;
     g_ptr_array_add(allocations->live, allocation);
     g_tree_replace(allocations->by_address, GSIZE_TO_POINTER(fields.address), allocation);
     if (fields.kind == MEMORY_REGISTERED)
@@ -152,6 +153,13 @@ Allocation *allocation_for_variable(Runtime *runtime, Array *array, MemoryKind k
     return enter(runtime, (Allocation){kind, g_strdup(array->name), .is_variable = TRUE,
                                        .address = array->address, .bytes = array->bytes,
                                        .array = array_ref(array), .data = array->data});
+}
+
+Allocation *allocation_adopt(Runtime *runtime, Array *array)
+{
+    return enter(runtime,
+                 (Allocation){MEMORY_DEVICE, g_strdup(array->name), .address = array->address,
+                              .bytes = array->bytes, .array = array, .data = array->data});
 }
 
 Allocation *allocation_register(Call *call, void *start, gsize bytes)

@@ -33,11 +33,15 @@ struct Allocation {
     Snapshot *snapshot; /* see snapshot.h */
     guint live_index;   /* see allocations_live() */
     Results *results;   /* see results.h */
+    Runtime *runtime;
 };
 
 /* `holder` is where the program will keep the pointer. NULL if a GPU would have no room. */
 Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const *holder);
 Allocation *allocation_for_variable(Runtime *runtime, Array *array, MemoryKind kind);
+
+/* Takes `array`, which becomes device memory. */
+Allocation *allocation_adopt(Runtime *runtime, Array *array);
 Allocation *allocation_register(Call *call, void *start, gsize bytes);
 void allocation_release(Runtime *runtime, Allocation *allocation);
 

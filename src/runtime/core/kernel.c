@@ -8,6 +8,7 @@
 #include "runtime/core/experiment.h"
 #include "runtime/core/footprint.h"
 #include "runtime/core/hazard.h"
+#include "runtime/core/history.h"
 #include "runtime/core/repeats.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
@@ -23,6 +24,7 @@ typedef struct {
     Launch launch;
     guint number; /* among the launches, from 1 */
     guint call_number;
+    guint history_number;
     GPtrArray *reached;  /* Allocation, those that are freed too */
     char *host_argument; /* the first that points to the host's own memory; or NULL */
 
@@ -243,8 +245,11 @@ static void start(KernelWork *self)
     ProgramModule *module = self->kernel->module;
     self->options = (LaunchOptions){.checks = runtime->settings.checks,
                                     .profile = runtime->settings.experiment.profile,
+                                    .schedule = runtime->settings.experiment.schedule,
                                     .budget = runtime->settings.budget,
                                     .limits = find_limits(runtime)};
+    self->history_number = history_begin_launch(&self->work, self->kernel, &self->launch,
+                                                self->options.limits, self->reached);
     gboolean may_poll = device_launch_may_poll(module->code, &self->launch);
     registry_make_variables(module);
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
@@ -302,11 +307,13 @@ static void finish(KernelWork *self, LaunchResult *result)
                                 : NULL);
     }
     deliver_output(self, result);
+    history_end_launch(work, self->history_number, result);
     experiment_send_counters(runtime, self->call_number, result->profile);
     send_message(runtime, &(Message){MESSAGE_LAUNCH, work->name, work->place, result->output->str,
-                                     .bytes = launch->shared_bytes, .grid = launch->grid,
-                                     .block = launch->block, .seconds = result->seconds,
-                                     .cut_short = result->cut_short, .findings = result->findings});
+                                     (int)self->history_number, .bytes = launch->shared_bytes,
+                                     .grid = launch->grid, .block = launch->block,
+                                     .seconds = result->seconds, .cut_short = result->cut_short,
+                                     .findings = result->findings});
     if (findings_have_hang(result->findings))
         stop_program();
 }

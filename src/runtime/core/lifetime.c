@@ -9,6 +9,7 @@
 #include "runtime/core/experiment.h"
 #include "runtime/core/garbage.h"
 #include "runtime/core/hazard.h"
+#include "runtime/core/history.h"
 #include "runtime/core/host-heap.h"
 #include "runtime/core/host-mapping.h"
 #include "runtime/core/queue.h"
@@ -31,6 +32,8 @@ static void read_sources(SourceStore *texts, char *const *files)
 
 Runtime *runtime_new(const RuntimeSettings *settings)
 {
+    if (settings->experiment.history || settings->experiment.is_call)
+        array_use_distant_windows();
     Runtime *runtime = g_new(Runtime, 1);
     *runtime = (Runtime){.settings = *settings,
                          .texts = source_store_new(),
@@ -40,6 +43,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .allocations = allocations_new(),
                          .garbage_watch = garbage_watch_new(),
                          .hazards = hazards_new(),
+                         .history = history_sender_new(settings),
                          .host_heap = host_heap_new(),
                          .host_mappings = host_mappings_new(),
                          .host_watch = host_watch_new(),

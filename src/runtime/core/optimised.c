@@ -3,18 +3,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/fatbin.h"
 #include "runtime/core/site.h"
+#include "runtime/fatbin.h"
 
 static void *request_fatbin(const ProgramModule *module)
 {
     Runtime *runtime = module->runtime;
-    const char *source = site_find_source(runtime, module->main_file);
-    int index = 0;
-    while (runtime->settings.sources[index] != NULL &&
-           g_strcmp0(runtime->settings.sources[index], source) != 0)
-        index++;
-    send_message(runtime, &(Message){MESSAGE_REQUEST, .code = index});
+    send_message(runtime, &(Message){MESSAGE_REQUEST, .code = (int)registry_source_index(module)});
     struct stat status;
     if (fstat(runtime->settings.reply_file, &status) != 0 || status.st_size == 0)
         return NULL;

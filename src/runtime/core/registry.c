@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "cxx/source.h"
-#include "runtime/core/fatbin.h"
 #include "runtime/core/optimised.h"
 #include "runtime/core/site.h"
+#include "runtime/fatbin.h"
 
 enum { LONGEST_NAME = 60 };
 
@@ -126,6 +126,16 @@ static DeviceModule *load(ProgramModule *module)
     module->code =
         device_module_from_ptx(runtime->device, ptx_module_ref(*ptx), optimised_build_find, module);
     return module->code;
+}
+
+guint registry_source_index(const ProgramModule *module)
+{
+    char *const *sources = module->runtime->settings.sources;
+    const char *source = site_find_source(module->runtime, module->main_file);
+    guint index = 0;
+    while (sources[index] != NULL && g_strcmp0(sources[index], source) != 0)
+        index++;
+    return index;
 }
 
 static const char *shorten(const char *name)

@@ -40,6 +40,9 @@ void registry_add_variable(ProgramModule *module, const char *symbol, const void
 PtxModule *registry_parse(Runtime *runtime, const char *text, const char *main_file,
                           GError **error);
 
+/* The place of its file in RuntimeSettings.sources. The module must have been used. */
+guint registry_source_index(const ProgramModule *module);
+
 static inline ProgramModule *module_on_first_device(ProgramModule *module)
 {
     return module - module->context->number;

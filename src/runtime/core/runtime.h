@@ -18,6 +18,7 @@ typedef struct Allocations Allocations;
 typedef struct Context Context;
 typedef struct GarbageWatch GarbageWatch;
 typedef struct Hazards Hazards;
+typedef struct HistorySender HistorySender;
 typedef struct HostHeap HostHeap;
 typedef struct HostMappings HostMappings;
 typedef struct HostWatch HostWatch;
@@ -45,6 +46,7 @@ typedef struct {
     Allocations *allocations;    /* allocation.h */
     GarbageWatch *garbage_watch; /* garbage.h */
     Hazards *hazards;            /* hazard.h */
+    HistorySender *history;      /* history.h; may be NULL */
     HostHeap *host_heap;         /* host-heap.h */
     HostMappings *host_mappings; /* host-mapping.h */
     HostWatch *host_watch;       /* watch.h */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/core/history.h"
 #include "runtime/core/snapshot.h"
 
 /* With no type to go by, a hole is padding if it could be there to align what follows it. */
@@ -48,7 +49,7 @@ static void start_tracking(Allocation *allocation)
     set_bits(allocation->array->defined, 0, allocation->bytes);
 }
 
-void written_set(const Span *span)
+static void set_span(const Span *span)
 {
     snapshots_note_write(span->allocation);
     guint8 *bits = bits_of(span);
@@ -59,12 +60,19 @@ void written_set(const Span *span)
             set_bits(bits, span_row_offset(span, row), span->width);
 }
 
+void written_set(const Span *span)
+{
+    history_note_write(span, NULL);
+    set_span(span);
+}
+
 void written_copy(const Span *to, const Span *from)
 {
     snapshots_note_write(to->allocation);
+    history_note_write(to, from);
     /* All of the memory that the host can reach counts as written. */
     if (bits_of(from) == NULL || to->allocation == NULL || to->allocation->kind != MEMORY_DEVICE) {
-        written_set(to);
+        set_span(to);
         return;
     }
     start_tracking(to->allocation);

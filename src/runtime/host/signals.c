@@ -16,17 +16,55 @@ enum { HANDLER_STACK_BYTES = 8 << 20, NEAR_STACK_BYTES = 1 << 30, SECONDS_TO_REP
 
 #ifdef __x86_64__
 
-/* A device address is outside this processor's range, so the signal does not give it. The
- * registers are searched in the order in which compilers use them for an address. */
+static guint64 register_value(const ucontext_t *context, guint number)
+{
+    static const int registers[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                    REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                    REG_R12, REG_R13, REG_R14, REG_R15};
+    return (guint64)context->uc_mcontext.gregs[registers[number]];
+}
+
+/* The address in the ModRM operand of the faulting instruction. It is meaningless for one that has
+ * none, or that is a vector instruction with a VEX prefix. */
+static guint64 operand_address(const ucontext_t *context)
+{
+    const guint8 *code = GSIZE_TO_POINTER((gsize)context->uc_mcontext.gregs[REG_RIP]);
+    while (*code == 0x66 || *code == 0xf0 || *code == 0xf2 || *code == 0xf3)
+        code++;
+    guint rex = (*code & 0xf0) == 0x40 ? *code++ : 0;
+    code += *code != 0x0f ? 1 : code[1] == 0x38 || code[1] == 0x3a ? 3 : 2;
+    guint mode = *code >> 6, base = *code++ & 7;
+    guint64 address = 0;
+    if (base == 4) {
+        guint index = (*code >> 3 & 7) | (rex & 2) << 2;
+        address = index != 4 ? register_value(context, index) << (*code >> 6) : 0;
+        base = *code++ & 7;
+    }
+    gint32 displacement = mode == 1 ? (gint32)(*code ^ 0x80) - 0x80 : 0;
+    if (mode == 2)
+        memcpy(&displacement, code, sizeof displacement);
+    return address + register_value(context, base | (rex & 1) << 3) + (guint64)displacement;
+}
+
+static gboolean is_on_device(guint64 address)
+{
+    const Allocation *allocation = allocation_near(process_runtime, address);
+    return allocation != NULL && allocation->kind == MEMORY_DEVICE;
+}
+
+/* A device address is outside this processor's range, so the signal does not give it. If the
+ * instruction does not either, the registers are searched in the order in which compilers use them
+ * for an address. */
 static guint64 fault_address(const siginfo_t *info, const ucontext_t *context)
 {
     static const int order[] = {REG_RAX, REG_RDX, REG_RSI, REG_RDI, REG_RCX,
                                 REG_RBX, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                 REG_R12, REG_R13, REG_R14, REG_R15, REG_RBP};
+    if (info->si_code == SI_KERNEL && is_on_device(operand_address(context)))
+        return operand_address(context);
     for (gsize i = 0; info->si_code == SI_KERNEL && i < G_N_ELEMENTS(order); i++) {
         guint64 address = (guint64)context->uc_mcontext.gregs[order[i]];
-        const Allocation *allocation = allocation_near(process_runtime, address);
-        if (allocation != NULL && allocation->kind == MEMORY_DEVICE)
+        if (is_on_device(address))
             return address;
     }
     return info->si_code == SI_KERNEL ? G_MAXUINT64 : GPOINTER_TO_SIZE(info->si_addr);

@@ -40,7 +40,7 @@ static void end_heading(Terminal *terminal, const LaunchEvent *event, GString *t
     if (event->schedule != 0)
         g_string_append_printf(text, ", in schedule %" G_GUINT64_FORMAT, event->schedule);
     /* The simulator's time says nothing about a GPU's. */
-    if (event->result->on_gpu && !event->result->cut_short)
+    if (event->result->on_gpu && !event->result->cut_short && event->function == NULL)
         g_string_append_printf(text, ", %.3f ms on the GPU", seconds * 1e3);
     terminal_paragraph(terminal, STYLE_BOLD, 2, text->str);
 }
@@ -48,7 +48,7 @@ static void end_heading(Terminal *terminal, const LaunchEvent *event, GString *t
 static void text_member(Terminal *terminal, const LaunchEvent *event, const GroupMember *member)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (event->members->len > 1)
+    if (event->members->len > 1 || event->function != NULL)
         g_string_printf(text, "%s: ", member->kernel);
     append_threads(text, member);
     end_heading(terminal, event, text, member->seconds);
@@ -89,6 +89,9 @@ static void append_kernels(GString *text, const GArray *members)
 static void text_headings(Terminal *terminal, const LaunchEvent *event)
 {
     const GroupMember *members = (const GroupMember *)event->members->data;
+    if (event->members->len == 0)
+        terminal_print(terminal, STYLE_BOLD, "%s %s\n", event->function,
+                       event->result->on_gpu ? "ran on the GPU" : "launched no kernel");
     if (!has_one_heading(event->members)) {
         for (guint i = 0; i < event->members->len; i++)
             text_member(terminal, event, &members[i]);
@@ -394,8 +397,11 @@ void encode_launch(json_t *object, const LaunchEvent *event)
 {
     const LaunchResult *result = event->result;
     const GroupMember *members = &g_array_index(event->members, GroupMember, 0);
-    encode_member(object, &members[event->members->len - 1], result->seconds);
-    json_t *group = event->members->len > 1 ? add_array(object, "launches") : NULL;
+    if (event->members->len > 0)
+        encode_member(object, &members[event->members->len - 1], result->seconds);
+    set_text(object, "function", event->function);
+    json_t *group =
+        event->members->len > 1 || event->function != NULL ? add_array(object, "launches") : NULL;
     for (guint i = 0; group != NULL && i < event->members->len; i++)
         encode_member(append_object(group), &members[i], members[i].seconds);
     set_text(object, "backend", result->on_gpu ? "gpu" : "sim");

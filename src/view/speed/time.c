@@ -53,13 +53,18 @@ void text_time(Terminal *terminal, const TimeEvent *event)
     g_autofree char *upper = seconds_text(timing->upper_quartile);
     g_autofree char *fastest = seconds_text(timing->fastest);
     g_autofree char *slowest = seconds_text(timing->slowest);
-    text_members(terminal, event);
+    if (event->function != NULL)
+        terminal_print(terminal, STYLE_BOLD, "%s on %s\n", event->function, event->gpu_name);
+    else
+        text_members(terminal, event);
     text_labelled(terminal, "median", "%s, of %u runs after %u to warm up", median, timing->runs,
                   timing->warm_ups);
     text_labelled(terminal, "spread", "half in %s to %s, all in %s to %s", lower, upper, fastest,
                   slowest);
     if (event->workload != NULL) {
         text_rates(terminal, event);
+    } else if (event->function != NULL) {
+        text_labelled(terminal, "includes", "%s", "its allocations, copies and host code");
     } else {
         text_labelled(terminal, "a copy", "%.0f GB/s on this GPU", timing->copy_rate / 1e9);
         text_labelled(terminal, "no rates", "the simulator could not count the launch's work: %s",
@@ -86,7 +91,9 @@ void set_timing(json_t *object, const Timing *timing)
 
 void encode_time(json_t *object, const TimeEvent *event)
 {
-    set_member(object, &event->members[event->n_members - 1]);
+    set_text(object, "function", event->function);
+    if (event->function == NULL)
+        set_member(object, &event->members[event->n_members - 1]);
     json_t *group = event->n_members > 1 ? add_array(object, "launches") : NULL;
     for (guint i = 0; group != NULL && i < event->n_members; i++) {
         json_t *member = append_object(group);

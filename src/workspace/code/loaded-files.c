@@ -20,6 +20,7 @@ struct LoadedFiles {
     GPtrArray *list;           /* LoadedFile, the newest last */
     const char *current;       /* see current_path */
     const char *lesson_folder; /* interned */
+    GStrv data_files;
 };
 
 LoadedFiles *loaded_files_new(void)
@@ -32,6 +33,7 @@ LoadedFiles *loaded_files_new(void)
 void loaded_files_free(LoadedFiles *files)
 {
     g_ptr_array_unref(files->list);
+    g_strfreev(files->data_files);
     g_free(files);
 }
 
@@ -58,6 +60,17 @@ const char *lesson_folder(const Workspace *workspace)
 void workspace_set_lesson_folder(Workspace *workspace, const char *folder)
 {
     workspace->loaded_files->lesson_folder = g_intern_string(folder);
+}
+
+const char *const *data_files(const Workspace *workspace)
+{
+    return (const char *const *)workspace->loaded_files->data_files;
+}
+
+void workspace_set_data_files(Workspace *workspace, const char *const *paths)
+{
+    g_strfreev(workspace->loaded_files->data_files);
+    workspace->loaded_files->data_files = g_strdupv((char **)paths);
 }
 
 LoadedFile *find_loaded_file(const Workspace *workspace, const char *path)

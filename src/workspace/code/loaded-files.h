@@ -48,6 +48,9 @@ const char *current_file_on_disk(const Workspace *workspace);
 /* What workspace_set_lesson_folder was given, or NULL. */
 const char *lesson_folder(const Workspace *workspace);
 
+/* What workspace_set_data_files was given, or NULL. */
+const char *const *data_files(const Workspace *workspace);
+
 /* Whether `name` is `full`, or `full` without some of its namespaces. */
 gboolean name_matches(const char *full, const char *name);
 COMMAND(load);

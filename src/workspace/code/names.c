@@ -1,6 +1,7 @@
 #include "workspace/code/names.h"
 
 #include "base/words.h"
+#include "workspace/code/call-files.h"
 #include "workspace/code/loaded-files.h"
 
 static void add_all(GPtrArray *names, const char *const *more)
@@ -51,6 +52,8 @@ GPtrArray *defined_names(Workspace *workspace, Completion kinds)
     }
     for (guint i = 0; i < loaded_files(workspace)->len; i++)
         add_names_of_file(names, loaded_files(workspace)->pdata[i], kinds);
+    if (kinds & COMPLETE_CALLABLE)
+        list_callable_functions(workspace, names);
     sort_unique_names(names);
     return names;
 }

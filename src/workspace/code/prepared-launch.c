@@ -1,5 +1,7 @@
 #include "workspace/code/prepared-launch.h"
 
+#include <string.h>
+
 #include "lang/constants.h"
 #include "workspace/code/kernels.h"
 #include "workspace/code/loaded-files.h"
@@ -74,9 +76,46 @@ static void list_reachable(const Scope *scope, PreparedLaunch *prepared)
     }
 }
 
+PreparedLaunch *prepared_launch_copy(const PreparedLaunch *prepared, GError **error)
+{
+    Array *parameters = array_copy(prepared->launch.parameters, error);
+    if (parameters == NULL)
+        return NULL;
+    PreparedLaunch *copy = g_memdup2(prepared, sizeof *prepared);
+    device_module_ref(copy->module);
+    copy->launch.parameters = parameters;
+    g_ptr_array_ref(copy->launch.arrays);
+    g_ptr_array_ref(copy->passed);
+    return copy;
+}
+
+/* Its numbers are variables with the names of the parameters, so that `sweep` can vary them. */
+static PreparedLaunch *prepare_picked(const Scope *scope, const PreparedLaunch *picked,
+                                      GError **error)
+{
+    PreparedLaunch *prepared = prepared_launch_copy(picked, error);
+    for (guint i = 0; prepared != NULL && i < prepared->kernel->n_parameters; i++) {
+        const CField *parameter = &prepared->kernel->parameters[i];
+        const Variable *variable =
+            parameter->name != NULL ? scope_find(scope, parameter->name) : NULL;
+        if (parameter->type->kind == CTYPE_NUMBER && variable != NULL &&
+            variable->kind == VARIABLE_NUMBER && variable->number.type == parameter->type->element)
+            memcpy(prepared->launch.parameters->data + parameter->offset, &variable->number.bytes,
+                   element_size(variable->number.type));
+    }
+    return prepared;
+}
+
 PreparedLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
                                const Overrides *overrides, GError **error)
 {
+    if (syntax->recorded != NULL)
+        return prepare_picked(workspace->scope, syntax->recorded, error);
+    if (is_host_call(syntax)) {
+        fail(error, ERROR_INPUT, "this needs a launch of a kernel, and %s is a host function",
+             syntax->kernel);
+        return NULL;
+    }
     LoadedFile *loaded;
     g_autoptr(GPtrArray) kernels = find_kernel(workspace, syntax, &loaded, error);
     if (kernels == NULL)

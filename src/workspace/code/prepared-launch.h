@@ -22,6 +22,9 @@ typedef struct {
 /* Runs nothing, but makes the kernel's file the current one. */
 PreparedLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
                                const Overrides *overrides, GError **error);
+
+/* The copy has its own sizes and arguments, and shares the arrays. */
+PreparedLaunch *prepared_launch_copy(const PreparedLaunch *prepared, GError **error);
 void prepared_launch_free(PreparedLaunch *prepared);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PreparedLaunch, prepared_launch_free)
 

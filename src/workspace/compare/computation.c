@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "workspace/code/prepared-call.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/compare/reference.h"
 #include "workspace/values/arguments.h"
@@ -28,6 +29,8 @@ Computation computation_of_launches(Workspace *workspace, const GPtrArray *membe
 
 GPtrArray *computation_arrays(const Computation *computation)
 {
+    if (computation->call != NULL)
+        return g_ptr_array_copy(computation->call->passed, NULL, NULL);
     GPtrArray *arrays = g_ptr_array_new();
     if (computation->members == NULL)
         list_reference_arrays(computation->workspace, arrays);
@@ -61,6 +64,8 @@ static gboolean member_may_write(const PreparedLaunch *prepared, const Array *ar
 
 gboolean computation_may_write(const Computation *computation, const Array *array)
 {
+    if (computation->call != NULL)
+        return g_ptr_array_find(computation->call->passed, array, NULL);
     if (computation->members == NULL)
         return reference_may_write(computation->workspace, array);
     for (guint i = 0; i < computation->members->len; i++)
@@ -107,8 +112,27 @@ static GPtrArray *run_members(const Computation *computation, GError **error)
     return finished ? g_steal_pointer(&copies) : NULL;
 }
 
+static GPtrArray *run_call(const Computation *computation, GError **error)
+{
+    const LaunchOptions *options = &computation->options;
+    CallSetup setup = {.on_gpu = call_is_for_gpu(computation->workspace, options)};
+    g_auto(HostCall) call = {0};
+    if (!prepared_call_run(computation->call, options, setup, &call, error) ||
+        call.result->cut_short)
+        return NULL;
+    g_autoptr(GPtrArray) copies = new_copies();
+    gboolean is_copied = TRUE;
+    for (guint i = 0; is_copied && i < call.result->changes->len; i++)
+        is_copied =
+            add_copy(copies, ((const Change *)call.result->changes->pdata[i])->array, error);
+    launch_result_rewind(call.result);
+    return is_copied ? g_steal_pointer(&copies) : NULL;
+}
+
 static GPtrArray *run(const Computation *computation, GError **error)
 {
+    if (computation->call != NULL)
+        return run_call(computation, error);
     if (computation->members != NULL)
         return run_members(computation, error);
     g_auto(HostResult) host = {0};

@@ -7,8 +7,9 @@
 
 typedef struct {
     Workspace *workspace;
-    const GPtrArray *members; /* PreparedLaunch; NULL for the workspace's reference */
-    LaunchOptions options;    /* of the members */
+    const GPtrArray *members;  /* PreparedLaunch; NULL for the workspace's reference */
+    LaunchOptions options;     /* of the members */
+    struct PreparedCall *call; /* that made the members, and runs in their place; or NULL */
 } Computation;
 
 Computation computation_of_reference(Workspace *workspace);

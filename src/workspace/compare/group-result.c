@@ -258,6 +258,7 @@ LaunchEvent *group_result_finish(GroupResult *group, Workspace *workspace, const
 {
     LaunchEvent *event = group->event;
     Computation launches = computation_of_launches(workspace, members, options);
+    launches.call = group->call;
     if (host->arrays != NULL)
         event->comparison = g_new0(Comparison, 1);
     g_string_append_len(event->host_output, host->output->str, (gssize)host->output->len);

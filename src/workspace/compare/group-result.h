@@ -5,8 +5,9 @@
 
 typedef struct {
     LaunchEvent *event;
-    GPtrArray *passed;      /* Array: those that any member was given a pointer to */
-    GHashTable *written_in; /* Array -> the index of the last member that changed it */
+    GPtrArray *passed;         /* Array: those that any member was given a pointer to */
+    GHashTable *written_in;    /* Array -> the index of the last member that changed it */
+    struct PreparedCall *call; /* that made the launches; or NULL */
 } GroupResult;
 
 GroupResult group_result_start(void);

@@ -14,6 +14,7 @@ typedef struct StaleValues StaleValues;         /* compare/stale.h */
 typedef struct NextLaunch NextLaunch;           /* launch/next-launch.h */
 typedef struct LastLaunch LastLaunch;           /* launch/last-launch.h */
 typedef struct Versions Versions;               /* speed/versions.h */
+typedef struct Picking Picking;                 /* launch/picking.h */
 typedef struct LastProgram LastProgram;         /* exec/last-program.h */
 typedef struct LastPictures LastPictures;       /* pictures/save.h */
 typedef struct Stepper Stepper;                 /* inside/stepper.h */
@@ -42,6 +43,7 @@ struct Workspace {
     NextLaunch *next_launch;
     LastLaunch *last_launch;
     Versions *versions;
+    Picking *picking;
     LastProgram *last_program;
     LastPictures *last_pictures;
     Stepper *stepper;

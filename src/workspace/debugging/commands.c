@@ -12,6 +12,7 @@ static const Command commands[] = {
               "B. Add `all` to see more than one screen.",
               "why c[37]\nwhy"},
      .run = command_why,
+     .looks = LOOKS_AT_LAUNCHES,
      .completes = COMPLETE_ARRAYS | COMPLETE_SYMBOLS,
      .words = "| block launch all"},
     {.help = {"trace", "trace thread T | warp W [block B] [launch N] [all]",
@@ -22,6 +23,7 @@ static const Command commands[] = {
               "`all` to see more than one screen.",
               "trace thread 5 block 2\ntrace warp 0"},
      .run = command_trace,
+     .looks = LOOKS_AT_LAUNCHES,
      .words = "thread warp | block launch all"},
     {.help = {"debug", "debug [thread T | warp W] [block B] | off", "step through the launch",
               "It opens the stepper, which starts the last launch again on the simulator and stops "
@@ -30,6 +32,7 @@ static const Command commands[] = {
               "`back` move the stepper and not the lesson. Your arrays do not change.",
               "debug\ndebug thread 5 block 2\ndebug off"},
      .run = command_debug,
+     .looks = LOOKS_AT_LAUNCHES,
      .words = THREAD_WORDS " off | " THREAD_WORDS},
     {.help = {"step", "step", "run one line of the warp",
               "It runs the warp or thread in focus, and enters any function that the line calls. "
@@ -37,17 +40,20 @@ static const Command commands[] = {
               "until they arrive. `back` returns to the previous stop.",
               "debug\nstep"},
      .run = command_step,
+     .looks = LOOKS_AT_STEP,
      .bare = TRUE},
     {.help = {"continue", "continue", "run to a breakpoint",
               "It also stops just before a finding, so that you can look at the variables. The "
               "focus moves to the warp or thread that stopped.",
               "debug\ncontinue"},
      .run = command_continue,
+     .looks = LOOKS_AT_STEP,
      .bare = TRUE},
     {.help = {"barrier", "barrier", "run the block to a barrier",
               "It stops when all the warps of the block are waiting at the next __syncthreads().",
               "debug\nbarrier"},
      .run = command_barrier,
+     .looks = LOOKS_AT_STEP,
      .bare = TRUE},
     {.help = {"break", "break [LINE [if EXPRESSION]] [off]", "stop `continue` at a line",
               "The expression is evaluated in each lane, as in `print`. The warp stops if it is "
@@ -55,6 +61,7 @@ static const Command commands[] = {
               "removes one, and `break off` removes all.",
               "break 7\nbreak 7 if blockIdx.x == 2 && i > 70\nbreak off"},
      .run = command_break,
+     .looks = LOOKS_AT_STEP,
      .words = "off | if off"},
     {.help = {"focus", "focus [thread T | warp W] [block B] [launch N]",
               "choose the warp or thread",
@@ -63,6 +70,7 @@ static const Command commands[] = {
               "line. With no argument, it shows where the stepper is.",
               "debug\nfocus warp 1\nfocus thread 5 block 2"},
      .run = command_focus,
+     .looks = LOOKS_AT_STEP,
      .words = THREAD_WORDS " | " THREAD_WORDS},
     {.help = {"print", "print [EXPRESSION, ...]", "show a variable in all lanes",
               "You can use the kernel's variables, built-in variables such as threadIdx, and the "
@@ -70,7 +78,8 @@ static const Command commands[] = {
               "array is shown whole, unless you give a range. With no argument, it lists the "
               "variables in scope.",
               "debug\nprint threadIdx.x * 2"},
-     .run = command_print},
+     .run = command_print,
+     .looks = LOOKS_AT_STEP},
 };
 
 /* Lessons have commands with the same names, whose help describes both uses. */

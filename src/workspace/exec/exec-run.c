@@ -3,9 +3,11 @@
 
 #include "base/interrupt.h"
 #include "exec/checked-run.h"
+#include "workspace/code/loaded-files.h"
 #include "workspace/core/settings.h"
 #include "workspace/exec/last-program.h"
 #include "workspace/exec/program.h"
+#include "workspace/launch/picking.h"
 
 /* nvcc takes most of a gigabyte for a program with Thrust. */
 enum { MOST_BUILDS_AT_ONCE = 8 };
@@ -56,7 +58,7 @@ static GStrv spell_arguments(const Scope *scope, const WholeProgram *program)
     return words;
 }
 
-static Execution *run(Workspace *workspace, double seconds, GError **error)
+static Execution *run(Workspace *workspace, double seconds, gboolean keeps_history, GError **error)
 {
     WholeProgram *program = workspace->last_program->program;
     g_autofree char *input = format_input(workspace->scope, program->input, error);
@@ -73,17 +75,20 @@ static Execution *run(Workspace *workspace, double seconds, GError **error)
                           .seconds = seconds,
                           .unchecked = !settings_launch_options(workspace).checks,
                           .budget = settings_launch_options(workspace).budget,
-                          .experiment = program->experiment};
+                          .experiment = program->experiment,
+                          .data_files = data_files(workspace)};
+    options.experiment.history = keeps_history;
     gboolean checks_first =
         !device->simulated && (settings_launch_options(workspace).checks || program->timeline);
     return (checks_first ? run_checked : run_once)(&recipe, &options, &counter.sink, error);
 }
 
-const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError **error)
+static const ProgramEvent *run_and_report(Workspace *workspace, double seconds,
+                                          gboolean keeps_history, GError **error)
 {
     WholeProgram *program = workspace->last_program->program;
     program_forget_run(program);
-    program->execution = run(workspace, seconds, error);
+    program->execution = run(workspace, seconds, keeps_history, error);
     const Execution *execution = program->execution;
     if (execution == NULL)
         return NULL;
@@ -98,6 +103,21 @@ const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError 
                                     .note = execution->note};
     emit_program(workspace->sink, &program->event);
     return &program->event;
+}
+
+const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError **error)
+{
+    return run_and_report(workspace, seconds, FALSE, error);
+}
+
+gboolean run_for_statement(Workspace *workspace, GError **error)
+{
+    const ProgramEvent *event = run_and_report(workspace, 0, TRUE, error);
+    if (event == NULL)
+        return FALSE;
+    list_program(workspace, event->file, workspace->last_program->program->execution->history);
+    announce_finding_pick(workspace);
+    return TRUE;
 }
 
 const GPtrArray *current_program_findings(const Workspace *workspace)

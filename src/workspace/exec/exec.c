@@ -271,5 +271,5 @@ COMMAND(exec)
     else if (!update_last_program(workspace, program, has_arguments, error))
         return FALSE;
     /* A program changes nothing in the workspace, so a silent replay has no need to run it. */
-    return workspace->sink == NULL || workspace_exec(workspace, 0, error) != NULL;
+    return workspace->sink == NULL || run_for_statement(workspace, error);
 }

@@ -34,5 +34,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WholeProgram, whole_program_free)
 /* The source file that the learner would edit. */
 const char *program_main_file(const WholeProgram *program);
 
+/* exec-run.c: runs the current program, and keeps its launches for `launches` and `pick`. */
+gboolean run_for_statement(Workspace *workspace, GError **error);
+
 /* printed.c: a line of text for each of `list`. The caller frees it. */
 char *format_input(const Scope *scope, const Expr *list, GError **error);

@@ -1,6 +1,6 @@
 #include "workspace/launch/last-launch.h"
 
-#include "workspace/code/prepared-launch.h"
+#include "workspace/code/recorded-launch.h"
 #include "workspace/compare/group-result.h"
 #include "workspace/compare/stale.h"
 #include "workspace/core/settings.h"
@@ -9,6 +9,7 @@ struct LastLaunch {
     LaunchEvent *event; /* NULL before the first launch that ran */
     GPtrArray *members; /* PreparedLaunch */
     guint64 serial;
+    History *history;      /* of a call; otherwise NULL */
     gboolean is_committed; /* see commit_last_launch */
     const char *edited;    /* one of its arrays that has been assigned to since; may be NULL */
 };
@@ -24,15 +25,30 @@ void last_launch_free(LastLaunch *last)
 {
     g_ptr_array_unref(last->members);
     g_clear_pointer(&last->event, launch_event_free);
+    g_clear_pointer(&last->history, history_unref);
     g_free(last);
 }
 
-void set_last_launch(Workspace *workspace, LaunchEvent *event, GPtrArray *members)
+void set_last_launch(Workspace *workspace, LaunchEvent *event, GPtrArray *members, History *history)
 {
     LastLaunch *last = workspace->last_launch;
     g_ptr_array_unref(last->members);
     g_clear_pointer(&last->event, launch_event_free);
-    *last = (LastLaunch){event, members, last->serial + 1};
+    g_clear_pointer(&last->history, history_unref);
+    *last = (LastLaunch){event, members, last->serial + 1, history};
+}
+
+void renew_last_launch(Workspace *workspace)
+{
+    workspace->last_launch->serial++;
+}
+
+void exchange_last_launch(Workspace *workspace, LastLaunch **other)
+{
+    LastLaunch *own = workspace->last_launch;
+    (*other)->serial = own->serial;
+    workspace->last_launch = *other;
+    *other = own;
 }
 
 const LaunchEvent *workspace_last_launch(const Workspace *workspace)
@@ -52,7 +68,15 @@ const GPtrArray *last_launch_members(const Workspace *workspace)
 
 gboolean require_last_launch(const Workspace *workspace, GError **error)
 {
-    return workspace->last_launch->event != NULL ||
+    const LastLaunch *last = workspace->last_launch;
+    if (last->event != NULL && last->members->len == 0)
+        return fail(error, ERROR_INPUT,
+                    last->history != NULL
+                        ? "%s launched no kernel, so there is no launch to look at"
+                        : "%s ran only on the GPU, so its launches are not known; type `set checks "
+                          "on` and `run`, or start cudalearn with --backend sim",
+                    last->event->function);
+    return last->event != NULL ||
            fail(error, ERROR_INPUT,
                 "there is no launch to look at yet; make one as in add<<<4, 256>>>(a, n)");
 }
@@ -92,15 +116,39 @@ void keep_edit(Workspace *workspace, const Array *array, gsize first, gsize coun
             array_set(change->before, index, array_get(array, index));
 }
 
+gboolean require_unedited_launch(const Workspace *workspace, GError **error)
+{
+    const char *edited = workspace->last_launch->edited;
+    return edited == NULL ||
+           fail(error, ERROR_INPUT,
+                "%s has been given new values since the last launch; `run` launches with them",
+                edited);
+}
+
+static gboolean replay_call(const LastLaunch *last, Probe *probe, GError **error)
+{
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(last->history, TRUE);
+    LaunchOptions options = {.schedule = last->event->schedule};
+    for (probe->member = 0; probe->member < last->members->len; probe->member++) {
+        g_autoptr(PreparedLaunch) member = prepare_at_cursor(cursor, probe->member, error);
+        g_autoptr(LaunchResult) result =
+            member != NULL ? device_replay(history_device(last->history), member->module,
+                                           &member->launch, &options, probe, error)
+                           : NULL;
+        if (result == NULL || result->cut_short)
+            return result != NULL;
+        history_cursor_keep_results(cursor);
+    }
+    return TRUE;
+}
+
 gboolean replay_last_launch(Workspace *workspace, Probe *probe, GError **error)
 {
     const LastLaunch *last = workspace->last_launch;
-    if (!require_last_launch(workspace, error))
+    if (last->history != NULL)
+        return require_unedited_launch(workspace, error) && replay_call(last, probe, error);
+    if (!require_last_launch(workspace, error) || !require_unedited_launch(workspace, error))
         return FALSE;
-    if (last->edited != NULL)
-        return fail(error, ERROR_INPUT,
-                    "%s has been given new values since the last launch; `run` launches with them",
-                    last->edited);
     LaunchOptions options = {.schedule = last->event->schedule,
                              .budget = settings_launch_options(workspace).budget};
     g_autoptr(GPtrArray) results =

@@ -1,14 +1,22 @@
 /* The last launch that ran: undoing it, and running it again to look inside. */
 #pragma once
 
-#include "observe/probe.h"
+#include "exec/history.h"
 #include "workspace/code/prepared-launch.h"
 
 LastLaunch *last_launch_new(void);
 void last_launch_free(LastLaunch *last);
 
-/* Takes both. `members` (PreparedLaunch) are the launches that gave `event`. */
-void set_last_launch(Workspace *workspace, LaunchEvent *event, GPtrArray *members);
+/* Takes all three. `members` (PreparedLaunch) are the launches that gave `event`. `history` is NULL
+ * unless a `call` made them. */
+void set_last_launch(Workspace *workspace, LaunchEvent *event, GPtrArray *members,
+                     History *history);
+
+/* Changes the serial, as if another launch had run. */
+void renew_last_launch(Workspace *workspace);
+
+/* Gives the workspace `*other` in place of its own, which goes there. The serial stays. */
+void exchange_last_launch(Workspace *workspace, LastLaunch **other);
 
 /* It changes whenever another launch becomes the last one. */
 guint64 last_launch_serial(const Workspace *workspace);
@@ -17,8 +25,11 @@ guint64 last_launch_serial(const Workspace *workspace);
  */
 const GPtrArray *last_launch_members(const Workspace *workspace);
 
-/* Fails before the first launch. */
+/* Fails before the first launch, and after a `call` that has no launches to show. */
 gboolean require_last_launch(const Workspace *workspace, GError **error);
+
+/* Fails if the learner has assigned to one of its arrays since it ran. */
+gboolean require_unedited_launch(const Workspace *workspace, GError **error);
 
 /* The result that `run` undoes first; NULL when there is none. */
 const LaunchResult *result_to_undo(const Workspace *workspace);

@@ -9,9 +9,11 @@
 #include "workspace/compare/group-result.h"
 #include "workspace/compare/reference.h"
 #include "workspace/core/settings.h"
+#include "workspace/launch/calling.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
 #include "workspace/launch/overflow.h"
+#include "workspace/launch/picking.h"
 
 static void place_findings(const Workspace *workspace, const GPtrArray *findings)
 {
@@ -30,6 +32,8 @@ void report_launch(const Workspace *workspace, const LaunchEvent *event)
         g_autofree char *text = finding_paragraph(warning);
         emit_warning(workspace->sink, &(ProblemEvent){warning->place, text});
     }
+    if (event->function != NULL)
+        announce_finding_pick(workspace);
 }
 
 static void place_in_script(const Workspace *workspace, const LaunchResult *result)
@@ -101,20 +105,43 @@ static LaunchEvent *launch_group(Workspace *workspace, GPtrArray *members,
     return event;
 }
 
+/* What is prepared before anything runs. At most one of them is not NULL. */
+typedef struct {
+    PreparedLaunch *first;
+    PreparedCall *call;
+} Start;
+
+static void start_clear(Start *start)
+{
+    g_clear_pointer(&start->first, prepared_launch_free);
+    g_clear_pointer(&start->call, prepared_call_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Start, start_clear)
+
+static gboolean prepare_start(Workspace *workspace, const GPtrArray *launches,
+                              const Overrides *overrides, Start *start, GError **error)
+{
+    if (is_host_call(launches->pdata[0]))
+        start->call = prepare_call(workspace, launches->pdata[0], error);
+    else
+        start->first = prepare_all(workspace, launches, overrides, error);
+    return start->call != NULL || start->first != NULL;
+}
+
 /* Runs the next launches, which then become the last launch. After an error, the last launch stays.
- * It takes `first`, the first of them, which is NULL if it is not prepared yet. */
-static gboolean replace_last_launch(Workspace *workspace, PreparedLaunch *first,
+ */
+static gboolean replace_last_launch(Workspace *workspace, Start *start,
                                     const LaunchOptions *options, GError **error)
 {
     const guint64 *counters = g_steal_pointer(&workspace->scope->counters);
+    g_autoptr(History) history = NULL;
     g_autoptr(GPtrArray) members =
         g_ptr_array_new_with_free_func((GDestroyNotify)prepared_launch_free);
-    if (first == NULL)
-        first = prepare_all(workspace, next_launches(workspace), next_launch_overrides(workspace),
-                            error);
-    if (first != NULL)
-        g_ptr_array_add(members, first);
-    LaunchEvent *event = first != NULL ? launch_group(workspace, members, options, error) : NULL;
+    if (start->first != NULL)
+        g_ptr_array_add(members, g_steal_pointer(&start->first));
+    LaunchEvent *event = start->call != NULL
+                             ? launch_call(start->call, options, members, &history, error)
+                             : launch_group(workspace, members, options, error);
     if (event == NULL) {
         workspace->scope->counters = counters;
         return FALSE;
@@ -122,23 +149,30 @@ static gboolean replace_last_launch(Workspace *workspace, PreparedLaunch *first,
     event->schedule = options->schedule;
     if (event->result->profile != NULL)
         workspace->scope->counters = event->result->profile->totals;
-    set_last_launch(workspace, event, g_steal_pointer(&members));
+    set_last_launch(workspace, event, g_steal_pointer(&members),
+                    history != NULL ? history_ref(history) : NULL);
+    list_last_launch(workspace, history);
     warn_of_overflow(workspace);
     return TRUE;
 }
 
-/* It frees `taken`, which is NULL after an error. */
-static gboolean launch_parsed(Workspace *workspace, GPtrArray *taken, const LaunchOptions *options,
-                              GError **error)
+/* Makes them the next launches. It frees `taken`, which is NULL after an error. */
+static gboolean choose_parsed(Workspace *workspace, GPtrArray *taken, Start *start, GError **error)
 {
     g_autoptr(GPtrArray) launches = taken;
-    PreparedLaunch *first =
-        launches != NULL ? prepare_all(workspace, launches, &(Overrides){0}, error) : NULL;
-    if (first == NULL)
+    if (launches == NULL || !prepare_start(workspace, launches, &(Overrides){0}, start, error))
         return FALSE;
     commit_last_launch(workspace);
     set_next_launches(workspace, g_steal_pointer(&launches));
-    return replace_last_launch(workspace, first, options, error);
+    return TRUE;
+}
+
+static gboolean launch_parsed(Workspace *workspace, GPtrArray *taken, const LaunchOptions *options,
+                              GError **error)
+{
+    g_auto(Start) start = {0};
+    return choose_parsed(workspace, taken, &start, error) &&
+           replace_last_launch(workspace, &start, options, error);
 }
 
 gboolean launch_silently(Workspace *workspace, const char *text, Place place,
@@ -149,14 +183,8 @@ gboolean launch_silently(Workspace *workspace, const char *text, Place place,
 
 gboolean choose_launches(Workspace *workspace, const char *text, Place place, GError **error)
 {
-    g_autoptr(GPtrArray) launches = read_launches(workspace, text, place, error);
-    g_autoptr(PreparedLaunch) first =
-        launches != NULL ? prepare_all(workspace, launches, &(Overrides){0}, error) : NULL;
-    if (first == NULL)
-        return FALSE;
-    commit_last_launch(workspace);
-    set_next_launches(workspace, g_steal_pointer(&launches));
-    return TRUE;
+    g_auto(Start) start = {0};
+    return choose_parsed(workspace, read_launches(workspace, text, place, error), &start, error);
 }
 
 gboolean run_launches(Workspace *workspace, const Invocation *call, GError **error)
@@ -186,7 +214,12 @@ gboolean relaunch(Workspace *workspace, const LaunchOptions *options, GError **e
     const LaunchResult *undone = result_to_undo(workspace);
     if (undone != NULL)
         launch_result_rewind(undone);
-    if (replace_last_launch(workspace, NULL, options, error))
+    g_auto(Start) start = {0};
+    const guint64 *counters = g_steal_pointer(&workspace->scope->counters);
+    gboolean is_prepared = prepare_start(workspace, next_launches(workspace),
+                                         next_launch_overrides(workspace), &start, error);
+    workspace->scope->counters = counters;
+    if (is_prepared && replace_last_launch(workspace, &start, options, error))
         return TRUE;
     if (undone != NULL)
         launch_result_redo(undone);

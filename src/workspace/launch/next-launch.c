@@ -148,6 +148,12 @@ static gboolean override(Workspace *workspace, const Invocation *call, gboolean 
                          GError **error)
 {
     Scanner scanner = scan_arguments(call);
+    const GPtrArray *launches = next_launches(workspace);
+    if (launches != NULL && is_host_call(launches->pdata[0]))
+        return fail(
+            error, ERROR_INPUT,
+            "%s chooses the sizes of its own launches; `sweep` tries others for one of them",
+            ((const LaunchSyntax *)launches->pdata[0])->kernel);
     if (scanner.token.kind == LEX_END)
         return parse_fail(&scanner, "a size, such as 8 or 4, 2", error);
     g_autoptr(Expr) sides = parse_list(&scanner, NULL, error);

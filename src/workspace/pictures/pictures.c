@@ -12,6 +12,7 @@ static const Command commands[] = {
               "name, `block N` or `warp N`.",
               "map c\nmap a[0..255] reads by warp\nmap grid\nmap sectors"},
      .run = command_map,
+     .looks = LOOKS_AT_LAUNCHES,
      .draws = TRUE,
      .completes = COMPLETE_ARRAYS,
      .words = "grid sectors banks | reads writes by block warp thread count width over launch"},
@@ -20,6 +21,7 @@ static const Command commands[] = {
               "also draws the host's picture and the places where the two differ.",
               "image m\nimage m[0..9][10..29]\nimage c width 50"},
      .run = command_image,
+     .looks = LOOKS_AT_VALUES,
      .draws = TRUE,
      .completes = COMPLETE_ARRAYS | COMPLETE_SYMBOLS,
      .words = "| width"},
@@ -28,6 +30,7 @@ static const Command commands[] = {
               "a part of the array.",
               "plot a, c\nplot m[3]\nplot c[0..99]"},
      .run = command_plot,
+     .looks = LOOKS_AT_VALUES,
      .draws = TRUE,
      .completes = COMPLETE_ARRAYS | COMPLETE_SYMBOLS},
 };

@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "formats/savefile.h"
 #include "view/view.h"
+#include "workspace/launch/picking.h"
 
 /* Every picture that cudalearn saves starts like this. */
 #define SVG_SIGNATURE "<svg xmlns=[^>]* font-family=\"sans-serif\">\\s<rect "
@@ -87,8 +88,8 @@ gboolean save_picture(Workspace *workspace, const Invocation *call, GError **err
 
     SvgSink svg_sink = {{keep_svg}};
     svg_sink.next = workspace_set_sink(workspace, &svg_sink.sink);
-    gboolean drawn = command->run(
-        command->data, &(Invocation){arguments, scanner.token.place, call->folder}, error);
+    gboolean drawn = run_with_pick(
+        workspace, command, &(Invocation){arguments, scanner.token.place, call->folder}, error);
     workspace_set_sink(workspace, svg_sink.next);
     g_autofree char *svg = svg_sink.svg;
     if (!drawn)

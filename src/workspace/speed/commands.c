@@ -14,6 +14,7 @@ static const Command commands[] = {
           "Afterwards, you can use a counter's name in an expression to get its total.",
           "profile add<<<4, 256>>>(a, r, c, n)\nshow global_load_sectors"},
      .run = command_profile,
+     .looks = LOOKS_AT_LAUNCHES,
      .completes = LAUNCHES,
      .words = "all"},
     {.help = {"occupancy", "occupancy [LAUNCH]", "see how many blocks fit",
@@ -23,6 +24,7 @@ static const Command commands[] = {
               "that `run` would make. It does not run the kernel.",
               "occupancy\noccupancy add<<<1000, 32>>>(a, r, c, n)"},
      .run = command_occupancy,
+     .looks = LOOKS_AT_TIMES,
      .completes = LAUNCHES},
     {.help = {"estimate", "estimate [LAUNCH]", "estimate a GPU's time",
               "It gives the time that a launch or a group would take on a GPU, what bounds that "
@@ -32,6 +34,7 @@ static const Command commands[] = {
               "would launch. Your arrays do not change.",
               "estimate\nestimate add<<<8, 128>>>(a, r, c, n)"},
      .run = command_estimate,
+     .looks = LOOKS_AT_TIMES,
      .completes = LAUNCHES},
     {.help = {"time", "time [LAUNCH]", "time a launch",
               "After a warm-up, it runs the launch many times, each time with the same arrays and "
@@ -41,6 +44,7 @@ static const Command commands[] = {
               "would make. Your arrays do not change.",
               "time\ntime add<<<8, 128>>>(a, r, c, n)"},
      .run = command_time,
+     .looks = LOOKS_AT_TIMES,
      .completes = LAUNCHES},
     {.help = {"roofline", "roofline [LAUNCH | clear]", "draw launches under the roof",
               "It draws the limits of the GPU's memory and arithmetic, and where the last eight "
@@ -48,6 +52,7 @@ static const Command commands[] = {
               "the picture, and so does `roofline LAUNCH`. `roofline clear` forgets them all.",
               "estimate add<<<8, 128>>>(a, r, c, n)\nroofline add<<<32, 32>>>(a, r, c, n)"},
      .run = command_roofline,
+     .looks = LOOKS_AT_TIMES,
      .draws = TRUE,
      .completes = LAUNCHES,
      .words = "clear"},
@@ -60,6 +65,7 @@ static const Command commands[] = {
               "do not change.",
               "sweep block 32..1024\nsweep block 64..256 step 64\nsweep grid 4, 8, 132"},
      .run = command_sweep,
+     .looks = LOOKS_AT_ONE_LAUNCH,
      .draws = TRUE,
      .completes = LAUNCHES,
      .words = "block grid | step"},
@@ -69,6 +75,7 @@ static const Command commands[] = {
               "screen, unless you ask for `all` or for some source lines.",
               "ptx\nptx add all"},
      .run = command_ptx,
+     .looks = LOOKS_AT_ONE_LAUNCH,
      .completes = COMPLETE_KERNELS,
      .words = "all | all"},
 };

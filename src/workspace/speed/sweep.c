@@ -366,7 +366,7 @@ COMMAND(sweep)
         (sweep.model = settings_model(workspace, error)) == NULL)
         return FALSE;
     if (values == NULL || !read_keep(&sweep, &scanner, error) ||
-        !trial_begin(&sweep.trial, workspace, scanner.token.text, scanner.token.place, error) ||
+        !trial_choose(&sweep.trial, workspace, scanner.token.text, scanner.token.place, error) ||
         !prepare_comparison(&sweep, error))
         return FALSE;
     g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(SweepRow));

@@ -3,6 +3,7 @@
 #include "probe/workload.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/core/settings.h"
+#include "workspace/launch/picking.h"
 #include "workspace/speed/speed.h"
 
 /* We first simulate a few blocks, to see how many more the simulator can run in a short time. */
@@ -88,11 +89,14 @@ COMMAND(time)
 {
     Workspace *workspace = data;
     const DeviceProperties *gpu = device_properties(workspace->device);
-    if (gpu->simulated)
+    /* The program is not run again, and only its own events could time it. */
+    if (gpu->simulated || (*call->text == '\0' && listed_program(workspace) != NULL))
         return command_estimate(data, call, error);
     g_auto(Trial) trial = {0};
-    if (!trial_begin(&trial, workspace, call->text, call->place, error))
+    if (!trial_choose(&trial, workspace, call->text, call->place, error))
         return FALSE;
+    if (is_host_call(trial.launches->pdata[0]))
+        return time_call(&trial, error);
     g_auto(Measurements) measurements = {.members = g_array_new(FALSE, FALSE, sizeof(GroupMember))};
     for (guint i = 0; i < trial.launches->len; i++)
         if (!time_member(&trial, i, &measurements, error))

@@ -164,6 +164,7 @@ gboolean estimate_trial(Trial *trial, const GpuModel *model, Counting counting,
                       {.other_side = TRUE,
                        .budget = settings_launch_options(trial->workspace).budget,
                        .group_size = count},
+                      .n_run = trial->cursor != NULL ? count : 0,
                       .data_dependent = data_dependent};
     gboolean is_done = label_model(model, &result->event.model, error) &&
                        estimate_members(&self, counting, result, error);

@@ -4,12 +4,30 @@
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/code/typed-code.h"
+#include "workspace/launch/calling.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
+#include "workspace/launch/picking.h"
 #include "workspace/speed/speed.h"
 
-gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place place,
-                     GError **error)
+static gboolean use_history(Trial *trial, History *history, const char *subject, GError **error)
+{
+    const GArray *listed = history_launches(history);
+    if (listed->len == 0)
+        return fail(error, ERROR_INPUT, "%s launches no kernel, so there is none to measure",
+                    subject);
+    trial->cursor = history_cursor_new(history, FALSE);
+    g_clear_pointer(&trial->launches, g_ptr_array_unref);
+    trial->launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_syntax_free);
+    for (guint i = 0; i < listed->len; i++)
+        g_ptr_array_add(
+            trial->launches,
+            syntax_of_recorded(g_array_index(listed, ListedLaunch, i).member.kernel, NULL));
+    return TRUE;
+}
+
+gboolean trial_choose(Trial *trial, Workspace *workspace, const char *text, Place place,
+                      GError **error)
 {
     *trial = (Trial){.workspace = workspace,
                      .results = g_ptr_array_new_with_free_func((GDestroyNotify)launch_result_free),
@@ -18,6 +36,8 @@ gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place
         trial->launches = read_launches(workspace, text, place, error);
         return trial->launches != NULL;
     }
+    if (listed_program(workspace) != NULL)
+        return use_history(trial, listed_program(workspace), "the program", error);
     if (!require_next_launch(workspace, "measure", error))
         return FALSE;
     trial->launches = g_ptr_array_ref(next_launches(workspace));
@@ -28,7 +48,19 @@ gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place
     return TRUE;
 }
 
-void trial_undo(Trial *trial)
+gboolean trial_begin(Trial *trial, Workspace *workspace, const char *text, Place place,
+                     GError **error)
+{
+    if (!trial_choose(trial, workspace, text, place, error))
+        return FALSE;
+    const LaunchSyntax *first = trial->launches->pdata[0];
+    if (!is_host_call(first))
+        return TRUE;
+    g_autoptr(History) history = record_call(workspace, first, error);
+    return history != NULL && use_history(trial, history, first->kernel, error);
+}
+
+void trial_undo(const Trial *trial)
 {
     for (guint i = trial->results->len; i-- > 0;)
         launch_result_rewind(trial->results->pdata[i]);
@@ -45,12 +77,17 @@ void trial_clear(Trial *trial)
     set_current_path(trial->workspace, trial->current);
     g_ptr_array_unref(trial->results);
     g_clear_pointer(&trial->launches, g_ptr_array_unref);
+    g_clear_pointer(&trial->cursor, history_cursor_free);
 }
 
 PreparedLaunch *trial_prepare(const Trial *trial, guint index, GError **error)
 {
+    if (trial->cursor != NULL)
+        trial_undo(trial);
     g_autoptr(PreparedLaunch) prepared =
-        prepare_launch(trial->workspace, trial->launches->pdata[index], &trial->overrides, error);
+        trial->cursor != NULL ? prepare_at_cursor(trial->cursor, index, error)
+                              : prepare_launch(trial->workspace, trial->launches->pdata[index],
+                                               &trial->overrides, error);
     if (prepared == NULL ||
         (trial->adjust != NULL && !trial->adjust(&prepared->launch, trial->adjust_data, error)))
         return NULL;

@@ -12,7 +12,9 @@
 #include "workspace/export/command.h"
 #include "workspace/help/help.h"
 #include "workspace/launch/backends.h"
+#include "workspace/launch/calling.h"
 #include "workspace/launch/next-launch.h"
+#include "workspace/launch/picking.h"
 #include "workspace/pictures/pictures.h"
 #include "workspace/speed/speed.h"
 
@@ -115,6 +117,7 @@ static const Command data[] = {
               "You can also show a __constant__ or __device__ variable.",
               "show c\nshow c[90..99], m[0..3][10..15]\nshow n / 32"},
      .run = command_show,
+     .looks = LOOKS_AT_VALUES,
      .completes = VALUES | COMPLETE_SYMBOLS},
     {.help = {"save", "save ARRAY | PICTURE \"FILE\"", "save an array or picture",
               "For an array, the file's extension chooses the format: .npy, .csv, .tsv, .txt or "
@@ -122,6 +125,7 @@ static const Command data[] = {
               "give that command no arguments, it uses the ones that it had last time.",
               "save c \"c.npy\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave plot a, c \"a.svg\""},
      .run = command_save,
+     .looks = LOOKS_AT_VALUES,
      .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
     {.help = {"symbol", "symbol VARIABLE = VALUES", "set a device variable",
               "The variable is __constant__ or __device__. Its value can be an array, a number, a "
@@ -132,6 +136,7 @@ static const Command data[] = {
      .completes = COMPLETE_SYMBOLS | VALUES},
     {.help = {"arrays", "arrays", "list arrays and numbers", NULL, "arrays"},
      .run = command_arrays,
+     .looks = LOOKS_AT_VALUES,
      .bare = TRUE},
 };
 
@@ -174,6 +179,31 @@ static const Command checking[] = {
 };
 
 static const Command programs[] = {
+    {.help = {"call", "call FUNCTION(ARGUMENTS)", "run a host function",
+              "The function comes from a loaded .cu or .cpp file, and is built with nvcc, together "
+              "with the loaded files that it needs. Arrays arrive as pointers to device memory. It "
+              "may allocate, copy and launch as any host code does, and all of that is checked. "
+              "Its launches form a group, which the reference, `run`, `profile`, `estimate` and "
+              "`time` treat as one launch.",
+              "call solve(a, r, c, n)"},
+     .run = command_call,
+     .completes = COMPLETE_CALLABLE | VALUES},
+    {.help = {"launches", "launches [FIRST[..LAST]]", "list the launches that ran",
+              "These are the launches of the last `call`, `exec` or group, numbered from 1. In a "
+              "long list, those of one kernel from one line share a row.",
+              "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }\nlaunches"},
+     .run = command_launches,
+     .completes = COMPLETE_NUMBERS},
+    {.help =
+         {"pick", "pick NUMBER | last | all", "look at one of those launches",
+          "`why`, `map`, `trace`, `debug`, `profile`, `estimate` and `sweep` are then about that "
+          "launch alone, and `show` prints the arrays as it left them. You can use the names "
+          "of the kernel's parameters, and those of the host's pointers. A finding in a `call` "
+          "or a program picks its launch. `pick all` or the next launch ends this.",
+          "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }\npick 1\npick all"},
+     .run = command_pick,
+     .completes = COMPLETE_NUMBERS,
+     .words = "last all"},
     {.help = {"exec", "exec [\"FILE\"...] [FLAG...] [-- ARGUMENT...] [< INPUT, ...]",
               "run a whole program",
               "The program is built with nvcc and the given flags, and runs in a temporary folder. "
@@ -207,7 +237,7 @@ static const Command general[] = {
               "on the size of the values.\n\n"
               "`schedule N`: run warps and blocks in another legal order; 0 is in order.\n\n"
               "`budget N`: a simulated block that runs over N instructions is a hang.\n\n"
-              "`timeout S`: stop a launch on the GPU after S seconds.\n\n"
+              "`timeout S`: stop a launch on the GPU, or a `call`'s host code, after S seconds.\n\n"
               "`seed N`: make rand() give other numbers. `model NAME`: see `help estimate`.\n\n"
               "`large_shared on`: let a block have over 48 KiB of shared memory, as "
               "cudaFuncSetAttribute does in a program.",

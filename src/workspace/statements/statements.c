@@ -13,6 +13,7 @@
 #include "workspace/data/show.h"
 #include "workspace/debugging/stepper.h"
 #include "workspace/launch/launching.h"
+#include "workspace/launch/picking.h"
 
 static gboolean has_name(Workspace *workspace, Completion kinds, const char *name)
 {
@@ -48,8 +49,9 @@ static gboolean fail_for_word(Workspace *workspace, const char *word, Scanner re
 
 /* A statement that is only an expression shows its value. Most statements that get here are typing
  * mistakes. */
-static gboolean run_expression(Workspace *workspace, const Invocation *call, GError **error)
+static COMMAND(expression)
 {
+    Workspace *workspace = data;
     Scanner scanner = scan_arguments(call);
     g_autofree char *word = scanner_text(&scanner);
     gboolean unknown = scanner.token.kind == LEX_NAME && !is_known_value(workspace, word) &&
@@ -57,6 +59,9 @@ static gboolean run_expression(Workspace *workspace, const Invocation *call, GEr
     if (unknown && has_name(workspace, COMPLETE_KERNELS, word))
         return fail(error, ERROR_INPUT,
                     "`%s` is a kernel; launch it as %s<<<grid, block>>>(arguments)", word, word);
+    if (unknown && has_name(workspace, COMPLETE_CALLABLE, word))
+        return fail(error, ERROR_INPUT, "`%s` is a host function; `call %s(arguments)` runs it",
+                    word, word);
     if (unknown && has_name(workspace, COMPLETE_FUNCTIONS, word))
         return fail(error, ERROR_INPUT,
                     "`%s` is a host function; `reference %s(arguments)` compares launches with it",
@@ -95,11 +100,18 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
     if ((command == NULL || command->run == NULL) && declares_named_type(workspace, call))
         return run_declaration(workspace, call, error);
     if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
-        return run_expression(workspace, call, error);
+        return run_with_pick(
+            workspace,
+            &(Command){.run = command_expression, .looks = LOOKS_AT_VALUES, .data = workspace},
+            call, error);
     if (command->bare && scanner.token.kind != LEX_END)
         return fail_at(error, ERROR_INPUT, scanner.token.place, "`%s` takes no arguments", word);
-    return command->run(
-        command->data, &(Invocation){scanner.token.text, scanner.token.place, call->folder}, error);
+    Command chosen = *command;
+    if (command == command_table_find(workspace->stepping_commands, word))
+        chosen.looks = LOOKS_AT_STEP;
+    return run_with_pick(workspace, &chosen,
+                         &(Invocation){scanner.token.text, scanner.token.place, call->folder},
+                         error);
 }
 
 static gboolean run_statement(Workspace *workspace, const Statement *statement, const char *folder,

@@ -8,6 +8,7 @@
 #include "workspace/exec/last-program.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
+#include "workspace/launch/picking.h"
 #include "workspace/pictures/save.h"
 #include "workspace/speed/versions.h"
 #include "workspace/statements/commands.h"
@@ -25,6 +26,7 @@ static void create_parts(Workspace *workspace)
     workspace->next_launch = next_launch_new();
     workspace->last_launch = last_launch_new();
     workspace->versions = versions_new();
+    workspace->picking = picking_new();
     workspace->last_program = last_program_new();
     workspace->last_pictures = last_pictures_new();
     workspace->stepper = stepper_new();
@@ -35,6 +37,7 @@ static void free_parts(Workspace *workspace)
     stepper_free(workspace->stepper);
     last_pictures_free(workspace->last_pictures);
     last_program_free(workspace->last_program);
+    picking_free(workspace->picking);
     versions_free(workspace->versions);
     last_launch_free(workspace->last_launch);
     next_launch_free(workspace->next_launch);

@@ -24,3 +24,8 @@ struct View {
 };
 __device__ View view;
 }
+
+void solve(const float *a, const float *b, float *c, int n)
+{
+    add<<<(n + 255) / 256, 256>>>(a, b, c, n);
+}

@@ -1,4 +1,4 @@
-#include "runtime/core/fatbin.h"
+#include "runtime/fatbin.h"
 
 /* Images follow this header, each with one of its own. */
 typedef struct {

@@ -1,0 +1,229 @@
+#include "workspace/launch/picked-names.h"
+
+#include <string.h>
+
+#include "base/record.h"
+#include "workspace/values/arguments.h"
+
+/* A number or a pointer among a launch's arguments. */
+typedef struct {
+    const char *name; /* "n", or "image.data" in a struct; interned */
+    const CType *type;
+    gboolean is_field;
+    Scalar number;
+    guint64 address;
+    Array *array; /* that the pointer is in; or NULL */
+} Argument;
+
+enum { MOST_ELEMENTS = 8 };
+
+static Array *find_owner(const PreparedLaunch *prepared, guint64 address)
+{
+    for (guint i = 0; address != 0 && i < prepared->launch.arrays->len; i++)
+        if (array_owns_address(prepared->launch.arrays->pdata[i], address))
+            return prepared->launch.arrays->pdata[i];
+    return NULL;
+}
+
+static void add_argument(GArray *arguments, const PreparedLaunch *prepared, const char *name,
+                         const CType *type, gsize offset, gboolean is_field)
+{
+    const Array *bytes = prepared->launch.parameters;
+    Argument argument = {g_intern_string(name), type, is_field};
+    if (offset + type->size > bytes->bytes)
+        return;
+    for (guint i = 0; type->kind == CTYPE_STRUCT && i < type->n_fields; i++) {
+        g_autofree char *field = g_strconcat(name, ".", type->fields[i].name, NULL);
+        add_argument(arguments, prepared, field, type->fields[i].type,
+                     offset + type->fields[i].offset, TRUE);
+    }
+    for (gsize i = 0; type->kind == CTYPE_ARRAY && i < MIN(type->length, MOST_ELEMENTS); i++) {
+        g_autofree char *element = g_strdup_printf("%s[%zu]", name, i);
+        add_argument(arguments, prepared, element, type->target, offset + i * type->target->size,
+                     TRUE);
+    }
+    if (type->kind == CTYPE_POINTER) {
+        memcpy(&argument.address, bytes->data + offset, sizeof argument.address);
+        argument.array = find_owner(prepared, argument.address);
+    } else if (type->kind == CTYPE_NUMBER || type->kind == CTYPE_BOOL) {
+        argument.number = scalar_from(type->element, bytes->data + offset);
+    } else {
+        return;
+    }
+    g_array_append_val(arguments, argument);
+}
+
+static GArray *list_arguments(const PreparedLaunch *prepared)
+{
+    GArray *arguments = g_array_new(FALSE, FALSE, sizeof(Argument));
+    for (guint i = 0; i < prepared->kernel->n_parameters; i++) {
+        const CField *parameter = &prepared->kernel->parameters[i];
+        g_autofree char *unnamed = g_strdup_printf("argument%u", i + 1);
+        add_argument(arguments, prepared,
+                     parameter->name != NULL && *parameter->name != '\0' ? parameter->name
+                                                                         : unnamed,
+                     parameter->type, parameter->offset, FALSE);
+    }
+    return arguments;
+}
+
+static gboolean points_to_start(const Argument *argument)
+{
+    return argument->array != NULL && argument->address == argument->array->address;
+}
+
+/* "A_elements" for "A.elements". */
+static char *make_identifier(const char *text)
+{
+    GString *name = g_string_new(g_ascii_isdigit(*text) ? "_" : NULL);
+    for (const char *c = text; *c != '\0'; c++) {
+        if (g_ascii_isalnum(*c) || *c == '_')
+            g_string_append_c(name, *c);
+        else if (name->len > 0 && name->str[name->len - 1] != '_')
+            g_string_append_c(name, '_');
+    }
+    if (name->len > 1 && name->str[name->len - 1] == '_' && !g_str_has_suffix(text, "_"))
+        g_string_truncate(name, name->len - 1);
+    return g_string_free(name, FALSE);
+}
+
+/* A parameter's name can mean nothing but that parameter. */
+static gboolean is_free_for(const Array *array, const char *name, const Scope *own,
+                            const GArray *arguments)
+{
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        if (g_str_equal(argument->name, name) &&
+            (argument->array != array || !points_to_start(argument)))
+            return FALSE;
+    }
+    return *name != '\0' && scope_find(own, name) == NULL;
+}
+
+/* The host's name if it can be kept, and otherwise that of a parameter. */
+static char *choose_name(const Array *array, const Scope *own, const GArray *arguments)
+{
+    g_autofree char *hosts = make_identifier(array->name);
+    if (g_str_equal(hosts, array->name) && is_free_for(array, hosts, own, arguments))
+        return g_steal_pointer(&hosts);
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        g_autofree char *name = make_identifier(argument->name);
+        if (argument->array == array && points_to_start(argument) &&
+            is_free_for(array, name, own, arguments))
+            return g_steal_pointer(&name);
+    }
+    if (is_free_for(array, hosts, own, arguments))
+        return g_steal_pointer(&hosts);
+    for (guint number = own->variables->len + 1;; number++) {
+        g_autofree char *name = g_strdup_printf("%s_%u", hosts, number);
+        if (is_free_for(array, name, own, arguments))
+            return g_steal_pointer(&name);
+    }
+}
+
+/* The runtime knows the type of an array of numbers. This gives structs theirs. */
+static void give_structs(Array *array, const CType *target)
+{
+    target = innermost_type(target);
+    if (target->kind != CTYPE_STRUCT || array->record != NULL || array->rank != 1 ||
+        array->symbol != NULL || target->size == 0 || array->bytes % target->size != 0)
+        return;
+    RecordType *record = record_new(target, NULL);
+    if (record == NULL)
+        return;
+    array->record = record;
+    array->record_bytes = target->size;
+    array->type = record->word;
+    array->rank = 2;
+    array->shape[0] = array->bytes / target->size;
+    array->shape[1] = target->size / element_size(record->word);
+    array->count = array->bytes / element_size(record->word);
+}
+
+static void define_array(Scope *own, Array *array, const GArray *arguments)
+{
+    if (scope_find_array(own, array->name) == array)
+        return;
+    char *name = choose_name(array, own, arguments);
+    g_free(array->name);
+    array->name = name;
+    scope_define(own, name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
+}
+
+/* The kernel's own arrays get the first choice of names. */
+static void define_program_arrays(Scope *own, const PreparedLaunch *prepared,
+                                  const GArray *arguments)
+{
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        if (argument->array == NULL)
+            continue;
+        give_structs(argument->array, argument->type->target);
+        define_array(own, argument->array, arguments);
+    }
+    for (guint i = 0; i < prepared->passed->len; i++)
+        define_array(own, prepared->passed->pdata[i], arguments);
+    for (guint i = prepared->launch.arrays->len; i-- > 0;)
+        define_array(own, prepared->launch.arrays->pdata[i], arguments);
+}
+
+PickedNames picked_names_new(const PreparedLaunch *prepared, gboolean is_recorded)
+{
+    PickedNames names = {scope_new(), scope_new()};
+    g_autoptr(GArray) arguments = list_arguments(prepared);
+    if (is_recorded)
+        define_program_arrays(names.own, prepared, arguments);
+    for (guint i = 0; !is_recorded && i < prepared->launch.arrays->len; i++) {
+        Array *array = prepared->launch.arrays->pdata[i];
+        scope_define(names.own, array->name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
+    }
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        if (argument->type->kind != CTYPE_POINTER && !argument->is_field)
+            scope_define(names.parameters, argument->name,
+                         (Variable){VARIABLE_NUMBER, .number = argument->number});
+        else if (points_to_start(argument) && !argument->is_field)
+            scope_define(names.parameters, argument->name,
+                         (Variable){VARIABLE_ARRAY, .array = array_ref(argument->array)});
+    }
+    names.own->outer = names.parameters;
+    return names;
+}
+
+void picked_names_clear(PickedNames *names)
+{
+    g_clear_pointer(&names->own, scope_free);
+    g_clear_pointer(&names->parameters, scope_free);
+}
+
+static char *describe_pointer(const Argument *argument)
+{
+    const Array *array = argument->array;
+    if (array == NULL)
+        return g_strdup(argument->address == 0 ? "NULL" : "a pointer to no device memory");
+    gint64 bytes = (gint64)(argument->address - array->address);
+    gint64 size = (gint64)(array->bytes / MAX(array_length(array), 1));
+    gboolean is_whole = size > 0 && bytes % size == 0;
+    return bytes == 0
+               ? g_strdup(array->name)
+               : g_strdup_printf("%s %c %" G_GINT64_FORMAT "%s", array->name, bytes < 0 ? '-' : '+',
+                                 ABS(is_whole ? bytes / size : bytes), is_whole ? "" : " bytes");
+}
+
+GArray *describe_arguments(const PreparedLaunch *prepared, Arena *arena)
+{
+    g_autoptr(GArray) arguments = list_arguments(prepared);
+    GArray *described = g_array_new(FALSE, FALSE, sizeof(PickedArgument));
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        g_autofree char *value = argument->type->kind == CTYPE_POINTER
+                                     ? describe_pointer(argument)
+                                     : scalar_format(argument->number, 0);
+        g_autofree char *array = argument->array != NULL ? array_describe(argument->array) : NULL;
+        PickedArgument each = {argument->name, arena_strdup(arena, value),
+                               array != NULL ? arena_strdup(arena, array) : NULL};
+        g_array_append_val(described, each);
+    }
+    return described;
+}
