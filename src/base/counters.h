@@ -24,6 +24,10 @@
     X(THREAD_INSTRUCTIONS, "thread_instructions") /* the same, once for each active lane */  \
     X(FLOPS, "flops")                             /* for each lane; a multiply-add is two */ \
     X(BRANCHES, "branches")                       /* conditional ones, once for a warp */    \
+    X(TEXTURE_REQUESTS, "texture_requests")                                                  \
+    X(SURFACE_REQUESTS, "surface_requests")                                                  \
+    X(GRID_BARRIERS, "grid_barriers")   /* arrivals of a block */                            \
+    X(CHILD_LAUNCHES, "child_launches") /* copies and memsets from a kernel included */      \
     X(DIVERGENT_BRANCHES, "divergent_branches")                                              \
     X(SHARED_VECTOR_REQUESTS, "shared_vector_requests") /* they need aligned rows */
 

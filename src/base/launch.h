@@ -18,11 +18,14 @@ typedef struct {
     /* More than the default amount of shared memory needs an opt-in, as cudaFuncSetAttribute. */
     gboolean has_opted_in;
     guint32 opted_in_bytes; /* the most dynamic shared memory that the opt-in allows */
+
+    gboolean is_cooperative; /* all of its blocks run at once, so it may call grid.sync() */
+    const Array *textures;   /* its TextureObjects, in the order of their handles; may be NULL */
 } Launch;
 
 /* What cudaDeviceSetLimit sets. Each is CUDA's default where it is 0. */
 typedef struct {
-    gsize stack_bytes, heap_bytes, printf_bytes;
+    gsize stack_bytes, heap_bytes, printf_bytes, pending_launches;
 } DeviceLimits;
 
 typedef struct {

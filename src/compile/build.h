@@ -23,8 +23,9 @@ typedef enum {
 
 typedef struct {
     BuildKind kind;
-    int architecture;     /* BUILD_GPU: 90 for sm_90 */
-    const char *instance; /* a kernel template to instantiate too, "scale<float>"; or NULL */
+    int architecture;        /* BUILD_GPU: 90 for sm_90 */
+    const char *instance;    /* a kernel template to instantiate too, "scale<float>"; or NULL */
+    gboolean is_relocatable; /* -rdc=true; the compilers set it for kernels that call the runtime */
 } BuildTarget;
 
 typedef struct {

@@ -47,6 +47,8 @@ static void add_target_options(GStrvBuilder *options, const Unit *unit, const Bu
         add_option(options, "-arch=compute_%d", SIMULATED_ARCHITECTURE);
         g_strv_builder_add(options, target->kind == BUILD_DEBUG ? "-G" : "-lineinfo");
     }
+    if (target->is_relocatable)
+        g_strv_builder_add(options, "-rdc=true");
     gboolean has_standard = FALSE;
     for (guint i = 0; i < unit->flags->len; i++)
         has_standard |= strstr(unit->flags->pdata[i], "-std=c++") != NULL;
@@ -121,13 +123,14 @@ static Compilation *run_nvrtc(const CudaSource *source, const BuildTarget *targe
     const GString *includes = source->outline->device_includes;
     gboolean uses_toolkit = includes->len > 0;
     /* A precompiled header would not see a change in one of the learner's. */
-    gboolean precompile = uses_toolkit && n_files == 1 && !source->unit->opaque;
+    gboolean precompile =
+        uses_toolkit && n_files == 1 && !source->unit->opaque && !target->is_relocatable;
     NvrtcJob job = {.source = texts[0],
                     .header_names = (const char *const *)names + 1,
                     .headers = (const char *const *)texts + 1,
                     .options = (const char *const *)options,
                     .instance = target->instance,
-                    .minimal = blanked == NULL && !uses_toolkit,
+                    .minimal = blanked == NULL && !uses_toolkit && !target->is_relocatable,
                     .precompiled = precompile ? includes->str : NULL};
     return nvrtc_pool_compile(source->unit, &job, error);
 }
@@ -138,6 +141,8 @@ static Compilation *run_nvcc(const Unit *unit, const BuildTarget *target, const 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, toolkit_find(NULL)->nvcc);
     g_strv_builder_add(builder, product);
+    if (target->is_relocatable && g_str_equal(product, "-cubin"))
+        g_strv_builder_add(builder, "-dlink");
     g_strv_builder_add(builder, "--extended-lambda");
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     g_strv_builder_add(builder, "--allow-unsupported-compiler");
@@ -166,6 +171,19 @@ static char *find_instance(const char *ptx)
     return g_strndup(symbol, strcspn(symbol, ";"));
 }
 
+/* Takes the PTX and the instance of `compiled`. */
+static Compilation *assemble(const Unit *unit, const BuildTarget *target, Compilation *compiled,
+                             GError **error)
+{
+    Compilation *assembled =
+        run_nvcc(unit, target, "-cubin", "cudalearn.ptx", compiled->ptx, error);
+    if (assembled != NULL) {
+        assembled->ptx = g_steal_pointer(&compiled->ptx);
+        assembled->instance = g_steal_pointer(&compiled->instance);
+    }
+    return assembled;
+}
+
 Compilation *nvcc_whole_file(const Unit *unit, const BuildTarget *target, GError **error)
 {
     g_autofree char *text = nvcc_text(unit, target->instance);
@@ -175,15 +193,8 @@ Compilation *nvcc_whole_file(const Unit *unit, const BuildTarget *target, GError
     g_autoptr(GBytes) ptx = g_steal_pointer(&result->binary);
     result->ptx = g_strndup(g_bytes_get_data(ptx, NULL), g_bytes_get_size(ptx));
     result->instance = find_instance(result->ptx);
-    if (target->kind != BUILD_GPU)
-        return g_steal_pointer(&result);
-
-    Compilation *assembled = run_nvcc(unit, target, "-cubin", "cudalearn.ptx", result->ptx, error);
-    if (assembled != NULL) {
-        assembled->ptx = g_steal_pointer(&result->ptx);
-        assembled->instance = g_steal_pointer(&result->instance);
-    }
-    return assembled;
+    return target->kind == BUILD_GPU ? assemble(unit, target, result, error)
+                                     : g_steal_pointer(&result);
 }
 
 static gboolean has_blanks(const CudaSource *source)
@@ -243,10 +254,12 @@ static gboolean has_internal_error(const char *log)
     return strstr(log, "Broken module found") != NULL;
 }
 
-static gboolean nvcc_may_do_better(const CudaSource *source, const char *log)
+static gboolean nvcc_may_do_better(const CudaSource *source, const BuildTarget *target,
+                                   const char *log)
 {
     return toolkit_find(NULL)->nvcc != NULL && !source->outline->uses_pytorch &&
-           (has_blanks(source) || mentions_host_code(log) || has_internal_error(log) ||
+           (target->is_relocatable || has_blanks(source) || mentions_host_code(log) ||
+            has_internal_error(log) ||
             (source->outline->device_includes->len > 0 &&
              strstr(log, "catastrophic error") != NULL));
 }
@@ -282,11 +295,37 @@ static void fail_with_best_error(const CudaSource *source, const char *nvrtc_log
     }
 }
 
+/* NVRTC cannot link a CUBIN with the device's runtime library. */
+static Compilation *link_with_nvcc(const Unit *unit, const BuildTarget *target,
+                                   Compilation *compiled, GError **error)
+{
+    if (toolkit_find(NULL)->nvcc == NULL) {
+        fail(error, ERROR_UNSUPPORTED,
+             "a launch from a kernel needs nvcc on a GPU, and the toolkit in %s has none; use "
+             "--backend sim",
+             toolkit_find(NULL)->root);
+        return NULL;
+    }
+    g_autoptr(Compilation) linked = assemble(unit, target, compiled, error);
+    if (linked != NULL && !linked->succeeded) {
+        diagnostics_fail(unit, linked->log, error);
+        return NULL;
+    }
+    return g_steal_pointer(&linked);
+}
+
 Compilation *cuda_compile(const CudaSource *source, const BuildTarget *target, GError **error)
 {
     g_autoptr(Compilation) quick = try_nvrtc(source, target, error);
-    if (quick == NULL || quick->succeeded)
+    if (quick == NULL ||
+        (quick->succeeded && !(target->is_relocatable && target->kind == BUILD_GPU)))
         return g_steal_pointer(&quick);
+    if (quick->succeeded)
+        return link_with_nvcc(source->unit, target, quick, error);
+    if (!target->is_relocatable && diagnostics_need_relocatable_code(quick->log))
+        return cuda_compile(
+            source, &(BuildTarget){target->kind, target->architecture, target->instance, TRUE},
+            error);
     if (strstr(quick->log, "invalid value for --gpu-architecture") != NULL) {
         fail(error, ERROR_UNSUPPORTED,
              "the CUDA Toolkit in %s cannot compile for this GPU (sm_%d); use --backend sim",
@@ -294,7 +333,7 @@ Compilation *cuda_compile(const CudaSource *source, const BuildTarget *target, G
         return NULL;
     }
     g_autoptr(Compilation) slow = NULL;
-    if (nvcc_may_do_better(source, quick->log)) {
+    if (nvcc_may_do_better(source, target, quick->log)) {
         slow = nvcc_whole_file(source->unit, target, error);
         if (slow == NULL || slow->succeeded)
             return g_steal_pointer(&slow);

@@ -253,3 +253,11 @@ gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error)
     g_autofree char *text = g_utf8_make_valid(log, (gssize)strnlen(log, LONGEST_MESSAGE));
     return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, g_strstrip(text));
 }
+
+gboolean diagnostics_need_relocatable_code(const char *log)
+{
+    return g_regex_match_simple("requires separate compilation mode|device-side kernel launch|"
+                                "Unresolved extern function '_*cuda|"
+                                "identifier \"cuda[A-Z]\\w*\" is undefined",
+                                log, G_REGEX_RAW, 0);
+}

@@ -20,3 +20,7 @@ gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earli
 
 /* Sets ERROR_INPUT from the first error in the log, and returns FALSE. */
 gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error);
+
+/* Whether a compiler's log says that a kernel launches kernels or calls the CUDA runtime, which
+ * needs -rdc=true. */
+gboolean diagnostics_need_relocatable_code(const char *log);

@@ -32,6 +32,16 @@ typedef struct {
     gboolean has_waited_for_host;
 } Job;
 
+/* The simulator does not know what the host has allowed a child with cudaFuncSetAttribute. */
+static gboolean check_child(const KernelSignature *kernel, const Launch *launch, GError **error)
+{
+    Launch allowed = *launch;
+    allowed.has_opted_in = TRUE;
+    allowed.opted_in_bytes = G_MAXUINT32;
+    return limits_check(simulation_properties(), kernel, &(GPtrArray){0}, &allowed, &(Refusal){0},
+                        error);
+}
+
 /* Adds what every simulated run of the job has in common. */
 static SimulationOptions complete_options(const Job *job, SimulationOptions options)
 {
@@ -42,6 +52,7 @@ static SimulationOptions complete_options(const Job *job, SimulationOptions opti
     options.limits = job->options->limits;
     options.may_log_writes = job->options->may_log_writes;
     module_supply_limits(job->module, &options);
+    options.check_child = check_child;
     return options;
 }
 
@@ -317,6 +328,20 @@ static gboolean check_registers(const Job *job, Refusal *refusal, GError **error
                 job->kernel->name, resources.registers, most, threads, threads);
 }
 
+/* Each multiprocessor holds at least one block, so a small grid needs no assembler. If that cannot
+ * be asked, registers limit nothing. */
+static gboolean check_cooperative(const Job *job, const DeviceProperties *device, Refusal *refusal,
+                                  GError **error)
+{
+    if (!launch_is_cooperative(job->module, job->launch) ||
+        dim3_volume(job->launch->grid) <= device->multiprocessors)
+        return TRUE;
+    Occupancy occupancy = {.resources.shared_bytes = (guint32)job->kernel->shared_bytes};
+    device_module_resources(job->module, job->kernel, &occupancy.resources, NULL);
+    return interrupt_check(error) && fit_blocks(device, job->launch, &occupancy, error) &&
+           check_residency(device, job->launch, &occupancy, refusal, error);
+}
+
 static gboolean is_for_gpu(const Job *job)
 {
     return !module_is_from_program(job->module) && device_gpu(job->device) != NULL &&
@@ -329,11 +354,13 @@ static gboolean check_job(Job *job, Refusal *refusal, GError **error)
     *refusal = (Refusal){REFUSAL_OVER_LIMIT};
     job->kernel = module_find_kernel(job->module, job->launch->kernel, error);
     gboolean on_gpu = is_for_gpu(job);
+    const DeviceProperties *device =
+        on_gpu ? device_properties(job->device) : simulation_properties();
     return job->kernel != NULL &&
-           limits_check(on_gpu ? device_properties(job->device) : simulation_properties(),
-                        job->kernel, device_module_variables(job->module), job->launch, refusal,
-                        error) &&
-           (on_gpu || check_registers(job, refusal, error));
+           limits_check(device, job->kernel, device_module_variables(job->module), job->launch,
+                        refusal, error) &&
+           (on_gpu || check_registers(job, refusal, error)) &&
+           check_cooperative(job, device, refusal, error);
 }
 
 gboolean device_check_launch(Device *device, DeviceModule *module, const Launch *launch,
@@ -348,7 +375,12 @@ LaunchResult *device_launch(Device *device, DeviceModule *module, const Launch *
     Job job = {device, module, NULL, launch, options};
     if (!check_job(&job, &(Refusal){0}, error))
         return NULL;
-    return is_for_gpu(&job) ? run_on_gpu(&job, error) : run_on_simulator(&job, error);
+    LaunchResult *result =
+        is_for_gpu(&job) ? run_on_gpu(&job, error) : run_on_simulator(&job, error);
+    if (result != NULL && !launch->is_cooperative && launch_is_cooperative(module, launch))
+        add_note(result, "launched cooperatively, for grid.sync(); a program needs "
+                         "cudaLaunchCooperativeKernel for that");
+    return result;
 }
 
 LaunchResult *device_replay(Device *device, DeviceModule *module, const Launch *launch,

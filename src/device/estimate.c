@@ -30,6 +30,9 @@ static gboolean assemble(DeviceModule *module, const Launch *launch, const GpuMo
         !cubin_resources(cubin, architecture, symbol, &occupancy->resources, error) ||
         !fit_blocks(&device, launch, occupancy, error))
         return FALSE;
+    if (occupancy->blocks > 0 && launch_is_cooperative(module, launch) &&
+        !check_residency(&device, launch, occupancy, &(Refusal){0}, error))
+        return FALSE;
     *local = cubin_local_accesses(cubin, architecture, symbol);
     return occupancy->blocks > 0 ||
            fail(error, ERROR_INPUT,

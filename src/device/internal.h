@@ -37,6 +37,9 @@ void module_supply_limits(const DeviceModule *module, SimulationOptions *options
 /* The signature that the module gave out for `symbol`. */
 const KernelSignature *module_find_kernel(DeviceModule *module, const char *symbol, GError **error);
 
+/* The prompt has one form of launch, which is cooperative if the kernel needs that. */
+gboolean launch_is_cooperative(DeviceModule *module, const Launch *launch);
+
 /* A launch in the terms of one build: its symbol for the kernel, and its variables. */
 typedef struct {
     const Build *build;
@@ -60,6 +63,10 @@ GBytes *module_assemble_for(DeviceModule *module, int architecture, const char *
 /* As device_fit_blocks(), for any GPU. */
 gboolean fit_blocks(const DeviceProperties *limits, const Launch *launch, Occupancy *occupancy,
                     GError **error);
+
+/* Fails for a cooperative launch with more blocks than the device holds at once. */
+gboolean check_residency(const DeviceProperties *limits, const Launch *launch,
+                         const Occupancy *occupancy, Refusal *refusal, GError **error);
 
 Simulation *module_simulation(DeviceModule *module);
 

@@ -5,12 +5,17 @@
 #include "base/properties.h"
 #include "ptx/module.h"
 
-typedef enum { REFUSAL_OVER_LIMIT, REFUSAL_NEEDS_OPT_IN, REFUSAL_LACKS_REGISTERS } RefusalKind;
+typedef enum {
+    REFUSAL_OVER_LIMIT,
+    REFUSAL_NEEDS_OPT_IN,
+    REFUSAL_LACKS_REGISTERS,
+    REFUSAL_NOT_RESIDENT
+} RefusalKind;
 
 /* Why a device refuses a launch, for a caller that words it in its own way. */
 typedef struct {
     RefusalKind kind;
-    guint32 most;      /* bytes of dynamic shared memory, or threads in a block */
+    guint32 most;      /* bytes of dynamic shared memory, threads in a block, or blocks */
     guint32 registers; /* of each thread, for REFUSAL_LACKS_REGISTERS */
 } Refusal;
 

@@ -297,6 +297,12 @@ const KernelSignature *module_find_kernel(DeviceModule *module, const char *symb
                            : NULL;
 }
 
+gboolean launch_is_cooperative(DeviceModule *module, const Launch *launch)
+{
+    return launch->is_cooperative || (!module_is_from_program(module) &&
+                                      module_find_kernel(module, launch->kernel, NULL)->syncs_grid);
+}
+
 void module_anticipate(DeviceModule *module, BuildKind kind, const Launch *launch)
 {
     if (!module_is_from_program(module))
@@ -358,6 +364,7 @@ gboolean module_bind(DeviceModule *module, BuildKind kind, const Launch *launch,
         return TRUE;
     }
     bound->launch.arrays = g_ptr_array_new();
+    bound->launch.is_cooperative = launch_is_cooperative(module, launch);
     for (guint i = 0; launch->arrays != NULL && i < launch->arrays->len; i++)
         if (!g_ptr_array_find(bound->launch.arrays, launch->arrays->pdata[i], NULL))
             g_ptr_array_add(bound->launch.arrays, launch->arrays->pdata[i]);

@@ -80,6 +80,20 @@ gboolean fit_blocks(const DeviceProperties *limits, const Launch *launch, Occupa
     return TRUE;
 }
 
+gboolean check_residency(const DeviceProperties *limits, const Launch *launch,
+                         const Occupancy *occupancy, Refusal *refusal, GError **error)
+{
+    guint32 most = occupancy->blocks * limits->multiprocessors;
+    if (dim3_volume(launch->grid) <= most)
+        return TRUE;
+    *refusal = (Refusal){REFUSAL_NOT_RESIDENT, most};
+    return fail(error, ERROR_INPUT,
+                "too many blocks in cooperative launch: grid.sync() needs all %" G_GUINT64_FORMAT
+                " blocks to run at once, but only %u fit, %u on each of %u multiprocessors; launch "
+                "fewer, and use a grid-stride loop",
+                dim3_volume(launch->grid), most, occupancy->blocks, limits->multiprocessors);
+}
+
 gboolean device_fit_blocks(Device *device, const Launch *launch, Occupancy *occupancy,
                            GError **error)
 {

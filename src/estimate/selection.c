@@ -213,6 +213,10 @@ Assembled assembly_select(const Assembly *assembly, const Instruction *instructi
         return form->opcode == OP_BAR_ARRIVE ? simple(1) : (Assembled){ACTION_BARRIER};
     case CLASS_FENCE:
         return form_has(form, MOD_GPU) ? (Assembled){ACTION_FENCE} : simple(1);
+    case CLASS_TEXTURE: /* a surface's load or store is the next instruction */
+        return instruction->is_in_ptx ? (Assembled){ACTION_MEMORY} : simple(0);
+    case CLASS_GRID: /* a fence and an atomic, and then a load that polls */
+        return (Assembled){ACTION_FENCE};
     case CLASS_CONTROL:
     case CLASS_CALL:
         return (Assembled){ACTION_BRANCH};

@@ -105,13 +105,12 @@ gboolean build_fail(const GPtrArray *units, const char *log, gboolean on_gpu, GE
     if (library != NULL &&
         (library->pip_package != NULL || (!on_gpu && library->support == LIBRARY_IS_LACKING)))
         return fail_to_include(header, library, place, error);
-    if (!on_gpu && (strstr(log, "requires separate compilation mode") != NULL ||
-                    (device_function != NULL &&
-                     g_regex_match_simple("^_*cuda", device_function, G_REGEX_RAW, 0))))
-        return fail_at(
-            error, ERROR_UNSUPPORTED, place,
-            "the simulator lacks dynamic parallelism, in which a kernel launches kernels "
-            "or calls the runtime" ON_A_GPU " with -rdc=true");
+    if (strstr(log, "requires separate compilation mode") != NULL ||
+        (device_function != NULL &&
+         g_regex_match_simple("^_*cuda", device_function, G_REGEX_RAW, 0)))
+        return fail_at(error, ERROR_INPUT, place,
+                       "a kernel that launches kernels or calls the runtime needs -rdc=true; add "
+                       "that flag");
     if (device_function != NULL) {
         g_autofree char *name = source_name(device_function);
         return fail_at(error, ERROR_INPUT, find_mention(units, name),

@@ -54,3 +54,14 @@ const char simulator_prelude[] =
     OVERLOAD(cudaMemset3D, (cudaPitchedPtr box, T value, cudaExtent size), (box, (int)value, size))
     "#endif\n";
 /* clang-format on */
+
+const char simulator_registration[] =
+    "#include_next <crt/host_runtime.h>\n"
+    "extern \"C\" void __REGISTERFUNCNAME(__NV_MODULE_ID)(void (*add)(void **), void *fatbin, void "
+    "*,\n"
+    "                                                   void (*)(void *))\n"
+    "{\n"
+    "    void **module = __cudaRegisterFatBinary(fatbin);\n"
+    "    add(module);\n"
+    "    __cudaRegisterFatBinaryEnd(module);\n"
+    "}\n";

@@ -17,3 +17,7 @@ void simulator_add_hooks(GPtrArray *command);
  * is given to a memset. It overloads those functions, so a program that passes one to a template
  * compiles only without it. */
 extern const char simulator_prelude[];
+
+/* With -rdc=true, nvcc's generated code registers its kernels through a function that the device
+ * linker would make. This text replaces crt/host_runtime.h, and defines that function. */
+extern const char simulator_registration[];

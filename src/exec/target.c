@@ -257,11 +257,29 @@ static gboolean add_inputs(const Target *target, GPtrArray *command, gboolean wi
     return path != NULL;
 }
 
+static gboolean make_relocatable(const Target *target, GPtrArray *command, GError **error)
+{
+    add(command, "-rdc=true");
+    if (!is_simulated(target))
+        return TRUE;
+    g_autofree char *folder = g_build_filename(target->folder, "crt", NULL);
+    g_mkdir(folder, 0700);
+    g_autofree char *header =
+        write_own(target, g_strdup("crt/host_runtime.h"), simulator_registration, error);
+    g_ptr_array_add(command, g_strconcat("-Xcompiler=-iquote,", target->folder, NULL));
+    return header != NULL;
+}
+
+typedef struct {
+    gboolean with_extras, is_relocatable;
+} BuildMode;
+
 static gboolean run_nvcc(const Target *target, const char *compiler, const char *output,
-                         gboolean with_extras, GString *log, GError **error)
+                         BuildMode mode, GString *log, GError **error)
 {
     g_autoptr(GPtrArray) command = start_command(target, compiler);
-    if (!add_inputs(target, command, with_extras, error))
+    if ((mode.is_relocatable && !make_relocatable(target, command, error)) ||
+        !add_inputs(target, command, mode.with_extras, error))
         return FALSE;
     if (target->more_source != NULL)
         g_ptr_array_add(command, g_strdup(target->more_source));
@@ -365,7 +383,7 @@ static GBytes *fetch(const Target *target, GChecksum *key, const GPtrArray *flag
 
 /* The program names calls that the simulator lacks, so it is built again with their refusals. */
 static void build_with_refusals(const Target *target, const char *nvcc, const char *output,
-                                gboolean with_extras, GString *log, GError **error)
+                                BuildMode mode, GString *log, GError **error)
 {
     g_autofree char *text = missing_calls_define(log->str);
     if (text == NULL)
@@ -376,26 +394,33 @@ static void build_with_refusals(const Target *target, const char *nvcc, const ch
         return;
     Target again = *target;
     again.more_source = path;
-    run_nvcc(&again, nvcc, output, with_extras, g_string_truncate(log, 0), error);
+    run_nvcc(&again, nvcc, output, mode, g_string_truncate(log, 0), error);
     g_autofree char *runtime = paths_helper(REPLACEMENT_RUNTIME);
     dependencies_add_linked(target->folder, runtime);
 }
 
-/* If the extras may be what the compiler refuses, it tries again without them. */
+/* If the extras may be what the compiler refuses, it tries again without them. Only kernels that
+ * call the runtime get nvcc's own -rdc=true, which leaves unknown functions unreported. */
 static GBytes *build(const Target *target, const char *nvcc, GString *log, GError **error)
 {
     g_autofree char *output = g_build_filename(target->folder, "nvcc.out", NULL);
     g_autoptr(GError) cause = NULL;
-    gboolean with_extras = is_simulated(target);
-    if (!run_nvcc(target, nvcc, output, with_extras, log, &cause) && with_extras &&
+    BuildMode mode = {is_simulated(target)};
+    if (!run_nvcc(target, nvcc, output, mode, log, &cause) && target->gpu == NULL &&
+        target->flags->separate && diagnostics_need_relocatable_code(log->str)) {
+        g_clear_error(&cause);
+        mode.is_relocatable = TRUE;
+        run_nvcc(target, nvcc, output, mode, g_string_truncate(log, 0), &cause);
+    }
+    if (cause != NULL && is_simulated(target) &&
         (strstr(log->str, "cudaMemset") != NULL ||
          strstr(log->str, FEWER_HOOKS_PARAMETER) != NULL)) {
         g_clear_error(&cause);
-        with_extras = FALSE;
-        run_nvcc(target, nvcc, output, with_extras, g_string_truncate(log, 0), &cause);
+        mode.with_extras = FALSE;
+        run_nvcc(target, nvcc, output, mode, g_string_truncate(log, 0), &cause);
     }
     if (cause != NULL && is_simulated(target))
-        build_with_refusals(target, nvcc, output, with_extras, log, &cause);
+        build_with_refusals(target, nvcc, output, mode, log, &cause);
     char *made;
     gsize bytes;
     if (cause != NULL) {

@@ -4,10 +4,12 @@ libcudalearn_a_SOURCES += \
 	src/findings/control.def \
 	src/findings/finding.c src/findings/finding.h \
 	src/findings/gpu.def \
+	src/findings/grids.def \
 	src/findings/host.def \
 	src/findings/indexes.def \
 	src/findings/libraries.def \
 	src/findings/races.def \
+	src/findings/textures.def \
 	src/findings/values.def \
 	src/findings/words.c src/findings/words.h
 

@@ -44,7 +44,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuEventDestroy)              \
     X(cuEventRecordWithFlags)      \
     X(cuEventElapsedTime)          \
-    X(cuLaunchKernel)
+    X(cuLaunchKernelEx)
 
 typedef struct {
 #define X(name) __typeof__(name) *name;

@@ -19,7 +19,7 @@
 /* The two may be installed on different machines, so a change to a message, or to
  * DeviceProperties, needs a new number. */
 #define GPU_BANNER "cudalearn-gpu protocol "
-#define GPU_PROTOCOL "2"
+#define GPU_PROTOCOL "3"
 
 /* Why there is no GPU (or ""), the driver's CUDA version, and DeviceProperties of each GPU. */
 #define GPU_GREETING "(ayiay)"
@@ -28,10 +28,10 @@
 /* Its address, its size, its symbol (or ""), and the offsets in it that may hold addresses. */
 #define GPU_ARRAY "(ttayat)"
 
-/* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, the parameters,
- * the offsets in them that hold addresses, the arrays, whether it is timed, and the seconds after
- * which the worker gives up on the kernel and ends. */
-#define GPU_REQUEST "(tayay(uuu)(uuu)uayata" GPU_ARRAY "bd)"
+/* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, whether it is
+ * cooperative, the parameters, the offsets in them that hold addresses, the arrays, whether it is
+ * timed, and the seconds after which the worker gives up on the kernel and ends. */
+#define GPU_REQUEST "(tayay(uuu)(uuu)ubayata" GPU_ARRAY "bd)"
 
 /* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
 #define GPU_REPLY "(idayay)"

@@ -25,6 +25,7 @@ typedef struct {
     const char *kernel;
     Dim3 grid, block;
     guint32 shared_bytes;
+    gboolean is_cooperative;
     GVariant *parameters, *pointers, *arrays;
     gboolean timed;
     double timeout;
@@ -145,13 +146,23 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes, CU_LAUNCH_PARAM_END};
     Dim3 grid = request->grid, block = request->block;
+    CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    CUlaunchConfig configuration = {grid.x,
+                                    grid.y,
+                                    grid.z,
+                                    block.x,
+                                    block.y,
+                                    block.z,
+                                    request->shared_bytes,
+                                    worker.stream,
+                                    &cooperative,
+                                    request->is_cooperative ? 1 : 0};
 
     CUgraph graph = NULL;
     driver.cuStreamBeginCapture(worker.stream, CU_STREAM_CAPTURE_MODE_RELAXED);
     driver.cuEventRecordWithFlags(worker.start, worker.stream, CU_EVENT_RECORD_EXTERNAL);
     CUresult launched =
-        driver.cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                              request->shared_bytes, worker.stream, NULL, bytes > 0 ? extra : NULL);
+        driver.cuLaunchKernelEx(&configuration, function, NULL, bytes > 0 ? extra : NULL);
     driver.cuEventRecordWithFlags(worker.end, worker.stream, CU_EVENT_RECORD_EXTERNAL);
     CUresult captured = driver.cuStreamEndCapture(worker.stream, &graph);
     if (launched == CUDA_SUCCESS && captured == CUDA_SUCCESS)
@@ -268,10 +279,11 @@ static gboolean serve_launch(const GError *no_context)
         return FALSE;
     g_auto(Request) request = {0};
     Dim3 *grid = &request.grid, *block = &request.block;
-    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)u@ay@at@a" GPU_ARRAY "bd)", &request.module.owner,
+    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)ub@ay@at@a" GPU_ARRAY "bd)", &request.module.owner,
                   &request.module.cubin, &request.kernel, &grid->x, &grid->y, &grid->z, &block->x,
-                  &block->y, &block->z, &request.shared_bytes, &request.parameters,
-                  &request.pointers, &request.arrays, &request.timed, &request.timeout);
+                  &block->y, &block->z, &request.shared_bytes, &request.is_cooperative,
+                  &request.parameters, &request.pointers, &request.arrays, &request.timed,
+                  &request.timeout);
     g_autoptr(Memory) memory = memory_receive(&worker.channel, request.arrays);
     if (memory == NULL)
         return FALSE;

@@ -130,6 +130,14 @@ static void add_details(const Warp *warp, const Fault *fault, Finding *finding)
     }
 }
 
+static void copy_description(const Warp *warp, const Fault *fault, Finding *finding)
+{
+    finding->details = fault->finding->details;
+    finding->second = fault->finding->second;
+    if (fault->region != NULL)
+        describe_spot(warp, fault, finding);
+}
+
 static const struct {
     FindingCause cause;
     enum { ALWAYS, WHEN_CHECKED, ENDS_THREAD } policy;
@@ -161,6 +169,7 @@ static const struct {
     [FAULT_PARTIAL_WARP] = {CAUSE_PARTIAL_WARP, WHEN_CHECKED, add_details},
     [FAULT_ENDLESS_LOOP] = {CAUSE_ENDLESS_LOOP, ALWAYS, add_details},
     [FAULT_OVER_BUDGET] = {CAUSE_OVER_BUDGET, ALWAYS, add_details},
+    [FAULT_DESCRIBED] = {.policy = ALWAYS, copy_description},
 };
 
 static gboolean tests_memory(const Op *ops, const Op *branch)
@@ -192,11 +201,14 @@ static void on_fault(Observer *observer, Warp *warp, const Fault *fault)
     FaultObserver *self = (FaultObserver *)observer;
     if (faults[fault->kind].policy == WHEN_CHECKED && !self->checks)
         return;
-    Mistake mistake = {.cause = faults[fault->kind].cause,
-                       .place = fault->op->instruction->place,
-                       .region = fault->region,
-                       .ends_thread = faults[fault->kind].policy == ENDS_THREAD,
-                       .loses_write = fault->access != ACCESS_READ};
+    Mistake mistake = {
+        .cause = fault->finding != NULL ? fault->finding->cause : faults[fault->kind].cause,
+        .place = fault->op->instruction->place,
+        .region = fault->region,
+        .ends_thread = fault->ends_thread || faults[fault->kind].policy == ENDS_THREAD,
+        .loses_write = fault->access != ACCESS_READ};
+    if (cause_kind(mistake.cause) == FINDING_WARNING && !self->checks)
+        return;
     if (fault->kind == FAULT_DIFFERENT_BARRIERS)
         mistake.other = fault->other->instruction->place;
     Finding *finding = report_note(self->report, warp->block, warp->index, fault->lanes, mistake);

@@ -6,7 +6,7 @@
 typedef struct {
     Observer observer;
     guint64 *counts;
-    const Op *ops;
+    const Op *ops, *op; /* the first, and the one that is running */
     MemoryRequest pending;
     gboolean has_counted_fragment; /* of the instruction that is running */
 } ProfileObserver;
@@ -85,7 +85,8 @@ static void add_access(ProfileObserver *self, const Access *access)
     const Region *region = access->region;
     Opcode opcode = access->op->instruction->form.opcode;
     if ((region->space != SPACE_GLOBAL && region->space != SPACE_SHARED) ||
-        opcode_class(opcode) == CLASS_OUTPUT)
+        opcode_class(opcode) == CLASS_OUTPUT ||
+        form_has(&access->op->instruction->form, MOD_TEXTURE))
         return;
     if (request->space != region->space || request->kind != access->kind ||
         (request->lanes & access->lanes))
@@ -154,6 +155,7 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     Opcode opcode = instruction->form.opcode;
     self->has_counted_fragment = FALSE;
     flush(self);
+    self->op = op;
     if (!instruction->is_in_ptx)
         return;
     guint64 *counts = counts_of(self, op);
@@ -162,10 +164,20 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     counts[COUNTER_THREAD_INSTRUCTIONS] += n_lanes;
     counts[COUNTER_FLOPS] += count_flops(warp, op);
     counts[COUNTER_BARRIERS] += opcode_class(opcode) == CLASS_BARRIER;
+    counts[COUNTER_GRID_BARRIERS] += opcode == OP_GRID_ARRIVE;
+    if (form_has(&instruction->form, MOD_TEXTURE))
+        counts[opcode_is_access(opcode) ? COUNTER_SURFACE_REQUESTS : COUNTER_TEXTURE_REQUESTS]++;
     if (instruction->n_targets > 1) {
         counts[COUNTER_BRANCHES]++;
         counts[COUNTER_DIVERGENT_BRANCHES] += (guint64)diverges(warp, op);
     }
+}
+
+static void on_work_queued(Observer *observer, Warp *warp G_GNUC_UNUSED, guint lane G_GNUC_UNUSED,
+                           guint number G_GNUC_UNUSED)
+{
+    ProfileObserver *self = (ProfileObserver *)observer;
+    counts_of(self, self->op)[COUNTER_CHILD_LAUNCHES]++;
 }
 
 static void on_block_started(Observer *observer, Block *block)
@@ -185,6 +197,7 @@ Observer *profile_observer_new(guint64 *counts)
     self->observer = (Observer){.block_started = on_block_started,
                                 .step = on_step,
                                 .access = on_access,
+                                .work_queued = on_work_queued,
                                 .free = profile_observer_free};
     self->counts = counts;
     return &self->observer;

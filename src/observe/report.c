@@ -65,8 +65,9 @@ static void count_threads(Entry *entry, const Block *block, guint warp, guint32 
     if (block->slot >= entry->counted->len)
         g_array_set_size(entry->counted, block->slot + 1);
     Counted *counted = &g_array_index(entry->counted, Counted, block->slot);
-    if (counted->rank != block->rank + 1)
-        *counted = (Counted){.rank = block->rank + 1};
+    guint64 rank = block->worker->run->first_rank + block->rank + 1;
+    if (counted->rank != rank)
+        *counted = (Counted){.rank = rank};
     entry->finding->threads += (guint64)__builtin_popcount(lanes & ~counted->lanes[warp]);
     counted->lanes[warp] |= lanes;
 }
@@ -87,13 +88,19 @@ Finding *report_note(Report *report, const Block *block, guint warp, guint32 lan
     finding->first =
         thread_access_of(run, block->index, warp * WARP_SIZE + first_lane(lanes), ACCESS_READ);
     entry = g_new(Entry, 1);
-    *entry = (Entry){mistake,     finding->kind,        finding,
-                     block->rank, report->entries->len, g_array_new(FALSE, TRUE, sizeof(Counted))};
+    *entry =
+        (Entry){mistake,           finding->kind,        finding,
+                block_turn(block), report->entries->len, g_array_new(FALSE, TRUE, sizeof(Counted))};
     g_ptr_array_add(report->entries, entry);
     count_threads(entry, block, warp, lanes);
     if (finding->kind != FINDING_WARNING)
         ANNOUNCE(block->worker, finding, &block->warps[warp], lanes, finding);
     return finding;
+}
+
+guint report_count(const Report *report)
+{
+    return report->entries->len;
 }
 
 Mistake *report_latest(Report *report)
@@ -121,6 +128,14 @@ static gboolean same_first_thread(const Finding *a, const Finding *b)
            memcmp(&a->first.thread, &b->first.thread, sizeof a->first.thread) == 0;
 }
 
+/* A grid that a kernel launched has its own regions for the same arrays. */
+static gboolean same_region(const Mistake *a, const Mistake *b)
+{
+    return a->region == b->region ||
+           (a->region != NULL && b->region != NULL && a->region->array != NULL &&
+            a->region->array == b->region->array);
+}
+
 static gboolean share_a_line(const Mistake *a, const Mistake *b)
 {
     return same_line(a->place, b->place) || same_line(a->place, b->other) ||
@@ -139,14 +154,14 @@ static gboolean explains(const Entry *cause, const Entry *effect)
     const Mistake *a = &cause->mistake, *b = &effect->mistake;
     if (is_race_at(cause, b->decided_at) || is_race_at(effect, a->decided_at))
         return cause->kind == FINDING_RACE;
-    if (effect->kind == FINDING_UNINITIALIZED_READ && a->region == b->region)
+    if (effect->kind == FINDING_UNINITIALIZED_READ && same_region(a, b))
         return cause->kind == FINDING_RACE || a->loses_write;
     /* An index that leaves its row causes races with other threads before it leaves the array. */
     if (cause->kind == FINDING_OUT_OF_BOUNDS && effect->kind == FINDING_RACE)
-        return a->region == b->region;
+        return same_region(a, b);
     /* When an update of a counter is lost, two threads write to the same position in a list. */
     if (a->loses_update && b->has_two_writers)
-        return a->region != b->region && !b->loses_update;
+        return !same_region(a, b) && !b->loses_update;
     return cause->kind == FINDING_BARRIER_DIVERGENCE && b->region != NULL &&
            b->region->space == SPACE_SHARED &&
            (effect->kind == FINDING_RACE || effect->kind == FINDING_UNINITIALIZED_READ);
@@ -166,14 +181,14 @@ static gboolean leads_to(const Entry *cause, const Entry *effect)
     case FINDING_INVALID_POINTER:
         /* The access was skipped, and a read gave zero. */
         if (effect->kind == cause->kind)
-            return a->region == b->region || same_thread;
+            return same_region(a, b) || same_thread;
         return same_thread || effect->kind == FINDING_HANG;
     case FINDING_UNINITIALIZED_READ:
-        return effect->kind == cause->kind ? a->region == b->region
+        return effect->kind == cause->kind ? same_region(a, b)
                                            : effect->kind == FINDING_DIVIDE_BY_ZERO ||
                                                  (same_thread && is_bad_address(effect->kind));
     case FINDING_RACE:
-        return effect->kind == FINDING_RACE ? a->region == b->region || share_a_line(a, b)
+        return effect->kind == FINDING_RACE ? same_region(a, b) || share_a_line(a, b)
                                             : effect->kind == FINDING_DIVIDE_BY_ZERO;
     case FINDING_DIVIDE_BY_ZERO:
         return same_thread && (is_bad_address(effect->kind) || effect->kind == FINDING_HANG);

@@ -27,6 +27,8 @@ void report_free(Report *report);
 Finding *report_note(Report *report, const Block *block, guint warp, guint32 lanes,
                      Mistake mistake);
 
+guint report_count(const Report *report);
+
 /* The mistake of the newest finding, so that the caller can add details that are slow to
  * compute. */
 Mistake *report_latest(Report *report);

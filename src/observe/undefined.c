@@ -123,7 +123,8 @@ static gboolean may_be_padding(const KernelCode *code, const Origin *origin, con
 static void follow_read(Observer *observer, Warp *warp, guint part, Origin origin)
 {
     const Instruction *instruction = origin.op->instruction;
-    if (instruction->form.opcode == OP_LD)
+    if (instruction->form.opcode == OP_LD ||
+        opcode_class(instruction->form.opcode) == CLASS_TEXTURE)
         taint_register(taint_of(observer, warp->block), warp, instruction->results[part],
                        origin.thread % WARP_SIZE, origin);
     else if (origin.is_partial)
@@ -139,7 +140,9 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
 {
     const Instruction *instruction = access->op->instruction;
     gboolean is_plain = instruction->form.opcode == OP_LD;
-    guint n_parts = is_plain ? instruction->n_results : 1, size = access->size / n_parts;
+    gboolean is_fetch = opcode_class(instruction->form.opcode) == CLASS_TEXTURE;
+    guint n_parts = is_plain ? instruction->n_results : is_fetch ? access->n_channels : 1;
+    guint size = access->size / n_parts, first_result = is_fetch ? access->first_result : 0;
     /* An exchange needs no old value. */
     if (form_has(&instruction->form, MOD_EXCH) && instruction->n_results == 0)
         return;
@@ -171,7 +174,7 @@ static void check_read(Observer *observer, Warp *warp, const Access *access, con
             /* A struct with small gaps is common, and to follow each would slow right kernels. */
             if (!origin.is_partial ||
                 (!reads_nothing && !load_may_copy_struct(warp->run->code, instruction)))
-                follow_read(observer, warp, k, origin);
+                follow_read(observer, warp, first_result + k, origin);
         }
     }
 }

@@ -131,6 +131,7 @@ static void begin(Probe *probe, Run *run)
     const ElementQuery *query = search->query;
     const Region *region = find_region(query, run);
     g_ptr_array_set_size(search->observers, 0);
+    search->communicates |= run->launch->is_cooperative;
     if (region != NULL && found_writes->region_info == NULL) {
         found_writes->region_info = region_info_new(search->arena, run, region, 1);
         if (!region_info_find(found_writes->region_info, query->subscripts, query->n_subscripts,

@@ -13,10 +13,12 @@ libcudalearn_a_SOURCES += \
 	src/ptx/declaration.c \
 	src/ptx/definitions.c \
 	src/ptx/dependence.c src/ptx/dependence.h \
+	src/ptx/device-runtime.c src/ptx/device-runtime.def \
 	src/ptx/dwarf.c src/ptx/dwarf.h \
 	src/ptx/form.c src/ptx/form.h \
 	src/ptx/fuse.c \
 	src/ptx/graph.h \
+	src/ptx/grid-barrier.c \
 	src/ptx/lexer.c src/ptx/lexer.h \
 	src/ptx/listing.c src/ptx/listing.h \
 	src/ptx/locals.c src/ptx/locals.h \
@@ -36,6 +38,7 @@ libcudalearn_a_SOURCES += \
 	src/ptx/storage.c \
 	src/ptx/subscripts.c src/ptx/subscripts.h \
 	src/ptx/syntax.h \
+	src/ptx/textures.c \
 	src/ptx/unset-memory.c \
 	src/ptx/unset-registers.c
 

@@ -172,6 +172,18 @@ static gboolean parse_list(Parser *parser, PtxOperand *list, OperandParser parse
     return TRUE;
 }
 
+/* "{" operand {"," operand} "}" */
+static gboolean parse_coordinates(Parser *parser, PtxOperand *address)
+{
+    PtxOperand list;
+    if (!ptx_lexer_accept(&parser->lexer, "{") ||
+        !parse_list(parser, &list, parse_simple_operand, "}"))
+        return FALSE;
+    address->items = list.items;
+    address->n_items = list.n_items;
+    return TRUE;
+}
+
 static gboolean parse_operand(Parser *parser, PtxOperand *operand)
 {
     PtxLexer *lexer = &parser->lexer;
@@ -185,7 +197,8 @@ static gboolean parse_operand(Parser *parser, PtxOperand *operand)
     if (is_address) {
         gboolean known = operand->kind == OPERAND_SYMBOL || operand->kind == OPERAND_INTEGER;
         operand->kind = OPERAND_ADDRESS;
-        return known && ptx_lexer_accept(lexer, "]");
+        return known && (!ptx_lexer_accept(lexer, ",") || parse_coordinates(parser, operand)) &&
+               ptx_lexer_accept(lexer, "]");
     }
     if (!ptx_lexer_accept(lexer, "|"))
         return TRUE;

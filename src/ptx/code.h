@@ -28,6 +28,7 @@ typedef enum { WIDTH_PREDICATE, WIDTH_32, WIDTH_64 } Width;
     X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") \
     X(NSMID, "%nsmid") X(NWARPID, "%nwarpid") \
     X(DYNAMIC_SHARED, "%dynamic_smem_size") X(TOTAL_SHARED, "%total_smem_size") \
+    X(GRID_WORKSPACE, "%envreg1") \
     X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") X(SMID, "%smid")
 /* clang-format on */
 
@@ -151,7 +152,7 @@ typedef struct {
     guint32 register_bytes;
     guint32 state_start, state_end; /* the registers that are neither fixed nor scratch */
     guint n_named;                  /* SourceVariables */
-    gboolean uses_heap, is_recursive;
+    gboolean uses_heap, is_recursive, calls_runtime;
     gboolean is_for_one_block; /* it relies on the block size that it was linked for */
 } KernelCode;
 

@@ -39,6 +39,7 @@ typedef struct {
 static const Alias opcode_aliases[] = {
     {"ldu", OP_LD},
     {"membar", OP_FENCE},
+    {"tex.base", OP_TEX},
     {"prefetchu", OP_PREFETCH},
     {"discard", OP_PREFETCH},
     {"applypriority", OP_PREFETCH},
@@ -154,6 +155,21 @@ static gboolean decode_shape(const char *word, Form *form)
     return n_sides >= 2 && *word == '\0';
 }
 
+/* 2d or cube, with an `a` in front for layers */
+static gboolean decode_dimensions(const char *word, Form *form)
+{
+    const char *rest = word + (word[0] == 'a');
+    gboolean is_cube = strcmp(rest, "cube") == 0;
+    if (!is_cube && !(g_ascii_isdigit(rest[0]) && strcmp(rest + 1, "d") == 0))
+        return FALSE;
+    form->n = is_cube ? 3 : (guint16)(rest[0] - '0');
+    if (is_cube)
+        form_add(form, MOD_CUBE);
+    if (rest != word)
+        form_add(form, MOD_LAYERED);
+    return TRUE;
+}
+
 static gboolean decode_suffixes(char *suffixes, Form *form)
 {
     guint n_types = 0, n_layouts = 0;
@@ -168,6 +184,8 @@ static gboolean decode_suffixes(char *suffixes, Form *form)
         Modifier modifier = look_up(index_of.modifiers, word);
         if (modifier == MOD_NONE && decode_shape(word, form))
             modifier = MOD_SHAPE;
+        if (modifier == MOD_NONE && decode_dimensions(word, form))
+            modifier = MOD_DIMENSIONS;
         if (modifier == MOD_NONE || !form_has(&index_of.accepted[form->opcode], modifier))
             return FALSE;
         if ((modifier == MOD_ROW || modifier == MOD_COL) && n_layouts < 2)

@@ -62,6 +62,8 @@ G_STATIC_ASSERT(TYPE_COUNT <= 8 * sizeof(TypeSet));
     X(SHIFTAMT, shiftamt) \
     X(SHAPE, shape) X(ROW, row) X(COL, col) X(X1, x1) X(X2, x2) X(X4, x4) X(TRANS, trans) \
     X(NOINC, noinc) X(PARITY, parity) X(EXPECT_TX, expect_tx) X(COMPLETE_TX, complete_tx) \
+    X(DIMENSIONS, dimensions) X(LAYERED, layered) X(CUBE, cube) X(ZERO, zero) X(TRAP, trap) \
+    X(G, g) X(B, b) X(A, a) X(TEXTURE, texture) \
     X(NC, nc) X(HINT, hint)
 /* clang-format on */
 
@@ -79,7 +81,7 @@ typedef struct {
     guint64 modifiers[2];
     Opcode opcode;
     guint8 types[FORM_MAX_TYPES]; /* PtxType, in the order written */
-    guint16 m, n, k;              /* a matrix instruction's shape */
+    guint16 m, n, k;              /* a matrix instruction's shape; `n` of .2d and its like */
     guint8 column_major;          /* bit 0: its first layout is .col; bit 1: its second */
 } Form;
 
@@ -98,6 +100,9 @@ typedef struct {
     X(BARRIER, WAITS)    /* of the block */                                                        \
     X(COLLECTIVE, WAITS) /* a warp primitive: its last source is a mask of lanes */                \
     X(MATRIX, WAITS)     /* a whole warp works on a tile */                                        \
+    X(GRID, WAITS)       /* the barrier of the whole grid */                                       \
+    X(TEXTURE, ACTS)     /* it reads a texture, or finds a place in a surface */                   \
+    X(RUNTIME, ACTS)     /* a function of the CUDA runtime, called by a kernel */                  \
     X(CHECK, ACTS)       /* added by the linker: it tests a subscript */                           \
     X(OUTPUT, ACTS)      /* printf and assert */                                                   \
     X(SET_CHECK, ACTS)   /* added by the linker: it copies a variable, and tests that it is set */ \

@@ -138,6 +138,8 @@ static gboolean inline_call(Lowering *lowering, const Call *call, GError **error
 
 static gboolean lower_builtin_call(Lowering *lowering, const Call *call)
 {
+    if (runtime_function_name(call->callee) != NULL)
+        return lower_runtime_call(lowering, call->callee, call->arguments);
     Form form;
     g_autofree char *mnemonic = g_strconcat(call->callee->name, "()", NULL);
     if (!form_decode(mnemonic, &form) ||

@@ -72,6 +72,16 @@ void lowering_check_subscripts(Lowering *lowering, const PtxStatement *statement
 /* statement.c: any statement that does not change the flow of control. */
 gboolean lower_operation(Lowering *lowering, const PtxStatement *statement);
 
+/* grid-barrier.c: a statement for which grid_barrier_opcode() gave `opcode`. */
+gboolean lower_grid_barrier(Lowering *lowering, const PtxStatement *statement, Opcode opcode);
+
+/* textures.c: a statement of CLASS_TEXTURE. */
+gboolean lower_texture_instruction(Lowering *lowering, const PtxStatement *statement);
+
+/* device-runtime.c. `arguments` has a PtxSymbol for the result and for each parameter. */
+gboolean lower_runtime_call(Lowering *lowering, const PtxFunction *callee,
+                            const GPtrArray *arguments);
+
 /* stack.c: `stack_bytes` for a call of `callee` from the current statement; 0 unless it recurses.
  */
 guint32 lowering_stack_bytes(const Lowering *lowering, const PtxFunction *callee);

@@ -99,14 +99,38 @@ typedef struct {
 static void tally_symbol(const PtxStatement *statement G_GNUC_UNUSED, PtxSymbol *symbol, void *data)
 {
     SharedTally *tally = data;
-    if (symbol->kind == SYMBOL_FUNCTION && g_hash_table_add(tally->seen, symbol))
+    if (symbol->kind == SYMBOL_FUNCTION && !symbol->function->is_kernel &&
+        g_hash_table_add(tally->seen, symbol))
         g_ptr_array_add(tally->pending, symbol->function);
     else if (symbol->kind == SYMBOL_SHARED && g_hash_table_add(tally->seen, symbol))
         tally->bytes =
             round_up(tally->bytes, symbol->is_extern ? 1 : symbol->alignment) + symbol->bytes;
 }
 
-static gsize static_shared_bytes(PtxModule *module, PtxFunction *kernel)
+static gboolean reads_grid_workspace(const PtxStatement *statement)
+{
+    return statement->n_operands == 2 && g_strcmp0(statement->operands[1].name, "%envreg1") == 0;
+}
+
+/* Under -G, sync() of a plain thread_group has code for every kind of group. So a kernel needs the
+ * grid's barrier only if it calls this_grid() too. */
+static gboolean syncs_grid(const GPtrArray *functions)
+{
+    gboolean has_grid = FALSE, has_wait = FALSE;
+    for (guint i = 0; i < functions->len; i++) {
+        const PtxFunction *function = functions->pdata[i];
+        for (guint k = 0; k < function->n_statements; k++) {
+            const PtxStatement *statement = &function->statements[k];
+            has_grid |= reads_grid_workspace(statement);
+            has_wait |=
+                statement->label == NULL && grid_barrier_opcode(statement, NULL) == OP_GRID_WAIT;
+        }
+    }
+    return has_grid && has_wait;
+}
+
+/* Fills in what depends on the functions that the kernel calls. */
+static void describe_code(PtxModule *module, PtxFunction *kernel, KernelSignature *signature)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
@@ -114,7 +138,10 @@ static gsize static_shared_bytes(PtxModule *module, PtxFunction *kernel)
     g_ptr_array_add(pending, kernel);
     for (guint i = 0; i < pending->len; i++)
         ptx_function_visit_symbols(module, pending->pdata[i], tally_symbol, &tally);
-    return tally.bytes;
+    signature->shared_bytes = tally.bytes;
+    signature->syncs_grid = syncs_grid(pending);
+    for (guint i = 0; i < pending->len; i++)
+        signature->calls_runtime |= runtime_function_name(pending->pdata[i]) != NULL;
 }
 
 static void describe_parameters(PtxModule *module, const PtxFunction *kernel,
@@ -152,8 +179,8 @@ const GPtrArray *ptx_module_kernels(PtxModule *module)
         *signature = (KernelSignature){.symbol = kernel->name,
                                        .name = keep_source_name(module, kernel->name),
                                        .place = debug_function_place(module, kernel->name),
-                                       .shared_bytes = static_shared_bytes(module, kernel),
                                        .max_threads = kernel->max_threads};
+        describe_code(module, kernel, signature);
         describe_parameters(module, kernel, signature);
         g_ptr_array_add(module->kernel_signatures, signature);
     }

@@ -17,8 +17,10 @@ typedef struct {
     const CField *parameters; /* offsets are into the launch's argument bytes */
     guint n_parameters;
     gsize parameter_bytes;
-    gsize shared_bytes;  /* static shared memory, that of the functions it calls included */
-    guint32 max_threads; /* from __launch_bounds__; 0 when it has none */
+    gsize shared_bytes;     /* static shared memory, that of the functions it calls included */
+    guint32 max_threads;    /* from __launch_bounds__; 0 when it has none */
+    gboolean syncs_grid;    /* it calls grid.sync() */
+    gboolean calls_runtime; /* it launches kernels, or calls another function of the runtime */
 } KernelSignature;
 
 /* A __device__, __constant__ or __managed__ variable of the source. */

@@ -285,6 +285,12 @@ static gboolean lower_cluster_wait(Lowering *lowering)
 
 gboolean lower_operation(Lowering *lowering, const PtxStatement *statement)
 {
+    Opcode of_grid = grid_barrier_opcode(
+        statement, lowering->caller != NULL ? lowering->caller->statement : NULL);
+    if (of_grid != OP_UNKNOWN)
+        return lower_grid_barrier(lowering, statement, of_grid);
+    if (opcode_class(statement->form->opcode) == CLASS_TEXTURE)
+        return lower_texture_instruction(lowering, statement);
     switch (statement->form->opcode) {
     case OP_UNKNOWN:
         return FALSE;

@@ -30,7 +30,7 @@ typedef enum {
     OPERAND_FLOAT,
     OPERAND_DOUBLE,
     OPERAND_SINK,    /* _ */
-    OPERAND_ADDRESS, /* [symbol + bits]; `symbol` may be NULL */
+    OPERAND_ADDRESS, /* [symbol + bits] or [symbol, {items}]; `symbol` may be NULL */
     OPERAND_LIST,    /* {a, b} or (a, b) */
     OPERAND_PAIR,    /* a|b */
 } PtxOperandKind;
@@ -157,6 +157,13 @@ PtxFunction *ptx_module_find_kernel(PtxModule *module, const char *symbol);
 typedef void (*PtxSymbolVisitor)(const PtxStatement *statement, PtxSymbol *symbol, void *data);
 void ptx_function_visit_symbols(PtxModule *module, PtxFunction *function, PtxSymbolVisitor visit,
                                 void *data);
+
+/* "LaunchDeviceV2" for a function of the CUDA runtime, and NULL for any other. */
+const char *runtime_function_name(const PtxFunction *function);
+
+/* The part of grid.sync() that the statement is, or else OP_UNKNOWN. `call` is the statement that
+ * called its function, or NULL. */
+Opcode grid_barrier_opcode(const PtxStatement *statement, const PtxStatement *call);
 
 /* Name -> PtxSymbol, for a parsed function's parameters and all that its statements name. */
 GHashTable *ptx_function_index_symbols(const PtxFunction *function);

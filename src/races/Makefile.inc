@@ -2,6 +2,7 @@ libcudalearn_a_SOURCES += \
 	src/races/advice.c src/races/advice.h \
 	src/races/cells.c src/races/cells.h \
 	src/races/checker.c src/races/checker.h \
+	src/races/family.c src/races/family.h \
 	src/races/guesses.c \
 	src/races/idiom.c src/races/idiom.h \
 	src/races/knowledge.c src/races/knowledge.h \

@@ -207,6 +207,8 @@ static Advice advise_otherwise(const Race *race, gboolean update_is_lost)
     if (one_line && earlier->kind == ACCESS_WRITE && later->kind == ACCESS_WRITE &&
         race->finding->cause == CAUSE_UNORDERED)
         return advise_two_writers(race);
+    if (race->run->launch->is_cooperative && earlier->block != later->block)
+        return one_line ? ADVICE_GRID_BARRIER_BEFORE_WRITE : ADVICE_GRID_BARRIER_BETWEEN;
     if (one_line && region->space == SPACE_GLOBAL)
         return ADVICE_TWO_ARRAYS;
     return earlier->block != later->block ? ADVICE_SEPARATE_LAUNCHES : ADVICE_NONE;
@@ -231,6 +233,9 @@ void race_note(RaceReporter *reporter, const Warp *warp, const Access *access, C
                        earlier.site->instruction->place, access->region,
                        .has_two_writers =
                            earlier.kind == ACCESS_WRITE && later.kind == ACCESS_WRITE};
+    if (conflict == CONFLICT_READ_ONLY_PATH && later.site->traits.is_texture &&
+        later.kind == ACCESS_READ)
+        mistake.cause = CAUSE_TEXTURE_AFTER_WRITE;
     Finding *finding = report_note(reporter->report, warp->block, warp->index, 1u << lane, mistake);
     if (finding == NULL)
         return;

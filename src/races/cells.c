@@ -12,7 +12,7 @@ typedef struct {
     Cell cell;                             /* this lane's own */
     Cell below_thread;                     /* a mask */
     Cell block_start, block_span, barrier; /* each in its own bits of a cell */
-    gboolean warp_has_met;                 /* since that barrier */
+    gboolean warp_has_met;                 /* since that barrier; or the whole grid has */
 } LaneCheck;
 
 static guint32 cell_thread(const CheckedAccess *checked, Cell cell)
@@ -278,7 +278,7 @@ INLINE void check_special_read(LaneCheck *check, gsize granule)
 }
 
 /* The compiler may put off a read through the read-only cache until after any barrier. A thread's
- * own write still follows it. */
+ * own write still follows it. A read of a texture or a surface stays where it is. */
 INLINE gboolean check_polls(const LaneCheck *check, gsize granule)
 {
     const CheckedAccess *checked = check->checked;
@@ -286,7 +286,8 @@ INLINE gboolean check_polls(const LaneCheck *check, gsize granule)
         return FALSE;
     for (Plane plane = PLANE_POLLS; plane < PLANE_POLLS + 2; plane++) {
         Cell read = peek(check, plane, granule);
-        if (traits_of(checked, read)->is_read_only && !is_own(check, read))
+        if (traits_of(checked, read)->is_read_only && !traits_of(checked, read)->is_texture &&
+            !is_own(check, read))
             return needs_order(checked, read) ||
                    report(checked, CONFLICT_READ_ONLY_PATH, check->cell, read);
     }
@@ -461,7 +462,8 @@ INLINE LaneCheck start_check(const CheckedAccess *checked)
                        .block_span = ((Cell)ordering->n_threads << shift) - 1,
                        .barrier = ordering->barrier << CELL_CLOCK_SHIFT,
                        .warp_has_met =
-                           ordering->warps[checked->warp->index].clock != ordering->barrier};
+                           ordering->warps[checked->warp->index].clock != ordering->barrier ||
+                           ordering->grid_barrier != NULL};
     find_planes(&check);
     return check;
 }

@@ -14,6 +14,10 @@ struct RaceChecker {
     guint thread_shift;
     GPtrArray *shadows; /* by region, for global memory */
 
+    /* Each block's clock when it arrived at a grid barrier. Blocks read one barrier's while others
+     * arrive at the next, so there are two lists, which take turns. */
+    guint64 *grid_arrivals;
+
     /* Most shared variables are written, or read, but never both between two barriers. So their
      * reads are not checked, until an attempt shows that a variable has both. */
     atomic_bool is_mixed[MAX_SHARED_VARIABLES];
@@ -69,6 +73,7 @@ void race_checker_free(RaceChecker *checker)
     drop_shadows(checker);
     g_ptr_array_unref(checker->shadows);
     g_hash_table_unref(checker->granules);
+    g_free(checker->grid_arrivals);
     g_mutex_clear(&checker->lock);
     g_free(checker);
 }
@@ -120,6 +125,8 @@ void race_checker_begin(RaceChecker *checker, Run *run)
 {
     drop_shadows(checker);
     checker->run = run;
+    g_free(checker->grid_arrivals);
+    checker->grid_arrivals = g_new0(guint64, run->launch->is_cooperative ? 2 * run->n_blocks : 0);
     if (atomic_exchange(&checker->needs_history, FALSE)) {
         if (checker->history == LONGEST_HISTORY)
             run_stop(run, RUN_OUT_OF_MEMORY);
@@ -154,6 +161,11 @@ static Shadow *shadow_of(RaceObserver *self, BlockNotes *notes, const Region *re
 static BlockNotes *notes_of(Observer *observer, const Block *block)
 {
     return block_notes(((RaceObserver *)observer)->blocks, block, sizeof(BlockNotes));
+}
+
+Ordering *race_observer_ordering(Observer *observer, const Block *block)
+{
+    return &notes_of(observer, block)->ordering;
 }
 
 /* Whether an access to shared memory needs no more checking. */
@@ -304,6 +316,24 @@ static void on_barrier(Observer *observer, Block *block, guint32 warps)
     ordering_barrier(&notes_of(observer, block)->ordering, warps);
 }
 
+static guint64 *arrivals_at(Observer *observer, guint64 grid_barrier)
+{
+    const RaceChecker *checker = ((RaceObserver *)observer)->checker;
+    return checker->grid_arrivals + grid_barrier % 2 * checker->run->n_blocks;
+}
+
+/* A barrier of the block comes just before. */
+static void on_grid_arrived(Observer *observer, Block *block)
+{
+    arrivals_at(observer, block->grid_phase + 1)[block->index] =
+        notes_of(observer, block)->ordering.barrier;
+}
+
+static void on_grid_passed(Observer *observer, Block *block)
+{
+    notes_of(observer, block)->ordering.grid_barrier = arrivals_at(observer, block->grid_phase);
+}
+
 static void on_collective(Observer *observer, Warp *warp, const Collective *collective)
 {
     ordering_collective(&notes_of(observer, warp->block)->ordering, warp, collective);
@@ -347,6 +377,8 @@ Observer *race_observer_new(RaceChecker *checker, Report *report)
                             .barrier = on_barrier,
                             .barrier_passed = on_barrier_passed,
                             .barrier_opened = on_barrier_opened,
+                            .grid_arrived = on_grid_arrived,
+                            .grid_passed = on_grid_passed,
                             .free = race_observer_free},
                            checker,
                            report,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "observe/report.h"
-#include "races/sites.h"
+#include "races/ordering.h"
 
 /* What all workers share, and what one attempt at a launch hands to the next. */
 typedef struct RaceChecker RaceChecker;
@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaceChecker, race_checker_free)
 void race_checker_begin(RaceChecker *checker, Run *run);
 
 Observer *race_observer_new(RaceChecker *checker, Report *report);
+
+/* What a race observer knows of the order of one block's threads. */
+Ordering *race_observer_ordering(Observer *observer, const Block *block);
 
 /* Once the run is over. */
 WriteMap *race_checker_take_writers(RaceChecker *checker, const Region *region);

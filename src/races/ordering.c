@@ -16,6 +16,7 @@ void ordering_start(Ordering *ordering, KnowledgeStore *store, const Block *bloc
 {
     ordering_clear(ordering);
     ordering->store = store;
+    ordering->grid_barrier = NULL;
     ordering->n_threads = block->worker->run->n_warps * WARP_SIZE;
     ordering->first_thread = (guint32)block->index * ordering->n_threads;
     ordering->barrier = 0;

@@ -30,6 +30,8 @@ typedef struct {
 
 typedef struct {
     KnowledgeStore *store;
+    /* For each block: what it did before this clock is over, by a grid barrier. NULL before one. */
+    const guint64 *grid_barrier;
     guint32 first_thread, n_threads;
     guint64 barrier; /* what any thread of the block did before this is over for all */
     WarpClocks warps[WARP_SIZE];
@@ -61,7 +63,8 @@ static inline gboolean ordering_by_barrier(const Ordering *ordering, guint32 sel
 {
     guint32 other = thread - ordering->first_thread;
     if (other >= ordering->n_threads)
-        return FALSE;
+        return ordering->grid_barrier != NULL &&
+               clock < ordering->grid_barrier[thread / ordering->n_threads];
     if (clock < ordering->barrier || other == self)
         return TRUE;
     const WarpClocks *warp = &ordering->warps[self / WARP_SIZE];

@@ -9,7 +9,8 @@ gboolean is_local_access(const RoleFinder *finder, const Instruction *access)
 gboolean has_visible_effect(const RoleFinder *finder, const Instruction *instruction)
 {
     Opcode opcode = instruction->form.opcode;
-    return opcode == OP_PRINTF || opcode == OP_CALL || opcode_class(opcode) == CLASS_COPY ||
+    return opcode == OP_PRINTF || opcode == OP_CALL || opcode == OP_RUNTIME_CALL ||
+           opcode_class(opcode) == CLASS_COPY ||
            (opcode_writes_memory(opcode) && !is_local_access(finder, instruction));
 }
 

@@ -65,6 +65,7 @@ SiteTable *site_table_new(const KernelCode *code)
         traits.within_block =
             instruction->strength == STRENGTH_ATOMIC && form_has(&instruction->form, MOD_CTA);
         traits.is_read_only = form_has(&instruction->form, MOD_NC);
+        traits.is_texture = form_has(&instruction->form, MOD_TEXTURE);
         table->site_of[i] = number_site(table->sites, (Site){traits, instruction});
         if (instruction->form.opcode == OP_CP_BULK)
             table->bulk_arrival = number_site(

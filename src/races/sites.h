@@ -32,6 +32,7 @@ typedef struct {
     gboolean is_fenced;      /* a lock in a kernel that has fences */
     gboolean within_block;   /* it is atomic for the threads of its own block alone */
     gboolean is_read_only;   /* a load through the read-only cache, such as __ldg */
+    gboolean is_texture;     /* that, or a store, for a texture or a surface */
     gboolean is_exchanged;   /* a load whose value a shuffle or a vote has to wait for */
     gboolean is_only_tested; /* a load whose value goes into nothing but branches */
 } Traits;

@@ -12,6 +12,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/call.c src/runtime/core/call.h \
 	src/runtime/core/context.c src/runtime/core/context.h \
 	src/runtime/core/coroutine.c src/runtime/core/coroutine.h \
+	src/runtime/core/cuda-arrays.c src/runtime/core/cuda-arrays.h \
 	src/runtime/core/events.c src/runtime/core/events.h \
 	src/runtime/core/experiment.c src/runtime/core/experiment.h \
 	src/runtime/core/footprint.c src/runtime/core/footprint.h \
@@ -38,6 +39,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/span.h \
 	src/runtime/core/status.def \
 	src/runtime/core/streams.c src/runtime/core/streams.h \
+	src/runtime/core/texture-objects.c src/runtime/core/texture-objects.h \
 	src/runtime/core/timers.c src/runtime/core/timers.h \
 	src/runtime/core/transfer.c src/runtime/core/transfer.h \
 	src/runtime/core/use.c src/runtime/core/use.h \
@@ -50,7 +52,9 @@ libcudart_so_SOURCES = \
 	src/runtime/host/process.c src/runtime/host/process.h \
 	src/runtime/host/rehearsal.c src/runtime/host/rehearsal.h \
 	src/runtime/host/signals.c src/runtime/host/signals.h \
+	src/runtime/api/array-copies.c \
 	src/runtime/api/copies-and-memsets.c \
+	src/runtime/api/cuda-arrays.c src/runtime/api/cuda-arrays.h \
 	src/runtime/api/cudart.h \
 	src/runtime/api/device.c \
 	src/runtime/api/entry.h \
@@ -62,7 +66,8 @@ libcudart_so_SOURCES = \
 	src/runtime/api/peers.c \
 	src/runtime/api/properties.c src/runtime/api/properties.def \
 	src/runtime/api/registration.c \
-	src/runtime/api/streams.c
+	src/runtime/api/streams.c \
+	src/runtime/api/textures.c
 libcudart_so_SOURCES += \
 	src/runtime/libraries/blas-arguments.c \
 	src/runtime/libraries/blas-compute.c src/runtime/libraries/blas-compute.h \

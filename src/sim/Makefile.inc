@@ -7,6 +7,8 @@ libcudalearn_a_SOURCES += \
 	src/sim/call.c \
 	src/sim/checks.c \
 	src/sim/collective.c \
+	src/sim/device-runtime.c src/sim/device-runtime.h \
+	src/sim/device-streams.c src/sim/device-streams.h \
 	src/sim/endless.c src/sim/endless.h \
 	src/sim/eval.h \
 	src/sim/eval-bits.c \
@@ -14,6 +16,7 @@ libcudalearn_a_SOURCES += \
 	src/sim/eval-format.c \
 	src/sim/eval-integer.c \
 	src/sim/exit-slice.c src/sim/exit-slice.h \
+	src/sim/grid-barrier.c src/sim/grid-barrier.h \
 	src/sim/heap.c \
 	src/sim/lanes.c \
 	src/sim/machine.h \
@@ -26,6 +29,11 @@ libcudalearn_a_SOURCES += \
 	src/sim/run.c src/sim/run.h \
 	src/sim/simulated-device.c \
 	src/sim/subscript.c \
+	src/sim/surface.c \
+	src/sim/texture-coordinates.c \
+	src/sim/texture-filter.c \
+	src/sim/texture-objects.c \
+	src/sim/texture.c src/sim/texture.h \
 	src/sim/vector.h \
 	src/sim/vector-lanewise.h \
 	src/sim/vector-movers.h \

@@ -92,6 +92,11 @@ static void break_deadlock(Block *block)
     block_break_barrier_deadlock(block);
 }
 
+static gboolean waits_for_grid(const Block *block)
+{
+    return block->at_grid_barrier.op != NULL && block->ready_warps == 0;
+}
+
 static gboolean run_round(Block *block, gint64 fuel)
 {
     const Run *run = block->worker->run;
@@ -104,7 +109,8 @@ static gboolean run_round(Block *block, gint64 fuel)
             looped |= !run_is_stopped(run) && run_warp(&block->warps[w], fuel);
     if (block->plain_barrier_warps != 0)
         block_finish_plain_barrier(block);
-    if (block->ready_warps == 0 && block->live_warps != 0 && !run_is_stopped(run))
+    if (block->ready_warps == 0 && block->live_warps != 0 && !run_is_stopped(run) &&
+        !waits_for_grid(block))
         break_deadlock(block);
     return looped;
 }
@@ -195,11 +201,11 @@ static BlockState check_for_endless_loop(Block *block)
     while (state == BLOCK_RUNNING && block->spent < end && block->live_warps != 0 &&
            loop_check_can_continue(block->loop_check) && !run_is_stopped(block->worker->run)) {
         run_round(block, (gint64)MIN(allowed / n_warps, TIME_SLICE));
-        state = loop_check_judge(block->loop_check);
+        state = waits_for_grid(block) ? BLOCK_AT_GRID_BARRIER : loop_check_judge(block->loop_check);
     }
     block->is_checking_loops = FALSE;
     block->loop_check_at = block->spent * SPACING;
-    if (state == BLOCK_RUNNING)
+    if (state == BLOCK_RUNNING || state == BLOCK_AT_GRID_BARRIER)
         g_clear_pointer(&block->loop_check, loop_check_free);
     return block->live_warps == 0 ? BLOCK_DONE : state;
 }
@@ -214,6 +220,8 @@ static BlockState run_and_judge(Block *block)
         return BLOCK_DONE;
     if (block->spent > run->settings.budget)
         return BLOCK_OVER_BUDGET;
+    if (waits_for_grid(block))
+        return BLOCK_AT_GRID_BARRIER;
     if (looped)
         return judge_progress(block);
     /* A shuffled round is only a few ops, so most rounds end in the middle of a polling loop. */
@@ -267,7 +275,8 @@ void block_report_hang(Block *block)
     /* With no fuel, the warp yields at every backward jump. The longest such jump belongs to the
      * endless loop. */
     block->state = BLOCK_OVER_BUDGET;
-    while (block->spent < end && block->live_warps != 0 && !run_is_stopped(run))
+    while (block->spent < end && block->live_warps != 0 && !waits_for_grid(block) &&
+           !run_is_stopped(run))
         run_round(block, 0);
     gboolean named = FALSE;
     for (guint w = 0; w < run->n_warps; w++) {
@@ -279,5 +288,6 @@ void block_report_hang(Block *block)
                                  .polls = may_wait && warp->loop->instruction->polls});
     }
     if (!named)
-        warp_fault(block->warps, (Fault){kind, run->ops, 1});
+        warp_fault(block->warps,
+                   (Fault){kind, waits_for_grid(block) ? block->at_grid_barrier.op : run->ops, 1});
 }

@@ -42,13 +42,6 @@ static void enter(Warp *warp, const Op *op, const Routine *routine, guint32 lane
     path_set_add(&warp->ready, (Path){warp->run->ops + routine->entry, lanes, warp->depth + 1});
 }
 
-static void refuse(Warp *warp, Fault fault)
-{
-    warp_fault(warp, fault);
-    warp->block->worker->trapped = TRUE;
-    warp_exit_lanes(warp, fault.lanes);
-}
-
 static guint64 stack_after(const Warp *warp, const Op *call, guint lane)
 {
     const CallLevel *level = warp->depth > 0 ? warp->levels->pdata[warp->depth] : NULL;
@@ -67,8 +60,8 @@ static gboolean overflows(Warp *warp, const Op *op)
         lanes |= (guint32)(stack_after(warp, op, lane) > limit + limit / 8) << lane;
     if (lanes == 0 && warp->depth < run->max_depth)
         return FALSE;
-    refuse(warp, (Fault){FAULT_STACK_OVERFLOW, op, lanes != 0 ? lanes : warp->mask,
-                         .amounts = {warp->depth + 1, lanes != 0 ? limit : 0}});
+    warp_end_lanes(warp, (Fault){FAULT_STACK_OVERFLOW, op, lanes != 0 ? lanes : warp->mask,
+                                 .amounts = {warp->depth + 1, lanes != 0 ? limit : 0}});
     run_stop(run, run->n_workers > 1 ? RUN_NEEDS_ORDER : RUN_HUNG);
     return TRUE;
 }
@@ -86,7 +79,7 @@ HANDLER(run_call)
             lanes |= (guint32)(source_get(warp, op, 0, lane) == address) << lane;
         const Routine *routine = routine_at(warp->run->code, address);
         if (routine == NULL) {
-            refuse(warp, (Fault){FAULT_BAD_CALL, op, lanes, .address = address});
+            warp_end_lanes(warp, (Fault){FAULT_BAD_CALL, op, lanes, .address = address});
             continue;
         }
         CallLevel *level = warp_level(warp, warp->depth + 1);

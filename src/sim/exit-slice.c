@@ -67,7 +67,7 @@ static gboolean writes_unseen(Opcode opcode)
 {
     OpcodeClass class = opcode_class(opcode);
     return class == CLASS_COPY || class == CLASS_MBARRIER || class == CLASS_HEAP ||
-           opcode == OP_WMMA_STORE || opcode == OP_STMATRIX;
+           class == CLASS_RUNTIME || opcode == OP_WMMA_STORE || opcode == OP_STMATRIX;
 }
 
 static gboolean writes_by_access(Opcode opcode)

@@ -20,7 +20,7 @@ Region *run_add_heap_block(Run *run, Array *array)
     return region;
 }
 
-static guint64 allocate(Warp *warp, const Op *op, gsize bytes)
+guint64 heap_allocate(Warp *warp, const Op *op, gsize bytes)
 {
     Run *run = warp->run;
     gsize most = run->settings.limits.heap_bytes;
@@ -42,27 +42,30 @@ HANDLER(run_malloc)
 {
     FOR_LANES_IN (lane, warp->mask) {
         lane_set(warp, op->instruction->results[0], lane,
-                 allocate(warp, op, source_get(warp, op, 0, lane)));
+                 heap_allocate(warp, op, source_get(warp, op, 0, lane)));
         warp->fuel -= MALLOC_COST;
     }
     warp->changes++;
     return op + 1;
 }
 
+void heap_release(Warp *warp, const Op *op, guint lane, guint64 address)
+{
+    Region *region = run_find_array(warp->run, address);
+    if (region != NULL && region->is_heap && !region->is_freed &&
+        region->array->address == address) {
+        region->is_freed = TRUE;
+        warp->run->heap_bytes -= footprint(region->bytes);
+    } else if (address != 0) {
+        warp_fault(warp,
+                   (Fault){FAULT_BAD_FREE, op, 1u << lane, .region = region, .address = address});
+    }
+}
+
 HANDLER(run_heap_free)
 {
-    FOR_LANES_IN (lane, warp->mask) {
-        guint64 address = source_get(warp, op, 0, lane);
-        Region *region = run_find_array(warp->run, address);
-        if (region != NULL && region->is_heap && !region->is_freed &&
-            region->array->address == address) {
-            region->is_freed = TRUE;
-            warp->run->heap_bytes -= footprint(region->bytes);
-        } else if (address != 0) {
-            warp_fault(warp, (Fault){FAULT_BAD_FREE, op, 1u << lane, .region = region,
-                                     .address = address});
-        }
-    }
+    FOR_LANES_IN (lane, warp->mask)
+        heap_release(warp, op, lane, source_get(warp, op, 0, lane));
     warp->changes++;
     return op + 1;
 }

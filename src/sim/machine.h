@@ -106,10 +106,11 @@ enum { BLOCK_BARRIERS = 16 };
 
 typedef enum {
     BLOCK_RUNNING,
-    BLOCK_WAITING,     /* it has polled for a long time and changed nothing */
-    BLOCK_STUCK,       /* it repeats one state exactly, and will until memory changes */
-    BLOCK_ENDLESS,     /* the same, and it does not depend on memory that can change */
-    BLOCK_OVER_BUDGET, /* it has used up its budget */
+    BLOCK_WAITING,         /* it has polled for a long time and changed nothing */
+    BLOCK_STUCK,           /* it repeats one state exactly, and will until memory changes */
+    BLOCK_ENDLESS,         /* the same, and it does not depend on memory that can change */
+    BLOCK_OVER_BUDGET,     /* it has used up its budget */
+    BLOCK_AT_GRID_BARRIER, /* it can do nothing until that opens */
     BLOCK_DONE,
 } BlockState;
 
@@ -135,6 +136,9 @@ struct Block {
     guint idle_rounds;
     guint32 finished_thread; /* the first that ran to the kernel's last brace, plus one */
 
+    Path at_grid_barrier; /* its first thread, while that waits there; otherwise all zero */
+    guint64 grid_arrivals, grid_phase; /* how often it has arrived at that barrier, and passed it */
+
     guint64 loop_check_at;      /* the value of `spent` at which the next loop check starts */
     LoopCheck *loop_check;      /* the current check, or one that has proved the block stuck */
     gboolean is_checking_loops; /* a loop check is running */
@@ -143,9 +147,11 @@ struct Block {
 struct Worker {
     Run *run;
     GPtrArray *observers;
-    GPtrArray *resident, *spare; /* Block */
-    GArray *block_values;        /* the ValueIds that are set for each block */
-    guint64 next_rank, end_rank; /* the blocks that it has claimed */
+    GPtrArray *resident, *spare;               /* Block */
+    GQueue at_grid_barrier, past_grid_barrier; /* Block: those that it has set aside */
+    guint n_slots;                             /* the Block structs that it has made */
+    GArray *block_values;                      /* the ValueIds that are set for each block */
+    guint64 next_rank, end_rank;               /* the blocks that it has claimed */
     guint64 changes;
     guint64 random;
     GString *output;
@@ -160,6 +166,13 @@ typedef struct {
     guint64 rank;
     gsize end;
 } OutputPiece;
+
+/* Its position in the order in which one worker would run the blocks, phase after phase. */
+static inline guint64 block_turn(const Block *block)
+{
+    const Run *run = block->worker->run;
+    return run->first_rank + block->grid_phase * run->n_blocks + block->rank;
+}
 
 /* Every handler except a jump ends with this. It compiles to a separate jump in each handler, which
  * a processor predicts better than one shared jump. */
@@ -252,6 +265,10 @@ void block_break_barrier_deadlock(Block *block);
 /* collective.c */
 void warp_complete_collectives(Warp *warp);
 void warp_break_collective_deadlock(Warp *warp);
+
+/* heap.c: malloc, which gives 0 when the heap is full, and free. */
+guint64 heap_allocate(Warp *warp, const Op *op, gsize bytes);
+void heap_release(Warp *warp, const Op *op, guint lane, guint64 address);
 
 /* matrix.c */
 gboolean matrix_is_supported(const Instruction *instruction);

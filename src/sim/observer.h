@@ -2,6 +2,7 @@
  * the rest NULL. Each worker has its own observers, and calls them on its own thread. */
 #pragma once
 
+#include "findings/finding.h"
 #include "sim/machine.h"
 
 /* The lanes of one op that reach one region, within its bounds. */
@@ -13,6 +14,8 @@ typedef struct {
     guint32 stride;
     guint32 lanes, size;
     AccessKind kind;
+    /* For a texture: the equal parts of the bytes, and the result that the first part goes to. */
+    guint8 n_channels, first_result;
     _Alignas(64) guint32 offsets[WARP_SIZE];
 } Access;
 
@@ -81,6 +84,7 @@ typedef enum {
     FAULT_PARTIAL_WARP,
     FAULT_ENDLESS_LOOP,
     FAULT_OVER_BUDGET,
+    FAULT_DESCRIBED, /* by its `finding` */
 } FaultKind;
 
 /* An error that the simulator itself must detect in order to continue. The details describe the
@@ -101,6 +105,9 @@ typedef struct {
     gboolean polls;     /* a loop that waits for another thread */
     guint64 amounts[2]; /* two iterations, two masks, a stride and its unit, or a stack's depth and
                            size */
+    /* FAULT_DESCRIBED: only the cause, the details and the second thread are used. */
+    const Finding *finding;
+    gboolean ends_thread;
 } Fault;
 
 struct Observer {
@@ -128,6 +135,13 @@ struct Observer {
      * `barrier_opened` is called before `barrier`, and both get only the warps that waited. */
     void (*barrier_passed)(Observer *observer, Warp *warp, guint id);
     void (*barrier_opened)(Observer *observer, Block *block, guint id, guint32 waiting);
+
+    /* The two halves of grid.sync(). */
+    void (*grid_arrived)(Observer *observer, Block *block);
+    void (*grid_passed)(Observer *observer, Block *block);
+
+    /* The lane has launched a kernel, or queued other work. A grid numbers its work from 0. */
+    void (*work_queued)(Observer *observer, Warp *warp, guint lane, guint number);
 
     /* An asynchronous copy has started, and will read or write these bytes. `access` is called
      * later, when the copy is made. */
@@ -157,3 +171,6 @@ struct Observer {
 gint64 subscript_value(const Warp *warp, const Op *op, guint position, guint lane);
 
 void warp_fault(Warp *warp, Fault fault);
+
+/* Reports a fault after which a GPU stops the kernel, and ends its lanes. */
+void warp_end_lanes(Warp *warp, Fault fault);

@@ -136,7 +136,7 @@ static int print_lane(Warp *warp, const Op *op, guint lane)
 static void note_output(Block *block)
 {
     GArray *pieces = block->worker->output_pieces;
-    OutputPiece piece = {block->rank, block->worker->output->len};
+    OutputPiece piece = {block_turn(block), block->worker->output->len};
     OutputPiece *last =
         pieces->len > 0 ? &g_array_index(pieces, OutputPiece, pieces->len - 1) : NULL;
     if (last != NULL && (last->rank == piece.rank || last->end == piece.end))

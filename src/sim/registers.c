@@ -53,6 +53,8 @@ static guint32 special_bits(const Warp *warp, Special special, guint lane)
         return simulated_device()->multiprocessors;
     case SPECIAL_NWARPID:
         return simulated_device()->threads_per_multiprocessor / WARP_SIZE;
+    case SPECIAL_GRID_WORKSPACE: /* half of an address that is only compared with NULL */
+        return launch->is_cooperative != FALSE;
     case SPECIAL_DYNAMIC_SHARED:
         return launch->shared_bytes;
     default:
@@ -124,7 +126,7 @@ Block *block_new(Worker *worker)
         return NULL;
     Block *block = g_new0(Block, 1);
     block->worker = worker;
-    block->slot = worker->resident->len;
+    block->slot = worker->n_slots++;
     block->shared = memory;
     block->warps = g_new0(Warp, run->n_warps);
     block->region_caches = g_new0(RegionCache, run->n_region_caches);
@@ -193,6 +195,7 @@ void block_start(Block *block, guint64 index, guint64 rank)
     block->state = BLOCK_RUNNING;
     block->spent = block->ticks = block->state_hash = block->idle_rounds = 0;
     block->finished_thread = 0;
+    block->grid_arrivals = block->grid_phase = 0;
     block->loop_check_at = block->worker->has_stuck_block ? 0 : FIRST_LOOP_CHECK;
     memset(block->arrived, 0, sizeof block->arrived);
     memset(block->passing, 0, sizeof block->passing);

@@ -3,6 +3,7 @@
 
 #include "base/pages.h"
 #include "sim/eval.h"
+#include "sim/grid-barrier.h"
 #include "sim/memory.h"
 #include "sim/worker.h"
 
@@ -94,11 +95,14 @@ static DeviceLimits with_defaults(DeviceLimits limits)
         STACK_BYTES = 1024,
         HEAP_BYTES = 8 << 20,
         PRINTF_BYTES = 1 << 20,
-        MOST_PRINTF_BYTES = 1 << 28
+        MOST_PRINTF_BYTES = 1 << 28,
+        PENDING_LAUNCHES = 2048
     };
     return (DeviceLimits){limits.stack_bytes != 0 ? limits.stack_bytes : STACK_BYTES,
                           limits.heap_bytes != 0 ? limits.heap_bytes : HEAP_BYTES,
-                          CLAMP(limits.printf_bytes, PRINTF_BYTES, MOST_PRINTF_BYTES)};
+                          CLAMP(limits.printf_bytes, PRINTF_BYTES, MOST_PRINTF_BYTES),
+                          limits.pending_launches != 0 ? limits.pending_launches
+                                                       : PENDING_LAUNCHES};
 }
 
 /* The limit on call depth. It is deeper than a real stack of that size allows, because the
@@ -161,6 +165,7 @@ void run_free(Run *run)
     g_hash_table_unref(run->variables);
     g_free(run->prologue);
     g_free(run->ops);
+    g_clear_pointer(&run->grid_barrier, grid_barrier_free);
     pages_free(run->locks, sizeof *run->locks);
     g_free(run);
 }
@@ -238,6 +243,10 @@ RunOutcome run_execute(Run *run)
         run->announces_bad_values |= observer->bad_value != NULL;
     }
     run_bind(run);
+    if (run->launch->is_cooperative) {
+        run->grid_barrier = grid_barrier_new(run);
+        run->next_block = 0; /* even if a probe wants only one block */
+    }
 
     g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func((GDestroyNotify)worker_free);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();

@@ -9,6 +9,8 @@
 
 typedef struct Op Op;
 typedef struct Observer Observer;
+typedef struct GridBarrier GridBarrier;
+typedef struct DeviceRuntime DeviceRuntime;
 
 /* The memory of one array or variable. */
 typedef struct {
@@ -59,11 +61,14 @@ typedef struct Run {
     guint64 block_stride;
     guint n_workers;
     GPtrArray **observers; /* for each worker, the Observers that it calls; the run frees them */
+    DeviceRuntime *device_runtime; /* the caller sets it if the code calls the runtime */
+    guint64 first_rank; /* for a grid that a kernel launched: the blocks of the grids before it */
 
     _Atomic RunOutcome outcome;
     Region *_Atomic unexpected;
     GString *output;
     gboolean output_was_cut;
+    gsize heap_bytes;
     gboolean trapped;
     gboolean has_waited_for_host; /* so it cannot be repeated */
 
@@ -74,9 +79,9 @@ typedef struct Run {
     guint max_depth;                                      /* for calls that were not inlined */
     Region **windows; /* a hash table, by the window of the address */
     guint window_mask;
-    gsize heap_bytes;
     atomic_uint_fast64_t next_block, spent;
     struct AtomicLocks *locks;
+    GridBarrier *grid_barrier; /* NULL unless the launch is cooperative */
 } Run;
 
 /* The properties of the device that the simulator models. */

@@ -241,3 +241,11 @@ void warp_fault(Warp *warp, Fault fault)
 {
     ANNOUNCE(warp->block->worker, fault, warp, &fault);
 }
+
+void warp_end_lanes(Warp *warp, Fault fault)
+{
+    fault.ends_thread = TRUE;
+    warp_fault(warp, fault);
+    warp->block->worker->trapped = TRUE;
+    warp_exit_lanes(warp, fault.lanes);
+}

@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "sim/endless.h"
 #include "sim/exit-slice.h"
+#include "sim/grid-barrier.h"
 #include "sim/observer.h"
 
 /* Under a shuffled schedule this many blocks take turns, so that races between them show. */
@@ -45,6 +46,8 @@ Worker *worker_new(Run *run, guint index)
 void worker_free(Worker *worker)
 {
     g_ptr_array_extend_and_steal(worker->spare, worker->resident);
+    g_queue_clear_full(&worker->at_grid_barrier, (GDestroyNotify)block_free);
+    g_queue_clear_full(&worker->past_grid_barrier, (GDestroyNotify)block_free);
     for (guint i = 0; i < worker->spare->len; i++)
         block_free(worker->spare->pdata[i]);
     g_ptr_array_unref(worker->spare);
@@ -93,6 +96,10 @@ static gboolean claim_blocks(Worker *worker)
 
 static gboolean start_block(Worker *worker)
 {
+    if (worker->past_grid_barrier.length > 0) {
+        g_ptr_array_add(worker->resident, g_queue_pop_head(&worker->past_grid_barrier));
+        return TRUE;
+    }
     if (worker->next_rank == worker->end_rank && !claim_blocks(worker))
         return FALSE;
     Block *block = worker->spare->len > 0
@@ -119,6 +126,18 @@ static void hang(Worker *worker, Block *block)
     run_stop(worker->run, RUN_HUNG);
 }
 
+static void set_aside(Worker *worker, Block *block)
+{
+    if (worker->run->grid_barrier != NULL)
+        grid_barrier_note_stop(block);
+    if (block->state == BLOCK_AT_GRID_BARRIER) {
+        g_queue_push_tail(&worker->at_grid_barrier, block);
+        return;
+    }
+    ANNOUNCE(worker, block_finished, block);
+    g_ptr_array_add(worker->spare, block);
+}
+
 typedef struct {
     gboolean moved; /* some block can make progress by itself */
     gboolean all_stuck;
@@ -135,17 +154,16 @@ static Pass run_residents(Worker *worker)
         if (block->state != BLOCK_STUCK || block_may_continue(block))
             block_run(block);
         pass.spent += block->spent - spent;
-        pass.moved |= block->state == BLOCK_RUNNING || block->state == BLOCK_DONE;
+        gboolean stops = block->state == BLOCK_DONE || block->state == BLOCK_AT_GRID_BARRIER;
+        pass.moved |= block->state == BLOCK_RUNNING || stops;
         pass.all_stuck &= block->state == BLOCK_STUCK;
         worker->has_stuck_block |= block->state == BLOCK_STUCK && block->loop_check != NULL;
         if (block->state == BLOCK_OVER_BUDGET || block->state == BLOCK_ENDLESS)
             hang(worker, block);
-        if (block->state != BLOCK_DONE) {
+        if (stops)
+            set_aside(worker, g_ptr_array_steal_index(worker->resident, i));
+        else
             i++;
-            continue;
-        }
-        ANNOUNCE(worker, block_finished, block);
-        g_ptr_array_add(worker->spare, g_ptr_array_steal_index(worker->resident, i));
     }
     pass.moved |= worker->changes != changes;
     return pass;
@@ -177,6 +195,10 @@ gpointer worker_run(gpointer data)
     guint64 spent_waiting = 0;
     while (!run_is_stopped(run)) {
         while (worker->resident->len < wanted && start_block(worker)) {
+        }
+        if (worker->resident->len == 0 && worker->at_grid_barrier.length > 0) {
+            grid_barrier_pass(worker);
+            continue;
         }
         if (worker->resident->len == 0)
             break;

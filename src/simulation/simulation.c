@@ -10,6 +10,7 @@
 #include "observe/observers.h"
 #include "races/checker.h"
 #include "races/restrict.h"
+#include "simulation/children.h"
 #include "simulation/module-memory.h"
 #include "simulation/undo-logging.h"
 
@@ -99,6 +100,7 @@ typedef struct {
     GHashTable *copied; /* the arrays that have a Change */
     guint n_wrong_guesses;
     OverflowSearch *overflows;
+    Children *children; /* NULL unless the kernel calls the runtime */
 } Attempts;
 
 static gboolean keep_copy(Attempts *attempts, const Region *region, GError **error)
@@ -106,7 +108,7 @@ static gboolean keep_copy(Attempts *attempts, const Region *region, GError **err
     if (region == NULL || region->space != SPACE_GLOBAL ||
         !g_hash_table_add(attempts->copied, region->array))
         return TRUE;
-    if (attempts->options->may_log_writes &&
+    if (attempts->options->may_log_writes && attempts->children == NULL &&
         undo_logging_is_cheaper(attempts->launch, region->array))
         return launch_result_add_undo_log(attempts->result, region->array) != NULL;
     return launch_result_add_change(attempts->result, region->array, error) != NULL;
@@ -143,10 +145,11 @@ static void add_observers(Attempts *attempts, Run *run, const AliasChecker *alia
         race_checker_begin(attempts->races, run);
     for (guint i = 0; i < run->n_workers; i++) {
         Report *report = report_new();
+        Observer *races = options->checks ? race_observer_new(attempts->races, report) : NULL;
         g_ptr_array_add(reports, report);
         g_ptr_array_add(run->observers[i], fault_observer_new(report, options->checks));
         if (options->checks) {
-            g_ptr_array_add(run->observers[i], race_observer_new(attempts->races, report));
+            g_ptr_array_add(run->observers[i], races);
             g_ptr_array_add(run->observers[i], undefined_observer_new(report));
             g_ptr_array_add(run->observers[i], overflow_observer_new(attempts->overflows));
             add_alias_observer(run, i, report);
@@ -158,6 +161,8 @@ static void add_observers(Attempts *attempts, Run *run, const AliasChecker *alia
                 counts, g_new0(guint64, (gsize)attempts->code->instructions->len * COUNTER_COUNT));
             g_ptr_array_add(run->observers[i], profile_observer_new(counts->pdata[i]));
         }
+        if (attempts->children != NULL)
+            children_begin(attempts->children, run, report, races);
     }
     if (options->probe != NULL && options->probe->begin != NULL)
         options->probe->begin(options->probe, run);
@@ -186,7 +191,8 @@ static void settle_changes(Attempts *attempts, Run *run)
         if (is_real(attempts->options) &&
             !g_ptr_array_find(attempts->launch->arrays, change->array, NULL))
             g_ptr_array_add(hidden, g_ptr_array_steal_index(changes, i));
-        else if (attempts->options->checks)
+        else if (attempts->options->checks &&
+                 (attempts->children == NULL || !children_have_run(attempts->children)))
             change->writers = race_checker_take_writers(
                 attempts->races, run_find_array(run, change->array->address));
     }
@@ -225,6 +231,8 @@ static void conclude(Attempts *attempts, Run *run, const GPtrArray *reports,
                                   (code->is_recursive || code_moves_pieces(code));
     if (attempts->options->profile)
         result->profile = profile_from_counts(attempts->code, counts);
+    if (attempts->options->profile && attempts->children != NULL)
+        children_add_counts(attempts->children, result->profile);
     Probe *probe = attempts->options->probe;
     if (is_real(attempts->options))
         result->hidden = module_memory_keep_heap(attempts->simulation->module_memory, run);
@@ -267,7 +275,12 @@ static gboolean attempt(Attempts *attempts, gboolean *is_over, GError **error)
     gint64 start = g_get_monotonic_time();
     g_autoptr(AliasChecker) aliases = attempts->options->checks ? alias_checker_new(run) : NULL;
     add_observers(attempts, run, aliases, reports, counts);
-    RunOutcome outcome = run_execute(run);
+    run_execute(run);
+    if (attempts->children != NULL && !children_run(attempts->children, error)) {
+        launch_result_undo(attempts->result);
+        return FALSE;
+    }
+    RunOutcome outcome = run->outcome;
     attempts->result->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     *is_over = outcome == RUN_FINISHED || outcome == RUN_HUNG || outcome == RUN_SEEN_ENOUGH;
     if (outcome == RUN_FINISHED && is_real(attempts->options) && !run->has_waited_for_host &&
@@ -305,6 +318,20 @@ static LinkStyle link_style(const SimulationOptions *options)
     return options->profile || (probe != NULL && probe->plain) ? LINK_PLAIN : LINK_TIDY;
 }
 
+static const KernelCode *link_child(void *data, const Launch *launch, GError **error)
+{
+    const Attempts *attempts = data;
+    return check_size(launch, attempts->options, error)
+               ? find_code(attempts->simulation, attempts->code->module, launch->kernel,
+                           link_style(attempts->options), launch->block, error)
+               : NULL;
+}
+
+static const SiteTable *find_child_sites(void *data, const KernelCode *code)
+{
+    return find_sites(((Attempts *)data)->simulation, code);
+}
+
 LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Launch *launch,
                              const SimulationOptions *options, GError **error)
 {
@@ -330,6 +357,10 @@ LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Lau
                             options->host};
     Attempts attempts = {
         simulation, code, launch, options, settings, races, result, copied, .overflows = overflows};
+    g_autoptr(Children) children = attempts.children =
+        code->calls_runtime ? children_new((KernelSource){link_child, find_child_sites, &attempts},
+                                           simulation->module_memory, options)
+                            : NULL;
     for (gboolean is_over = FALSE; !is_over;)
         if (!attempt(&attempts, &is_over, error))
             return NULL;

@@ -23,6 +23,9 @@ typedef struct {
     DeviceLimits limits;
     gboolean may_log_writes; /* a Change may have an undo log, and no copy of the whole array */
 
+    /* Fails, with the reason, for a launch from a kernel that the device would refuse. */
+    gboolean (*check_child)(const KernelSignature *kernel, const Launch *launch, GError **error);
+
     /* May be NULL. It is called on the caller's thread when all blocks that can run only wait for
      * memory to change, and may block. TRUE: the host has written memory, or still may, so they
      * look again. FALSE: they hang. */

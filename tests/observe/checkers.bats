@@ -105,3 +105,11 @@ KERNEL
     assert_contains "at most 4194304 blocks"
     [ "${#output}" -lt 1100000 ]
 }
+
+@test "grid.sync() orders accesses, and a block that skips it is named" {
+    judge grid-barriers.cu --repeat 1
+}
+
+@test "launches from a kernel follow CUDA's rules of order and memory" {
+    judge children.cu
+}

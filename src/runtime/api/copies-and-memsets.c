@@ -1,5 +1,5 @@
 /* The many forms of a copy or a memset. */
-#include "runtime/api/entry.h"
+#include "runtime/api/cuda-arrays.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/transfer.h"
 
@@ -82,15 +82,16 @@ static const char *find_slice(struct cudaPitchedPtr box, struct cudaPos corner, 
            corner.x;
 }
 
-static cudaError_t copy_box(Call *call, Stream *stream, const struct cudaMemcpy3DParms *box,
+static cudaError_t copy_box(Call *call, Stream *stream, const struct cudaMemcpy3DParms *given,
                             gboolean is_async)
 {
-    if (box == NULL)
+    if (given == NULL)
         return call_refuse(call, cudaErrorInvalidValue, "it was given no parameters");
+    struct cudaMemcpy3DParms resolved = *given, *box = &resolved;
+    cudaError_t status = box_resolve_arrays(call, box);
     struct cudaExtent size = box->extent;
     if (box->srcPtr.ysize == size.height && box->dstPtr.ysize == size.height)
         size = (struct cudaExtent){size.width, size.height * size.depth, 1};
-    cudaError_t status = cudaSuccess;
     for (gsize slice = 0; status == cudaSuccess && slice < size.depth; slice++)
         status = transfer_copy(call, stream,
                                (Transfer){find_slice(box->dstPtr, box->dstPos, slice),

@@ -2,7 +2,12 @@
 #include "runtime/api/entry.h"
 #include "runtime/core/lifetime.h"
 
-enum { LARGEST_STACK = (512 << 10) - 1, SMALLEST_HEAP = 4 << 20, HEAP_GRANULE = 64 << 10 };
+enum {
+    FEWEST_PENDING_LAUNCHES = 32,
+    LARGEST_STACK = (512 << 10) - 1,
+    SMALLEST_HEAP = 4 << 20,
+    HEAP_GRANULE = 64 << 10
+};
 
 G_STATIC_ASSERT((int)LIMIT_STACK == (int)cudaLimitStackSize);
 G_STATIC_ASSERT((int)LIMIT_PRINTF == (int)cudaLimitPrintfFifoSize);
@@ -106,6 +111,8 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
     if (limit == cudaLimitMallocHeapSize)
         value = (CLAMP(value, SMALLEST_HEAP, G_MAXSSIZE) + HEAP_GRANULE - 1) / HEAP_GRANULE *
                 HEAP_GRANULE;
+    if (limit == cudaLimitDevRuntimePendingLaunchCount)
+        value = MAX(value, FEWEST_PENDING_LAUNCHES);
     context_current(call.runtime)->preferences.limits[limit] = value;
     return status;
 }

@@ -26,35 +26,55 @@ static Dim3 to_size(dim3 size)
     if (kernel == NULL)                                        \
     return call_refuse(&call, cudaErrorInvalidResourceHandle, "the function is not a kernel")
 
+static cudaError_t launch_with(Call *call, const cudaLaunchConfig_t *config, const void *stub,
+                               void **arguments)
+{
+    Stream *stream;
+    if (stream_find(call, config->stream, &stream) != cudaSuccess)
+        return cudaErrorInvalidResourceHandle;
+    const Kernel *kernel = registry_find_kernel(call->runtime, stub);
+    if (kernel == NULL)
+        return call_refuse(call, cudaErrorInvalidResourceHandle, "the function is not a kernel");
+    Launch launch = launch_describe(kernel, to_size(config->gridDim), to_size(config->blockDim),
+                                    config->dynamicSmemBytes);
+    for (guint i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributeClusterDimension)
+            stop_unsupported(call->runtime, call_place(call), "the simulator lacks clusters");
+        if (attribute->id == cudaLaunchAttributeCooperative)
+            launch.is_cooperative = attribute->val.cooperative != 0;
+    }
+    /* Before CUDA 13, a grid or a block past the limits had an error code of its own. */
+    return launch_queue(call, stream, kernel, launch, arguments,
+                        CUDART_VERSION >= 13000 ? cudaErrorInvalidValue
+                                                : cudaErrorInvalidConfiguration);
+}
+
 cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t handle)
 {
     Place place = launch_place;
     launch_place = (Place){0};
     ENTER_AT(place);
-    Stream *stream;
-    if (stream_find(&call, handle, &stream) != cudaSuccess)
-        return cudaErrorInvalidResourceHandle;
-    FIND_KERNEL(stub);
-    /* Before CUDA 13, a grid or a block past the limits had an error code of its own. */
-    return launch_queue(
-        &call, stream, kernel, launch_describe(kernel, to_size(grid), to_size(block), shared_bytes),
-        arguments, CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
+    return launch_with(&call, &(cudaLaunchConfig_t){grid, block, shared_bytes, handle}, stub,
+                       arguments);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub,
                                 void **arguments)
 {
-    ENTER_ALWAYS();
-    for (guint i = 0; i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeClusterDimension ||
-            (attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative))
-            stop_unsupported(call.runtime, call_place(&call),
-                             "the simulator lacks clusters and cooperative launches");
-    }
-    return cudaLaunchKernel(stub, config->gridDim, config->blockDim, arguments,
-                            config->dynamicSmemBytes, config->stream);
+    ENTER();
+    return launch_with(&call, config, stub, arguments);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t handle)
+{
+    ENTER();
+    cudaLaunchAttribute cooperative = {cudaLaunchAttributeCooperative, .val.cooperative = 1};
+    return launch_with(&call,
+                       &(cudaLaunchConfig_t){grid, block, shared_bytes, handle, &cooperative, 1},
+                       stub, arguments);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */

@@ -17,6 +17,7 @@ struct Allocation {
     gboolean is_nameless; /* until a kernel's parameter names it */
     gboolean is_variable; /* __device__, __constant__ or __managed__ */
     gboolean is_stream_ordered;
+    gboolean is_cuda_array;
     gboolean was_in_launch; /* a kernel's arguments have led to it */
     guint64 address;        /* as the program knows it */
     gsize bytes;

@@ -12,6 +12,7 @@
 #include "runtime/core/repeats.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
+#include "runtime/core/texture-objects.h"
 #include "runtime/core/written.h"
 
 /* Pointers to other allocations are looked for only in a small one: a struct, or a table of rows.
@@ -56,6 +57,11 @@ static void reach(KernelWork *self, Allocation *allocation, gboolean may_write)
         Span *span = &g_array_index(self->work.spans, Span, i);
         span->writes |= span->allocation == allocation;
     }
+}
+
+static void reach_texture(void *self, Allocation *allocation, gboolean may_write)
+{
+    reach(self, allocation, may_write);
 }
 
 static void search_bytes(KernelWork *self, const guint8 *bytes, gsize length)
@@ -125,6 +131,8 @@ static void find_reach(KernelWork *self)
             (type == NULL || type->kind != CTYPE_NUMBER))
             search_bytes(self, allocation->data, allocation->bytes);
     }
+    /* A handle is a small number, which may be anywhere. */
+    texture_objects_visit_memory(self->work.runtime, reach_texture, self);
 }
 
 /* The simulator knows only that the pointer points into no array. The host knows why. */
@@ -166,6 +174,8 @@ static void explain(const KernelWork *self, Finding *finding)
     Runtime *runtime = self->work.runtime;
     if (finding->cause == CAUSE_NULL_POINTER || finding->cause == CAUSE_WILD_POINTER)
         explain_pointer(self, finding);
+    if (finding->cause == CAUSE_NO_SUCH_OBJECT)
+        texture_objects_explain(runtime, &self->launch, finding);
     /* Inside a library's kernel, such as Thrust's, the learner's line is that of the call. */
     if (finding->place.line == 0 || !site_is_learners(runtime, finding->place.file))
         finding->place = self->work.place;
@@ -191,8 +201,12 @@ static CallStatus error_for(const LaunchResult *result)
 {
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
-        if (finding->kind == FINDING_INVALID_POINTER || finding->cause == CAUSE_STACK_OVERFLOW ||
-            finding->cause == CAUSE_STACK_FULL)
+        if (finding->cause == CAUSE_FOREIGN_HANDLE)
+            continue;
+        if (finding->cause == CAUSE_PRIVATE_POINTER_TO_CHILD)
+            return CALL_INVALID_ADDRESS_SPACE;
+        if (finding->kind == FINDING_INVALID_POINTER || finding->cause == CAUSE_OUTSIDE_SURFACE ||
+            finding->cause == CAUSE_STACK_OVERFLOW || finding->cause == CAUSE_STACK_FULL)
             return CALL_ILLEGAL_ADDRESS;
         if (finding->kind == FINDING_MISALIGNED)
             return CALL_MISALIGNED_ADDRESS;
@@ -236,7 +250,8 @@ static gboolean wait_for_host(void *data)
 static DeviceLimits find_limits(Runtime *runtime)
 {
     const gsize *limits = context_current(runtime)->preferences.limits;
-    return (DeviceLimits){limits[LIMIT_STACK], limits[LIMIT_HEAP], limits[LIMIT_PRINTF]};
+    return (DeviceLimits){limits[LIMIT_STACK], limits[LIMIT_HEAP], limits[LIMIT_PRINTF],
+                          limits[LIMIT_PENDING_LAUNCHES]};
 }
 
 static void start(KernelWork *self)
@@ -345,6 +360,8 @@ static void clear_kernel(Work *work)
 {
     KernelWork *self = (KernelWork *)work;
     array_unref((Array *)self->launch.parameters);
+    if (self->launch.textures != NULL)
+        array_unref((Array *)self->launch.textures);
     g_ptr_array_unref(self->reached);
     g_free(self->host_argument);
 }
@@ -373,6 +390,7 @@ Work *kernel_work_new(Call *call, Stream *stream, const Kernel *kernel, Launch l
     self->kernel = kernel;
     self->launch = launch;
     self->launch.parameters = parameters;
+    self->launch.textures = texture_objects_table(runtime);
     self->reached = g_ptr_array_new();
     find_reach(self);
     for (guint i = 0; i < self->reached->len; i++)

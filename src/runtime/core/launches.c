@@ -25,6 +25,12 @@ static guint32 most_dynamic_bytes(const Kernel *kernel, const Launch *launch)
 static CallStatus check_launch(Call *call, const Kernel *kernel, const Launch *launch,
                                CallStatus over_limit)
 {
+    if (launch->is_cooperative && kernel->signature->calls_runtime)
+        return call_refuse_with(
+            call, CALL_NOT_PERMITTED,
+            finding_with(
+                CAUSE_LAUNCH_REFUSED, call_place(call),
+                (Details){.names = {kernel->name, "a cooperative launch cannot launch kernels"}}));
     g_autoptr(GError) error = NULL;
     Refusal refusal;
     if (device_check_launch(call->runtime->device, kernel->module->code, launch,
@@ -41,6 +47,11 @@ static CallStatus check_launch(Call *call, const Kernel *kernel, const Launch *l
                            {kernel->name}};
         return call_refuse_with(call, CALL_LAUNCH_OUT_OF_RESOURCES,
                                 finding_with(CAUSE_LAUNCH_LACKS_REGISTERS, place, details));
+    }
+    if (refusal.kind == REFUSAL_NOT_RESIDENT) {
+        Details details = {{(gint64)dim3_volume(launch->grid), refusal.most}, {kernel->name}};
+        return call_refuse_with(call, CALL_COOPERATIVE_LAUNCH_TOO_LARGE,
+                                finding_with(CAUSE_GRID_NOT_RESIDENT, place, details));
     }
     Details details = {.names = {kernel->name, g_intern_string(error->message)}};
     gboolean lacks_shared = launch->shared_bytes > most_dynamic_bytes(kernel, launch);

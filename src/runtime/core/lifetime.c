@@ -18,6 +18,7 @@
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
 #include "runtime/core/streams.h"
+#include "runtime/core/texture-objects.h"
 #include "runtime/core/timers.h"
 #include "runtime/core/watch.h"
 
@@ -52,6 +53,8 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .repeats = repeats_new(),
                          .sites = sites_new(),
                          .stream_events = stream_events_new(),
+                         .texture_objects = texture_objects_new(),
+                         .cuda_arrays = g_hash_table_new(NULL, NULL),
                          .streams = streams_new()};
     read_sources(runtime->texts, settings->sources);
     read_sources(runtime->texts, settings->headers);
@@ -76,6 +79,7 @@ void runtime_reset(Call *call)
         allocation_release(runtime, allocation);
     }
     registry_reset(runtime);
+    texture_objects_reset(call);
     repeats_forget(runtime);
     streams_reset(runtime);
     stream_events_reset(runtime);
@@ -90,6 +94,8 @@ static void report_leak(Runtime *runtime, const Allocation *first, guint count, 
                      (Details){{count - 1, (gint64)bytes}, {NULL, allocation_kind_name(first)}});
     if (first->kind == MEMORY_PINNED)
         finding->advice = ADVICE_FREE_PINNED_MEMORY;
+    if (first->is_cuda_array)
+        finding->advice = ADVICE_FREE_ARRAY;
     finding->spot = (Spot){first->name, .bytes = first->bytes};
     send_finding(runtime, "exit", finding);
 }

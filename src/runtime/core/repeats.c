@@ -88,6 +88,9 @@ GBytes *repeat_key(const Kernel *kernel, const Launch *launch, DeviceLimits limi
     APPEND(key, launch->grid);
     APPEND(key, launch->block);
     APPEND(key, launch->shared_bytes);
+    APPEND(key, launch->is_cooperative);
+    guint64 textures = launch->textures != NULL ? launch->textures->address : 0;
+    APPEND(key, textures);
     g_byte_array_append(key, launch->parameters->data, (guint)launch->parameters->bytes);
     return g_byte_array_free_to_bytes(key);
 }

@@ -29,6 +29,7 @@ typedef struct Repeats Repeats;
 typedef struct Sites Sites;
 typedef struct StreamEvents StreamEvents;
 typedef struct Streams Streams;
+typedef struct TextureObjects TextureObjects;
 
 typedef struct {
     RuntimeSettings settings;
@@ -57,4 +58,7 @@ typedef struct {
     Sites *sites;                /* site.h */
     StreamEvents *stream_events; /* events.h */
     Streams *streams;            /* streams.h */
+
+    GHashTable *cuda_arrays;         /* cuda-arrays.h: the set of their handles */
+    TextureObjects *texture_objects; /* texture-objects.h */
 } Runtime;

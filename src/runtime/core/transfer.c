@@ -124,6 +124,11 @@ static gboolean check_host_size(Call *call, const Span *span)
 static const char *const kind_names[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
                                          "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice"};
 
+const char *transfer_direction_name(guint direction)
+{
+    return kind_names[direction];
+}
+
 /* Pinned and managed memory can stand for either side. */
 static gboolean is_on_wrong_side(const Span *span, gboolean called_device)
 {

@@ -21,3 +21,6 @@ CallStatus transfer_set(Call *call, Stream *stream, Transfer transfer);
 
 /* The value of this thread's next memset was written as this floating-point number. */
 void transfer_note_memset_value(double value);
+
+/* "cudaMemcpyHostToDevice" */
+const char *transfer_direction_name(guint direction);

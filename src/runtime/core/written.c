@@ -163,7 +163,9 @@ void written_advise(const Allocation *allocation, Finding *finding)
     gsize offset = (gsize)finding->spot.offset;
     Details rows = {{(gint64)(offset / MAX(allocation->pitch, 1)), (gint64)allocation->width,
                      (gint64)allocation->pitch}};
-    if (allocation_is_padding(allocation, offset))
+    if (allocation->is_cuda_array)
+        finding->advice = ADVICE_FILL_ARRAY;
+    else if (allocation_is_padding(allocation, offset))
         finding_advise(finding, ADVICE_ROW_PADDING, rows);
     else if (has_written_padding(allocation))
         finding_advise(finding, ADVICE_PADDING_WRITTEN, rows);

@@ -336,6 +336,23 @@ static const char *spell_configuration(Export *export, const Expr *list, const c
     return export_text(export, "%s, %s, %s%s", grid, block, shared, stream);
 }
 
+/* Unlike cudaLaunchCooperativeKernel, cudaLaunchKernelEx converts the arguments as <<<...>>> does.
+ */
+static void export_cooperative_launch(Export *export, const char *kernel, const char *configuration,
+                                      const char *arguments)
+{
+    const char *attribute = export_local(export, "", "cooperative");
+    const char *config = export_local(export, "", "config");
+    export_line(export->launches, "cudaLaunchAttribute %s = {cudaLaunchAttributeCooperative};",
+                attribute);
+    export_line(export->launches, "%s.val.cooperative = 1; // for grid.sync()", attribute);
+    export_line(export->launches, "cudaLaunchConfig_t %s = {%s};", config, configuration);
+    export_line(export->launches, "%s.attrs = &%s;", config, attribute);
+    export_line(export->launches, "%s.numAttrs = 1;", config);
+    export_checked(export, export->launches, "cudaLaunchKernelEx(&%s, %s%s%s)", config, kernel,
+                   *arguments != '\0' ? ", " : "", arguments);
+}
+
 void export_launch(Export *export, const LaunchSyntax *syntax, const KernelSignature *kernel,
                    gboolean overloaded)
 {
@@ -355,6 +372,10 @@ void export_launch(Export *export, const LaunchSyntax *syntax, const KernelSigna
         if (value == NULL)
             value = declare_value(layout, &field, type_name(export, field.type));
         g_string_append_printf(arguments, "%s%s", i > 0 ? ", " : "", value);
+    }
+    if (kernel->syncs_grid) {
+        export_cooperative_launch(export, name, configuration, arguments->str);
+        return;
     }
     export_line(export->launches, "%s<<<%s>>>(%s);", name, configuration, arguments->str);
     export_checked(export, export->launches, "cudaGetLastError()");

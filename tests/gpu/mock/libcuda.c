@@ -291,16 +291,14 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
     return state.status;
 }
 
-CUresult cuLaunchKernel(CUfunction f UNUSED, unsigned gridDimX UNUSED, unsigned gridDimY UNUSED,
-                        unsigned gridDimZ UNUSED, unsigned blockDimX, unsigned blockDimY UNUSED,
-                        unsigned blockDimZ UNUSED, unsigned sharedMemBytes, CUstream hStream UNUSED,
-                        void **kernelParams UNUSED, void **extra)
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f UNUSED,
+                          void **kernelParams UNUSED, void **extra)
 {
-    state.threads = blockDimX;
+    state.threads = config->blockDimX;
     if (extra != NULL)
         memcpy(&state.arguments, extra[1], MIN(*(size_t *)extra[3], sizeof state.arguments));
-    return sharedMemBytes <= (unsigned)state.shared_allowed ? CUDA_SUCCESS
-                                                            : CUDA_ERROR_INVALID_VALUE;
+    return config->sharedMemBytes <= (unsigned)state.shared_allowed ? CUDA_SUCCESS
+                                                                    : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec UNUSED, CUstream hStream UNUSED)
