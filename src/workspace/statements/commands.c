@@ -66,6 +66,13 @@ static const Command launching[] = {
           "add<<<(n + 255) / 256, 256>>>(a, r, c, n)\n"
           "scale<float><<<dim3(4, 2), dim3(16, 16)>>>(m, 2.5, 20, 50)\n"
           "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }"}},
+    {.help = {"for", "for (START; TEST; STEP) LAUNCHES", "launch in a loop",
+              "The body is a launch, another loop, or several of those in { }. All the launches "
+              "form one group. "
+              "The iterations are counted before the first launch runs, so the test cannot read an "
+              "array. "
+              "To swap two arrays, choose between them with ?:.",
+              "for (int t = 0; t < 4; t++) add<<<4, 256>>>(t % 2 ? c : a, r, t % 2 ? a : c, n)"}},
     {.help = {"grid", "grid X[, Y[, Z]]", "set the blocks for `run`",
               "This number of blocks is used until you type another launch.",
               "grid (n + 127) / 128\ngrid 4, 2"},
@@ -95,23 +102,27 @@ static const Command launching[] = {
 };
 
 static const Command data[] = {
-    {.help = {"declare", "TYPE NAME[SIZE]... [= VALUES]", "create numbers and arrays",
-              "The types are char, short, int and long long, which can be unsigned, and half, "
-              "float and double. An array has up to three dimensions. In its formula, `i` is the "
-              "index of the element in the whole array, and `row` and `col` are its position in a "
-              "matrix. An array with no values is uninitialised. Declaring a name again replaces "
-              "it, and `=` assigns as in C.",
-              "int n = 1000\nfloat a[n] = i * 0.5f\nfloat m[20][50] = row * 50 + col\n"
-              "int b[5] = {10, 20, 30, 40, 50}\nfloat r[n] = rand(1, 101)\n"
-              "float d[n] = file(\"d.npy\")\nfloat c[n]\ndim3 tile(16, 16)\nb[0] = 7"}},
+    {.help =
+         {"declare", "TYPE NAME[SIZE]... [= VALUES]", "create numbers and arrays",
+          "The types are C's, half, __nv_bfloat16, __nv_fp8_e4m3, __nv_fp8_e5m2, vector types "
+          "such as float4, and the structs of loaded files. An array has up to six axes. In its "
+          "formula, `i` is the index of the element in the whole array, and `row` and `col` "
+          "are its position in a matrix. An array with no values is uninitialised. Declaring "
+          "a name again replaces it, and `=` assigns as in C.",
+          "int n = 1000\nfloat a[n] = i * 0.5f\nfloat m[20][50] = row * 50 + col\n"
+          "int b[5] = {10, 20, 30, 40, 50}\nfloat r[n] = rand(1, 101)\n"
+          "float d[n] = file(\"d.npy\")\nfloat c[n]\ndim3 tile(16, 16)\nb[0] = 7\n"
+          "float4 p[n] = randn()\np.w = 1"}},
     {.help = {"values", "EXPRESSION", "calculate, as in C",
               "Expressions have C's operators, literals, casts and conversions. The functions are "
-              "min, max, abs, sizeof and rand(low, high), which gives a number that is at least "
-              "low and less than high. These maths functions also have a form for floats, whose "
+              "min, max, abs, sizeof, size(array, axis), randn(), which is normally distributed, "
+              "and rand(low, high), which gives a number that is at least "
+              "low and less than high. sum, max and min also take a range, which includes both its "
+              "ends. These maths functions also have a form for floats, whose "
               "name ends in f: sqrt, rsqrt, cbrt, exp, exp2, expm1, log, log2, log10, log1p, pow, "
               "hypot, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf, fabs, floor, "
               "ceil, round, rint, trunc, fmod, fmin, fmax and copysign.",
-              "(n + 255) / 256\nsqrtf(a[8])"}},
+              "(n + 255) / 256\nsqrtf(a[8])\nsum(k = 0..n - 1, a[k] * r[k])"}},
     {.help = {"show", "show EXPRESSION, ...", "print an array or a value",
               "For a long array, the middle is left out. A range FIRST..LAST includes both ends. "
               "You can also show a __constant__ or __device__ variable.",
@@ -119,11 +130,14 @@ static const Command data[] = {
      .run = command_show,
      .looks = LOOKS_AT_VALUES,
      .completes = VALUES | COMPLETE_SYMBOLS},
-    {.help = {"save", "save ARRAY | PICTURE \"FILE\"", "save an array or picture",
-              "For an array, the file's extension chooses the format: .npy, .csv, .tsv, .txt or "
-              ".png. To save a picture, give the command that draws it and an .svg file. If you "
-              "give that command no arguments, it uses the ones that it had last time.",
-              "save c \"c.npy\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave plot a, c \"a.svg\""},
+    {.help =
+         {"save", "save ARRAY | PICTURE \"FILE\"", "save an array or picture",
+          "For an array, the file's extension chooses the format: .npy, .npz, .csv, .tsv, .txt or "
+          ".png. An .npz file takes several arrays. To save a picture, give the command that draws "
+          "it and an .svg file. If you "
+          "give that command no arguments, it uses the ones that it had last time.",
+          "save c \"c.npy\"\nsave a, c \"both.npz\"\nsave m \"m.png\"\nsave map \"c.svg\"\nsave "
+          "plot a, c \"a.svg\""},
      .run = command_save,
      .looks = LOOKS_AT_VALUES,
      .completes = COMPLETE_ARRAYS | COMPLETE_PATHS},
@@ -151,8 +165,10 @@ static const Command checking[] = {
      .words = "off"},
     {.help = {"expect", "expect ARRAY = VALUES | off", "compare with a formula",
               "Use it instead of `reference`, once for each array that the kernel writes. The "
-              "formula reads the values that the arrays have just before each launch.",
-              "expect c = a[i] + r[i]"},
+              "formula reads the values that the arrays have just before each launch. You can name "
+              "the subscripts, or give a formula for one field of a struct.",
+              "expect m[y][x] = sum(k = 0..x, m[y][k])\nexpect p.x = p.y + p.z\nexpect off\nexpect "
+              "c = a[i] + r[i]"},
      .run = command_expect,
      .completes = VALUES,
      .words = "off"},
