@@ -19,7 +19,7 @@ static const Format *find_format(const char *path, GError **error)
         if (path_has_ending(path, formats[i].ending))
             return &formats[i];
     fail(error, ERROR_INPUT,
-         "the name of a data file ends in .npy, .npz, .tsv, .csv, .txt or .png, and %s does not%s",
+         "the name of a data file ends in .npz, .npy, .tsv, .csv, .txt or .png, and %s does not%s",
          path,
          path_has_ending(path, ".pt") || path_has_ending(path, ".pth") ||
                  path_has_ending(path, ".safetensors")

@@ -23,16 +23,14 @@ Expr *flatten_field(const Expr *expr)
     return flat;
 }
 
-Array *scope_need_values(const Scope *scope, const char *name, Place place, GError **error)
+Array *array_named_part(Array *array, const char *name, Place place, GError **error)
 {
     const char *dot = strchr(name, '.');
-    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
-    Array *array = scope_need_array(scope, stem, place, error);
-    if (array == NULL || dot == NULL)
-        return array != NULL ? array_ref(array) : NULL;
+    if (dot == NULL)
+        return array_ref(array);
     if (array->record == NULL) {
         fail_at(error, ERROR_INPUT, place,
-                "`%s` has no `%s`: its elements are numbers, not structs", stem, dot + 1);
+                "`%s` has no `%s`: its elements are numbers, not structs", array->name, dot + 1);
         return NULL;
     }
     const RecordField *field = record_find_field(array->record, dot + 1);
@@ -42,4 +40,11 @@ Array *scope_need_values(const Scope *scope, const char *name, Place place, GErr
     fail_at(error, ERROR_INPUT, place, "`%s` is not a field of %s, which has %s", dot + 1,
             array_type_name(array), names);
     return NULL;
+}
+
+Array *scope_need_values(const Scope *scope, const char *name, Place place, GError **error)
+{
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+    Array *array = scope_need_array(scope, stem, place, error);
+    return array != NULL ? array_named_part(array, name, place, error) : NULL;
 }

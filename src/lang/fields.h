@@ -12,5 +12,8 @@ gboolean is_field(const Scope *scope, const Expr *expr);
  * subscripts [3][1]. Any other expression is copied. */
 Expr *flatten_field(const Expr *expr);
 
+/* A reference to `array`, or if `name` has a dot, a copy of the field that follows the dot. */
+Array *array_named_part(Array *array, const char *name, Place place, GError **error);
+
 /* A reference to the array `name`, or for a name such as "p.x" a copy of that field. */
 Array *scope_need_values(const Scope *scope, const char *name, Place place, GError **error);

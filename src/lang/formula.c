@@ -451,6 +451,10 @@ static Node *build_call(Builder *builder, const Expr *expr)
                    ? build_function(builder, expr, function,
                                     single ? ELEMENT_FLOAT : ELEMENT_DOUBLE)
                    : NULL;
+    if ((expr_calls(expr, "max") || expr_calls(expr, "min")) && expr->parts->len == 1)
+        return refuse(builder, expr->place,
+                      "%s takes two arguments, or a range, as in %s(k = 0..n - 1, a[k])",
+                      expr->name, expr->name);
     for (Operator op = OPERATOR_MINIMUM; op <= OPERATOR_ABSOLUTE; op++)
         if (expr_calls(expr, operator_sign(op)))
             return takes(builder, expr, op == OPERATOR_ABSOLUTE ? 1 : 2)

@@ -135,8 +135,8 @@ static gboolean refuse_loop(const Unroller *unroller, Place place, gboolean is_s
 {
     g_autofree char *state = describe_variables(unroller);
     if (is_stuck)
-        return fail_at(unroller->error, ERROR_INPUT, place, "this loop never ends: it stays at %s",
-                       state);
+        return fail_at(unroller->error, ERROR_INPUT, place, "this loop never ends%s%s",
+                       *state != '\0' ? ": it stays at " : "", state);
     gboolean is_full = unroller->unrolled->len > MOST_LOOP_LAUNCHES;
     return fail_at(unroller->error, ERROR_INPUT, place,
                    "this loop has not ended after %d %s, which is the limit; it has reached %s",

@@ -417,8 +417,9 @@ static gboolean parse_loop(Scanner *scanner, GPtrArray *launches, int depth, GEr
     g_ptr_array_add(launches,
                     g_memdup2(&(LaunchSyntax){.place = place, .loop = loop}, sizeof(LaunchSyntax)));
     scanner_advance(scanner);
-    if (!parse_sign(scanner, "(", error) ||
-        (at_type(scanner) && !parse_type(scanner, &loop->type, error)) ||
+    if (!scanner_accept(scanner, "("))
+        return parse_fail(scanner, "a loop as in C, such as for (int k = 0; k < n; k++)", error);
+    if ((at_type(scanner) && !parse_type(scanner, &loop->type, error)) ||
         !parse_updates(scanner, loop->start, TRUE, error))
         return FALSE;
     loop->test = scanner_at(scanner, ";") ? number_new(scalar_from_int(1), place)

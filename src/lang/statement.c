@@ -30,8 +30,21 @@ static int depth_change(const Scanner *scanner)
            (strchr(")]}", scanner->token.text[0]) != NULL);
 }
 
+/* `struct Point p[10]` declares an array, as `Point p[10]` does. */
+static gboolean starts_struct_declaration(Scanner scanner)
+{
+    if (!scanner_accept(&scanner, "struct"))
+        return FALSE;
+    for (int words = 0; words < 2; words++, scanner_advance(&scanner))
+        if (scanner.token.kind != LEX_NAME)
+            return FALSE;
+    return scanner_at_any(&scanner, "[ =");
+}
+
 static gboolean starts_code(Scanner scanner)
 {
+    if (starts_struct_declaration(scanner))
+        return FALSE;
     if (scanner_at(&scanner, "#") || scanner_at_any(&scanner, CODE_STARTERS))
         return TRUE;
     /* `explain __global__` asks about the keyword. */
@@ -192,7 +205,7 @@ static StatementKind classify(const char *text)
     if (starts_assignment(scanner))
         return STATEMENT_ASSIGNMENT;
     /* `half` and `dim3` are types only before a name. */
-    if (scanner_at_any(&scanner, "const " BUILT_IN_TYPES) ||
+    if (scanner_at_any(&scanner, "const struct " BUILT_IN_TYPES) ||
         (second.token.kind == LEX_NAME && (at_type(&scanner) || scanner_at(&scanner, "dim3"))))
         return STATEMENT_DECLARATION;
     return STATEMENT_OTHER;

@@ -1,6 +1,7 @@
 #include "probe/marks.h"
 
 #include "base/pages.h"
+#include "base/record.h"
 #include "base/spinlock.h"
 #include "sim/observer.h"
 
@@ -77,6 +78,26 @@ static gboolean mark_fresh_run(MarkObserver *self, const Access *access, MapMark
     return TRUE;
 }
 
+/* The map is of one field, which is only a part of what an access may touch. */
+static void mark_field(MarkProbe *probe, const Warp *warp, const Access *access, MapMark first)
+{
+    const Array *array = probe->patch->array;
+    gsize word = element_size(array->whole->type);
+    atomic_bool *held = NULL;
+    FOR_LANES_IN (lane, access->lanes) {
+        gsize end = MIN((gsize)access->offsets[lane] + access->size, array->whole->bytes);
+        for (gsize at = access->offsets[lane], i, last = G_MAXSIZE; at < end; at += word) {
+            if (record_field_at(array->whole->record, at, &i) != array->field || i == last)
+                continue;
+            spin_switch(&held, lock_of(probe, i));
+            probe->current.marks[i] =
+                add_thread(probe, warp, probe->current.marks[i], first + lane);
+            last = i;
+        }
+    }
+    spin_switch(&held, NULL);
+}
+
 static void mark_elements(Observer *observer, Warp *warp, const Access *access)
 {
     MarkObserver *self = (MarkObserver *)observer;
@@ -86,6 +107,10 @@ static void mark_elements(Observer *observer, Warp *warp, const Access *access)
         return;
     self->has_marked = TRUE;
     MapMark first = thread_number(warp, 0) | (access->kind != ACCESS_ATOMIC ? MARK_PLAIN : 0);
+    if (probe->patch->array->field != NULL) {
+        mark_field(probe, warp, access, first);
+        return;
+    }
     MapMark *marks = probe->current.marks;
     atomic_bool *held = NULL;
     FOR_LANES_IN (lane, mark_fresh_run(self, access, first, &held) ? 0 : access->lanes) {
@@ -133,8 +158,10 @@ static void mark_lanes(MarkObserver *self, const Warp *warp, guint32 lanes, MapM
         if (checked == NULL)
             continue;
         gsize place = (row[lane] * patch->width + x[lane]) * patch->channels;
-        self->has_left_place |=
-            (checked->offsets[lane] >> self->element_bits) - place >= patch->channels;
+        gsize index = patch->array->field != NULL
+                          ? checked->offsets[lane] / patch->array->whole->record_bytes
+                          : checked->offsets[lane] >> self->element_bits;
+        self->has_left_place |= index - place >= patch->channels;
     }
     self->has_marked = TRUE;
     self->has_written |= checked != NULL;
@@ -187,7 +214,7 @@ static void begin(Probe *base, Run *run)
                           probe};
     for (guint i = 0; i < run->regions->len; i++) {
         Region *region = run->regions->pdata[i];
-        if (probe->patch != NULL && holds_array(region, probe->patch->array)) {
+        if (probe->patch != NULL && holds_array(region, array_whole(probe->patch->array))) {
             model.region = region;
             model.element_bits = g_bit_storage(element_size(probe->patch->array->type)) - 1;
         }

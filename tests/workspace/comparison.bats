@@ -158,7 +158,7 @@ assert_mismatches() {
 @test "an array of one floating type does not pass for a pointer to another" {
     refuses 'load "k.cu"; half h[8] = 0; float f[8] = 0; double d[8] = 0; unsigned short bits[8] = 0
         pairs<<<1, 1>>>(h); quads<<<1, 1>>>(f); brain<<<1, 1>>>(bits); quads<<<1, 1>>>((float4 *)h)' \
-        'brain<<<1, 1>>>(h)' 'an array of half' 'brain<<<1, 1>>>(f)' 'an array of float' \
+        'brain<<<1, 1>>>(h)' 'not `half h[8]`' 'brain<<<1, 1>>>(f)' 'not `float f[8]`' \
         'pairs<<<1, 1>>>(f)' 'an array of float' 'quads<<<1, 1>>>(d)' 'an array of double' \
         'twice<<<1, 1>>>(d, f)' 'needs an array of float'
 }

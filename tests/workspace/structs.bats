@@ -41,10 +41,20 @@ LOAD="load \"$SOURCE_ROOT/tests/workspace/data/kernels.cu\""
     assert_shown '7,0,6'
 }
 
+@test "a map of a field has only that field's writes, and a __device__ struct can be shown" {
+    play "$LOAD" 'struct Particle p[8] = 1; drift<<<1, 6>>>(p, {1, 0, 0, 1}); map p.id writes by thread' \
+        'map p.mass writes' '__device__ int2 pair = {3, 4};' 'show pair.y'
+    assert_status 0
+    assert_says '0 1 2 3 4 5 . .'
+    assert_says 'No thread wrote any of it.'
+    assert_says 'pair.y = 4'
+}
+
 @test "mistakes with structs are refused" {
     refuses "$LOAD; Particle p[2]; int2 v[2] = 0; float f[2] = 0; Csr m = {0, 0, f, 1}; float4 s" \
         'show p.speed' '`speed` is not a field of Particle, which has position.x' \
         'f = v' 'name a field, as in v[i].x' \
+        'bfloat16 h[4]' 'CUDA calls it `__nv_bfloat16`' \
         'f.x = 1' 'its elements are numbers' \
         'add4<<<1, 1>>>(v, v, v)' 'int2' \
         'drift<<<1, 1>>>(p, s)' 's.x has no value yet' \

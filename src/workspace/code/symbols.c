@@ -49,26 +49,44 @@ const char *variable_pointing_to(DeviceModule *module, const Array *array)
     return NULL;
 }
 
+/* A copy of the variable's values. */
+static Array *copy_variable(const LoadedFile *loaded, const ModuleVariable *variable, Place place,
+                            GError **error)
+{
+    const CType *element = innermost_type(variable->type);
+    Array form;
+    gboolean has_numbers = variable_form(variable, &form);
+    g_autoptr(RecordType) record = element->kind == CTYPE_STRUCT ? record_new(element, NULL) : NULL;
+    if (!has_numbers && (record == NULL || form.rank + MAX(record->deepest, 1) > ARRAY_MAX_RANK)) {
+        fail_at(error, ERROR_INPUT, place,
+                "%s is a %s, and only numbers and structs can be shown or saved", variable->name,
+                variable->type->name);
+        return NULL;
+    }
+    if (record != NULL) {
+        form.record = record;
+        form.type = record->word;
+        form.shape[form.rank++] = element->size / element_size(record->word);
+    }
+    const Array *storage = device_module_storage(loaded->module, variable);
+    Array *copy = array_new_like(&form, error);
+    if (copy != NULL)
+        memcpy(copy->data, storage->data, MIN(copy->bytes, storage->bytes));
+    return copy;
+}
+
 Array *find_values(Workspace *workspace, const char *name, Place place, GError **error)
 {
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
     for (guint i = loaded_files(workspace)->len;
-         scope_find(workspace->scope, name) == NULL && i-- > 0;) {
+         scope_find(workspace->scope, stem) == NULL && i-- > 0;) {
         const LoadedFile *loaded = loaded_files(workspace)->pdata[i];
         const ModuleVariable *variable =
-            loaded->module != NULL ? variable_named(loaded, name) : NULL;
-        Array form;
+            loaded->module != NULL ? variable_named(loaded, stem) : NULL;
         if (variable == NULL)
             continue;
-        if (!variable_form(variable, &form)) {
-            fail_at(error, ERROR_INPUT, place, "%s is a %s, and only numbers can be shown or saved",
-                    name, variable->type->name);
-            return NULL;
-        }
-        const Array *storage = device_module_storage(loaded->module, variable);
-        Array *copy = array_new(form.name, form.type, form.rank, form.shape, error);
-        if (copy != NULL)
-            memcpy(copy->data, storage->data, MIN(copy->bytes, storage->bytes));
-        return copy;
+        g_autoptr(Array) copy = copy_variable(loaded, variable, place, error);
+        return copy != NULL ? array_named_part(copy, name, place, error) : NULL;
     }
     return scope_need_values(workspace->scope, name, place, error);
 }

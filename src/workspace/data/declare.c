@@ -134,6 +134,7 @@ static gboolean read_type(Workspace *workspace, Scanner *scanner, Array *form, G
     form->type = TYPE_OF_FILE;
     if (scanner_accept(scanner, "auto"))
         return TRUE;
+    scanner_accept(scanner, "struct");
     Scanner ahead = *scanner;
     g_autofree char *name = at_type(scanner) ? NULL : parse_name(&ahead, "", NULL);
     g_auto(Arena) arena = {0};

@@ -66,7 +66,9 @@ gboolean show_expression(Workspace *workspace, const Expr *expr, const char *lab
         emit_show(workspace->sink, &(ShowEvent){.array = &sides, .count = {3}});
         return TRUE;
     }
-    if (is_field(scope, expr)) {
+    /* It may also be the field of a __device__ variable. */
+    if (is_field(scope, expr) ||
+        (expr->kind == EXPR_MEMBER && scope_find(scope, expr_root(expr)->name) == NULL)) {
         g_autoptr(Expr) flat = flatten_field(expr);
         return show_array(workspace, flat, error);
     }
@@ -139,20 +141,29 @@ static gboolean read_saved(Workspace *workspace, Scanner *scanner, GPtrArray *ar
     return TRUE;
 }
 
-static void report_saved(Workspace *workspace, const Array *array, const char *path, Place place)
+static void report_saved(Workspace *workspace, const GPtrArray *arrays, const char *path,
+                         Place place)
 {
-    if (is_png_name(path))
-        note_stretching(workspace, array, path);
-    gsize unset = count_unset(array);
-    g_autofree char *message =
-        g_strdup_printf("%zu of the %zu elements of %s were never written, and mean nothing in %s",
-                        unset, array_length(array), array->name, path);
-    gboolean widened = is_numpy_name(path) && npy_saved_type(array->type) != array->type;
-    if (unset > 0)
-        emit_warning(workspace->sink, &(ProblemEvent){{place.file, place.line, 0}, message});
-    else if (is_typed_in(place))
-        sink_note(workspace->sink, "Saved %zu elements to %s%s.", array_length(array), path,
-                  widened ? " as float32, which holds them exactly" : "");
+    gsize saved = 0, all_unset = 0;
+    gboolean widened = FALSE;
+    for (guint i = 0; i < arrays->len; i++) {
+        const Array *array = arrays->pdata[i];
+        gsize unset = count_unset(array);
+        g_autofree char *message = g_strdup_printf(
+            "%zu of the %zu elements of %s were never written, and mean nothing in %s", unset,
+            array_length(array), array->name, path);
+        if (is_png_name(path))
+            note_stretching(workspace, array, path);
+        if (unset > 0)
+            emit_warning(workspace->sink, &(ProblemEvent){{place.file, place.line, 0}, message});
+        widened |= is_numpy_name(path) && npy_saved_type(array->type) != array->type;
+        saved += array_length(array);
+        all_unset += unset;
+    }
+    g_autofree char *several = g_strdup_printf(arrays->len > 1 ? " of %u arrays" : "", arrays->len);
+    if (all_unset == 0 && is_typed_in(place))
+        sink_note(workspace->sink, "Saved %zu elements%s to %s.%s", saved, several, path,
+                  widened ? " NumPy has no bfloat16 or fp8, so those are float32 there." : "");
 }
 
 COMMAND(save_values)
@@ -168,8 +179,7 @@ COMMAND(save_values)
     g_autofree char *path = resolve_path(call->folder, word);
     if (!datafile_save(path, arrays, error))
         return FALSE;
-    for (guint i = 0; i < arrays->len; i++)
-        report_saved(workspace, arrays->pdata[i], path, call->place);
+    report_saved(workspace, arrays, path, call->place);
     return TRUE;
 }
 

@@ -1,4 +1,5 @@
 /* `map c` and `map grid`. */
+#include "base/record.h"
 #include "probe/marks.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/launch/last-launch.h"
@@ -99,9 +100,12 @@ static gboolean check_threads(const GPtrArray *members, GError **error)
 /* `map a` shows the reads if the launch only took `a` as input. */
 static MapKind likely_kind(const LaunchEvent *last, Array *array)
 {
-    gboolean is_input = g_ptr_array_find(last->inputs, array, NULL) &&
-                        launch_result_find_change(last->result, array) == NULL;
-    return is_input ? MAP_READS : MAP_WRITES;
+    gboolean is_input = FALSE;
+    for (guint i = 0; i < last->inputs->len; i++)
+        is_input |= array_whole(last->inputs->pdata[i]) == array_whole(array);
+    return is_input && launch_result_find_change(last->result, array_whole(array)) == NULL
+               ? MAP_READS
+               : MAP_WRITES;
 }
 
 /* The threads' marks in a field that is large enough for the data too. The caller frees it. */

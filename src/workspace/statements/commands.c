@@ -72,7 +72,8 @@ static const Command launching[] = {
               "The iterations are counted before the first launch runs, so the test cannot read an "
               "array. "
               "To swap two arrays, choose between them with ?:.",
-              "for (int t = 0; t < 4; t++) add<<<4, 256>>>(t % 2 ? c : a, r, t % 2 ? a : c, n)"}},
+              "for (int t = 0; t < 4; t++)\n"
+"    add<<<4, 256>>>(t % 2 ? c : a, r, t % 2 ? a : c, n)"}},
     {.help = {"grid", "grid X[, Y[, Z]]", "set the blocks for `run`",
               "This number of blocks is used until you type another launch.",
               "grid (n + 127) / 128\ngrid 4, 2"},

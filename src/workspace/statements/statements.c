@@ -37,7 +37,21 @@ static gboolean fail_for_word(Workspace *workspace, const char *word, Scanner re
         "char",          "short",      "int",       "unsigned",      "half",
         "float",         "double",     "bool",      "__nv_bfloat16", "__nv_fp8_e4m3",
         "__nv_fp8_e5m2", "__global__", "__device__"};
+    static const char *const python_names[][2] = {{"bfloat16 bf16", "__nv_bfloat16"},
+                                                  {"fp8 e4m3 float8_e4m3fn", "__nv_fp8_e4m3"},
+                                                  {"e5m2 float8_e5m2", "__nv_fp8_e5m2"},
+                                                  {"float16 fp16", "half"},
+                                                  {"float32 fp32", "float"},
+                                                  {"float64", "double"},
+                                                  {"int8", "int8_t"},
+                                                  {"int32", "int"},
+                                                  {"int64", "int64_t"}};
     gboolean before_name = rest.token.kind == LEX_NAME;
+    Scanner first = scanner_start(word, (Place){0}, FALSE);
+    for (gsize i = 0; before_name && i < G_N_ELEMENTS(python_names); i++)
+        if (scanner_at_any(&first, python_names[i][0]))
+            return fail(error, ERROR_INPUT, "there is no type `%s`; CUDA calls it `%s`", word,
+                        python_names[i][1]);
     g_autoptr(GPtrArray) names =
         defined_names(workspace, COMPLETE_COMMANDS | COMPLETE_ARRAYS | COMPLETE_NUMBERS);
     for (gsize i = 0; before_name && i < G_N_ELEMENTS(starters); i++)
