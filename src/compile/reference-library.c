@@ -128,7 +128,7 @@ const char *const *host_library_functions(HostLibrary *library)
     return (const char *const *)library->names->pdata;
 }
 
-const char *host_library_find(HostLibrary *library, const char *function)
+const char *host_library_symbol(HostLibrary *library, const char *function)
 {
     g_autofree char *name = g_strchomp(g_strndup(function, strcspn(function, "<")));
     g_autofree char *ending = g_strconcat("::", name, NULL);

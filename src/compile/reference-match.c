@@ -171,7 +171,7 @@ const Prototype *host_library_match(HostLibrary *library, const char *function,
                                     const HostArgument *arguments, guint n_arguments,
                                     GError **error)
 {
-    const char *name = host_library_find(library, function);
+    const char *name = host_library_symbol(library, function);
     if (name != NULL && library->language != HOST_C)
         return match_cpp(library, name, function, arguments, n_arguments, error);
     if (name != NULL)

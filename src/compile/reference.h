@@ -45,7 +45,7 @@ const char *const *host_library_functions(HostLibrary *library);
 
 /* The one of those names that `function` means, or NULL. It may lack namespaces, and it may have
  * template arguments. */
-const char *host_library_find(HostLibrary *library, const char *function);
+const char *host_library_symbol(HostLibrary *library, const char *function);
 
 /* Fails, naming the parameter, unless its language would accept the arguments for the function. */
 gboolean host_library_check_call(HostLibrary *library, const char *function,

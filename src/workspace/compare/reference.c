@@ -109,7 +109,7 @@ void host_result_clear(HostResult *host)
 
 static gboolean has_function(const LoadedFile *loaded, const char *name)
 {
-    return host_library_find(loaded->library, name) != NULL;
+    return host_library_symbol(loaded->library, name) != NULL;
 }
 
 /* An answer must not replace the reference that judges it. So files of host code come first, and no
