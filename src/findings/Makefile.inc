@@ -4,6 +4,7 @@ libcudalearn_a_SOURCES += \
 	src/findings/control.def \
 	src/findings/finding.c src/findings/finding.h \
 	src/findings/gpu.def \
+	src/findings/graphs.def \
 	src/findings/grids.def \
 	src/findings/host.def \
 	src/findings/indexes.def \

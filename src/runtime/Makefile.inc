@@ -10,6 +10,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/arguments.c src/runtime/core/arguments.h \
 	src/runtime/core/byteset.c src/runtime/core/byteset.h \
 	src/runtime/core/call.c src/runtime/core/call.h \
+	src/runtime/core/capture.c src/runtime/core/capture.h \
 	src/runtime/core/context.c src/runtime/core/context.h \
 	src/runtime/core/coroutine.c src/runtime/core/coroutine.h \
 	src/runtime/core/cuda-arrays.c src/runtime/core/cuda-arrays.h \
@@ -17,6 +18,8 @@ libcudart_so_SOURCES = \
 	src/runtime/core/experiment.c src/runtime/core/experiment.h \
 	src/runtime/core/footprint.c src/runtime/core/footprint.h \
 	src/runtime/core/garbage.c src/runtime/core/garbage.h \
+	src/runtime/core/graph-exec.c src/runtime/core/graph-exec.h \
+	src/runtime/core/graph.c src/runtime/core/graph.h \
 	src/runtime/core/hazard.c src/runtime/core/hazard.h \
 	src/runtime/core/history.c src/runtime/core/history.h \
 	src/runtime/core/host-heap.c src/runtime/core/host-heap.h \
@@ -28,6 +31,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/operand.c src/runtime/core/operand.h \
 	src/runtime/core/operation.c src/runtime/core/operation.h \
 	src/runtime/core/optimised.c src/runtime/core/optimised.h \
+	src/runtime/core/pools.c src/runtime/core/pools.h \
 	src/runtime/core/queue.c src/runtime/core/queue.h \
 	src/runtime/core/registry.c src/runtime/core/registry.h \
 	src/runtime/core/repeats.c src/runtime/core/repeats.h \
@@ -43,6 +47,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/timers.c src/runtime/core/timers.h \
 	src/runtime/core/transfer.c src/runtime/core/transfer.h \
 	src/runtime/core/use.c src/runtime/core/use.h \
+	src/runtime/core/user-objects.c src/runtime/core/user-objects.h \
 	src/runtime/core/watch.c src/runtime/core/watch.h \
 	src/runtime/core/written.c src/runtime/core/written.h \
 	src/runtime/host/clock-wrappers.c \
@@ -53,6 +58,8 @@ libcudart_so_SOURCES = \
 	src/runtime/host/rehearsal.c src/runtime/host/rehearsal.h \
 	src/runtime/host/signals.c src/runtime/host/signals.h \
 	src/runtime/api/array-copies.c \
+	src/runtime/api/attributes.c \
+	src/runtime/api/capture.c \
 	src/runtime/api/copies-and-memsets.c \
 	src/runtime/api/cuda-arrays.c src/runtime/api/cuda-arrays.h \
 	src/runtime/api/cudart.h \
@@ -61,13 +68,21 @@ libcudart_so_SOURCES = \
 	src/runtime/api/errors.c \
 	src/runtime/api/events.c \
 	src/runtime/api/host-call.c \
+	src/runtime/api/graph-entry.h \
+	src/runtime/api/graph-launches.c \
+	src/runtime/api/graph-nodes.c \
+	src/runtime/api/graphs.c \
 	src/runtime/api/launches.c \
+	src/runtime/api/managed-hints.c \
 	src/runtime/api/memory.c \
 	src/runtime/api/peers.c \
+	src/runtime/api/pools.c \
 	src/runtime/api/properties.c src/runtime/api/properties.def \
 	src/runtime/api/registration.c \
 	src/runtime/api/streams.c \
-	src/runtime/api/textures.c
+	src/runtime/api/textures.c \
+	src/runtime/api/user-objects.c \
+	src/runtime/api/work.h
 libcudart_so_SOURCES += \
 	src/runtime/libraries/blas-arguments.c \
 	src/runtime/libraries/blas-compute.c src/runtime/libraries/blas-compute.h \

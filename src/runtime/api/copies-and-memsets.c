@@ -1,5 +1,6 @@
 /* The many forms of a copy or a memset. */
 #include "runtime/api/cuda-arrays.h"
+#include "runtime/api/work.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/transfer.h"
 
@@ -8,12 +9,6 @@ G_STATIC_ASSERT((int)COPY_TO_DEVICE == (int)cudaMemcpyHostToDevice);
 G_STATIC_ASSERT((int)COPY_TO_HOST == (int)cudaMemcpyDeviceToHost);
 G_STATIC_ASSERT((int)COPY_WITHIN_DEVICE == (int)cudaMemcpyDeviceToDevice);
 G_STATIC_ASSERT((int)COPY_BY_POINTERS == (int)cudaMemcpyDefault);
-
-static Transfer flat(const void *to, const void *from, gsize bytes, enum cudaMemcpyKind kind,
-                     gboolean is_async)
-{
-    return (Transfer){to, from, bytes, 1, bytes, bytes, kind, .is_async = is_async};
-}
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
 {
@@ -82,8 +77,8 @@ static const char *find_slice(struct cudaPitchedPtr box, struct cudaPos corner, 
            corner.x;
 }
 
-static cudaError_t copy_box(Call *call, Stream *stream, const struct cudaMemcpy3DParms *given,
-                            gboolean is_async)
+cudaError_t copy_box(Call *call, Stream *stream, const struct cudaMemcpy3DParms *given,
+                     gboolean is_async)
 {
     if (given == NULL)
         return call_refuse(call, cudaErrorInvalidValue, "it was given no parameters");
@@ -112,6 +107,49 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t 
     ENTER_STREAM(handle);
     return copy_box(&call, stream, box, TRUE);
 }
+
+static cudaError_t copy_box_to_peer(Call *call, Stream *stream,
+                                    const struct cudaMemcpy3DPeerParms *box, gboolean is_async)
+{
+    if (box == NULL)
+        return call_refuse(call, cudaErrorInvalidValue, "it was given no parameters");
+    if (find_peers(call, box->dstDevice, box->srcDevice) == 0)
+        return cudaErrorInvalidDevice;
+    struct cudaMemcpy3DParms copy = {
+        box->srcArray, box->srcPos, box->srcPtr, box->dstArray,
+        box->dstPos,   box->dstPtr, box->extent, cudaMemcpyDeviceToDevice};
+    return copy_box(call, stream, &copy, is_async);
+}
+
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *box)
+{
+    ENTER_STREAM(NULL);
+    return copy_box_to_peer(&call, stream, box, FALSE);
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *box, cudaStream_t handle)
+{
+    ENTER_STREAM(handle);
+    return copy_box_to_peer(&call, stream, box, TRUE);
+}
+
+#if CUDART_VERSION >= 13000
+/* The attributes only allow the sources to be read at other times too. */
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *bytes,
+                                 size_t count,
+                                 struct cudaMemcpyAttributes *attributes G_GNUC_UNUSED,
+                                 size_t *firsts G_GNUC_UNUSED, size_t n_attributes G_GNUC_UNUSED,
+                                 cudaStream_t handle)
+{
+    ENTER_STREAM(handle);
+    if (stream->is_legacy || to == NULL || from == NULL || bytes == NULL)
+        return call_refuse(&call, cudaErrorInvalidValue,
+                           "it needs its three lists, and a stream other than the default one");
+    for (gsize i = 0; i < count; i++)
+        TRY(transfer_copy(&call, stream, flat(to[i], from[i], bytes[i], cudaMemcpyDefault, TRUE)));
+    return cudaSuccess;
+}
+#endif
 
 /* A program's build calls this before each memset, with the value before it is cut to an int. */
 void cudalearnNoteMemsetValue(double value)
@@ -150,15 +188,27 @@ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, s
     return transfer_set(&call, stream, fill(to, pitch, value, width, rows, TRUE));
 }
 
+static cudaError_t fill_box(Call *call, Stream *stream, struct cudaPitchedPtr box, int value,
+                            struct cudaExtent size, gboolean is_async)
+{
+    for (gsize slice = 0; slice < size.depth; slice++)
+        TRY(transfer_set(call, stream,
+                         fill(find_slice(box, (struct cudaPos){0}, slice), box.pitch, value,
+                              size.width, size.height, is_async)));
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemset3D(struct cudaPitchedPtr box, int value, struct cudaExtent size)
 {
     ENTER_STREAM(NULL);
-    cudaError_t status = cudaSuccess;
-    for (gsize slice = 0; status == cudaSuccess && slice < size.depth; slice++)
-        status = transfer_set(&call, stream,
-                              fill(find_slice(box, (struct cudaPos){0}, slice), box.pitch, value,
-                                   size.width, size.height, FALSE));
-    return status;
+    return fill_box(&call, stream, box, value, size, FALSE);
+}
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int value, struct cudaExtent size,
+                              cudaStream_t handle)
+{
+    ENTER_STREAM(handle);
+    return fill_box(&call, stream, box, value, size, TRUE);
 }
 
 static const Allocation *find_symbol(Call *call, const void *symbol)
@@ -170,9 +220,7 @@ static const Allocation *find_symbol(Call *call, const void *symbol)
     return variable;
 }
 
-/* The transfer has the symbol as its `to`, or else as its `from`. */
-static cudaError_t copy_symbol(Call *call, Stream *stream, Transfer transfer, gsize offset,
-                               gboolean is_to)
+cudaError_t copy_symbol(Call *call, Stream *stream, Transfer transfer, gsize offset, gboolean is_to)
 {
     const void **side = is_to ? &transfer.to : &transfer.from;
     if (transfer.width == 0)

@@ -1,6 +1,8 @@
 /* The devices: choosing one, its settings, waiting for it and resetting it. */
 #include "runtime/api/entry.h"
+#include "runtime/core/capture.h"
 #include "runtime/core/lifetime.h"
+#include "runtime/core/pools.h"
 
 enum {
     FEWEST_PENDING_LAUNCHES = 32,
@@ -40,6 +42,60 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wishes G_
 {
     ENTER_ALWAYS();
     return ANSWER(device, 0);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags)
+{
+    ENTER_ALWAYS();
+    FIND_DEVICE(context, device);
+    if (flags & cudaInitDeviceFlagsAreValid)
+        context->preferences.flags = device_flags;
+    return cudaSuccess;
+}
+
+/* The first in the list is always available, so it becomes the current device. */
+cudaError_t cudaSetValidDevices(int *devices, int count)
+{
+    ENTER_ALWAYS();
+    if (count < 0 || (devices == NULL && count > 0))
+        return call_refuse(&call, cudaErrorInvalidValue, "it was given no list of devices");
+    for (int i = 0; i < count; i++)
+        if (call_find_device(&call, devices[i]) == NULL)
+            return cudaErrorInvalidDevice;
+    return count > 0 ? cudaSetDevice(devices[0]) : cudaSuccess;
+}
+
+/* A device's bus has the device's number. */
+cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device)
+{
+    ENTER_ALWAYS();
+    FIND_DEVICE(context, device);
+    if (text == NULL || length <= 0)
+        return call_refuse_null(&call);
+    g_snprintf(text, (gulong)length, "0000:%02X:00.0", (guint)context->number);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text)
+{
+    ENTER_ALWAYS();
+    if (text == NULL ||
+        !g_regex_match_simple("^([[:xdigit:]]+:){1,2}[[:xdigit:]]+(\\.[[:xdigit:]])?$", text,
+                              G_REGEX_RAW, 0))
+        return call_refuse(&call, cudaErrorInvalidValue, "that is not the address of a PCI device");
+    for (int number = 0; context_find(call.runtime, number) != NULL; number++) {
+        g_autofree char *pattern = g_strdup_printf("^(0+:)?0*%x:0+(\\.0)?$", (guint)number);
+        if (g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            return ANSWER(device, number);
+    }
+    return call_refuse(&call, cudaErrorInvalidDevice, "there is no device at that address");
+}
+
+/* The simulator has no cache. */
+cudaError_t cudaCtxResetPersistingL2Cache(void)
+{
+    ENTER();
+    return cudaSuccess;
 }
 
 cudaError_t cudaDriverGetVersion(int *version)
@@ -141,6 +197,8 @@ cudaError_t cudaProfilerStop(void)
 cudaError_t cudaDeviceSynchronize(void)
 {
     ENTER();
+    TRY(capture_check_device_wait(&call));
+    pools_note_synchronise(call.runtime);
     call_record(&call, 0, "waits for all work%s", streams_legacy(call.runtime)->suffix);
     return queue_wait_for_device(call.runtime, context_current(call.runtime));
 }

@@ -19,12 +19,17 @@
     if (call_admit(&call) != CALL_SUCCESS) \
     return (cudaError_t)call.facts.status
 
-/* Starts an entry point that takes a stream, and declares `stream`. */
-#define ENTER_STREAM(handle)                                \
-    ENTER();                                                \
-    Stream *stream;                                         \
-    if (stream_find(&call, handle, &stream) != cudaSuccess) \
-    return cudaErrorInvalidResourceHandle
+/* Starts an entry point that gives work to a stream, and declares `stream`. */
+#define ENTER_STREAM(handle) \
+    ENTER();                 \
+    Stream *stream;          \
+    TRY(stream_find(&call, handle, &stream))
+
+/* The same for one that gives it none, which a capture therefore allows. */
+#define ENTER_ABOUT_STREAM(handle) \
+    ENTER();                       \
+    Stream *stream;                \
+    TRY(stream_look_up(&call, handle, &stream))
 
 /* Declares `name`, the Context of the device with that number, or refuses the call. */
 #define FIND_DEVICE(name, number)                    \
@@ -37,4 +42,7 @@
     ((pointer) != NULL ? (*(pointer) = (value), cudaSuccess) : (cudaError_t)call_refuse_null(&call))
 
 /* Refuses the call if the handle is not that of a stream. */
+cudaError_t stream_look_up(Call *call, cudaStream_t handle, Stream **stream);
+
+/* The same, and also if a capture does not let the stream take work now. */
 cudaError_t stream_find(Call *call, cudaStream_t handle, Stream **stream);

@@ -42,22 +42,33 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle)
 {
     ENTER_STREAM(stream_handle);
     FIND_EVENT(event, handle);
-    return stream_event_record(&call, stream, event);
+    return stream_event_record(&call, stream, event, FALSE);
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream,
-                                     unsigned flags G_GNUC_UNUSED)
+/* The only flag, cudaEventRecordExternal or cudaEventWaitExternal, asks for a node. */
+static cudaError_t check_flags(Call *call, const Stream *stream, guint flags)
 {
-    return cudaEventRecord(handle, stream);
+    if (flags > cudaEventRecordExternal)
+        return call_refuse(call, cudaErrorInvalidValue, "%u is not one of its flags", flags);
+    if (flags != 0 && stream->capture == NULL)
+        return call_refuse(call, cudaErrorIllegalState, "that flag is only for a captured stream");
+    return cudaSuccess;
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle,
-                                unsigned flags G_GNUC_UNUSED)
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags)
 {
     ENTER_STREAM(stream_handle);
     FIND_EVENT(event, handle);
-    stream_event_await(&call, stream, event);
-    return cudaSuccess;
+    TRY(check_flags(&call, stream, flags));
+    return stream_event_record(&call, stream, event, flags != 0);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags)
+{
+    ENTER_STREAM(stream_handle);
+    FIND_EVENT(event, handle);
+    TRY(check_flags(&call, stream, flags));
+    return stream_event_await(&call, stream, event, flags != 0);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle)
@@ -71,7 +82,7 @@ cudaError_t cudaEventQuery(cudaEvent_t handle)
 {
     ENTER();
     FIND_EVENT(event, handle);
-    return stream_event_query(call.runtime, event);
+    return stream_event_query(&call, event);
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle,

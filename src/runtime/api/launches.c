@@ -1,6 +1,7 @@
 /* Launches, and what a program can ask about a kernel. */
 #include "runtime/core/launches.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/work.h"
 
 /* What stands between <<< and >>>. The arguments may hold launches of their own, so these nest. */
 typedef struct {
@@ -26,12 +27,9 @@ static Dim3 to_size(dim3 size)
     if (kernel == NULL)                                        \
     return call_refuse(&call, cudaErrorInvalidResourceHandle, "the function is not a kernel")
 
-static cudaError_t launch_with(Call *call, const cudaLaunchConfig_t *config, const void *stub,
-                               void **arguments)
+cudaError_t launch_in(Call *call, Stream *stream, const cudaLaunchConfig_t *config,
+                      const void *stub, void **arguments)
 {
-    Stream *stream;
-    if (stream_find(call, config->stream, &stream) != cudaSuccess)
-        return cudaErrorInvalidResourceHandle;
     const Kernel *kernel = registry_find_kernel(call->runtime, stub);
     if (kernel == NULL)
         return call_refuse(call, cudaErrorInvalidResourceHandle, "the function is not a kernel");
@@ -48,6 +46,14 @@ static cudaError_t launch_with(Call *call, const cudaLaunchConfig_t *config, con
     return launch_queue(call, stream, kernel, launch, arguments,
                         CUDART_VERSION >= 13000 ? cudaErrorInvalidValue
                                                 : cudaErrorInvalidConfiguration);
+}
+
+static cudaError_t launch_with(Call *call, const cudaLaunchConfig_t *config, const void *stub,
+                               void **arguments)
+{
+    Stream *stream;
+    TRY(stream_find(call, config->stream, &stream));
+    return launch_in(call, stream, config, stub, arguments);
 }
 
 cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
@@ -144,6 +150,26 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attrib
     return kernel_opt_in(&call, kernel, value);
 }
 
+#if CUDART_VERSION >= 12040
+cudaError_t cudaFuncGetName(const char **name, const void *stub)
+{
+    ENTER();
+    FIND_KERNEL(stub);
+    return ANSWER(name, kernel->symbol);
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *stub, size_t index, size_t *offset, size_t *bytes)
+{
+    ENTER();
+    FIND_KERNEL(stub);
+    if (index >= kernel->signature->n_parameters)
+        return call_refuse(&call, cudaErrorInvalidValue, "%s has no such parameter", kernel->name);
+    if (bytes != NULL)
+        *bytes = kernel->signature->parameters[index].type->size;
+    return ANSWER(offset, kernel->signature->parameters[index].offset);
+}
+#endif
+
 cudaError_t cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference G_GNUC_UNUSED)
 {
     ENTER();
@@ -172,4 +198,19 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
                                                                    unsigned flags G_GNUC_UNUSED)
 {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared_bytes);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub, int blocks,
+                                                      int threads)
+{
+    ENTER();
+    FIND_KERNEL(stub);
+    if (blocks <= 0 || threads <= 0 ||
+        (guint32)blocks > kernel_occupancy(&call, kernel, (guint32)threads, 0))
+        return call_refuse(&call, cudaErrorInvalidValue,
+                           "a multiprocessor cannot have such blocks");
+    gsize share =
+        device_properties(call.runtime->device)->shared_bytes_per_multiprocessor / (guint32)blocks;
+    return ANSWER(bytes, MIN(share - kernel->signature->shared_bytes,
+                             kernel_limits(kernel).most_dynamic_bytes));
 }

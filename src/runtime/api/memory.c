@@ -1,6 +1,7 @@
 /* Allocating and freeing, and questions about memory. */
 #include "runtime/core/memory.h"
 #include "runtime/api/entry.h"
+#include "runtime/core/pools.h"
 
 cudaError_t cudaMalloc(void **holder, size_t bytes)
 {
@@ -64,7 +65,8 @@ cudaError_t cudaFreeHost(void *pointer)
 cudaError_t cudaMallocAsync(void **holder, size_t bytes, cudaStream_t handle)
 {
     ENTER_STREAM(handle);
-    return memory_allocate_in_stream(&call, stream, holder, bytes);
+    return memory_allocate_in_stream(&call, stream, pool_current(call.runtime, stream->context),
+                                     holder, bytes);
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle)
@@ -145,48 +147,4 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
     if (total != NULL)
         *total = bytes;
     return cudaSuccess;
-}
-
-/* The simulator has one memory, so there is nothing to move. */
-static cudaError_t take_hint(Call *call, const void *pointer, gsize bytes)
-{
-    const Allocation *allocation = find_live(pointer);
-    gsize offset = allocation != NULL ? GPOINTER_TO_SIZE(pointer) - allocation->address : 0;
-    if (allocation == NULL || allocation->kind != MEMORY_MANAGED || offset > allocation->bytes ||
-        bytes > allocation->bytes - offset)
-        return call_refuse(call, cudaErrorInvalidValue,
-                           "these %zu bytes are not all managed memory", bytes);
-    return cudaSuccess;
-}
-
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, struct cudaMemLocation location,
-                                 unsigned flags, cudaStream_t handle)
-#else
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t handle)
-#endif
-{
-    ENTER_STREAM(handle);
-    return take_hint(&call, pointer, bytes);
-}
-
-#if CUDART_VERSION >= 13000
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
-                          struct cudaMemLocation location)
-#else
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
-                          int device)
-#endif
-{
-    ENTER();
-    return take_hint(&call, pointer, bytes);
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t bytes,
-                                     unsigned flags)
-{
-    ENTER_STREAM(handle);
-    return take_hint(&call, pointer, bytes);
 }

@@ -1,9 +1,12 @@
 /* Streams, and host functions in them. */
 #include "runtime/api/entry.h"
+#include "runtime/api/work.h"
+#include "runtime/core/capture.h"
+#include "runtime/core/pools.h"
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 
-cudaError_t stream_find(Call *call, cudaStream_t handle, Stream **stream)
+cudaError_t stream_look_up(Call *call, cudaStream_t handle, Stream **stream)
 {
     if (handle == cudaStreamPerThread ||
         (handle == NULL && call->runtime->settings.per_thread_streams))
@@ -18,6 +21,12 @@ cudaError_t stream_find(Call *call, cudaStream_t handle, Stream **stream)
     }
     return call_refuse_with(call, cudaErrorInvalidResourceHandle,
                             call_finding(call, CAUSE_NO_SUCH_STREAM, (Details){0}));
+}
+
+cudaError_t stream_find(Call *call, cudaStream_t handle, Stream **stream)
+{
+    TRY(stream_look_up(call, handle, stream));
+    return capture_admit(call, *stream);
 }
 
 static cudaError_t create(Call *call, cudaStream_t *handle, guint flags, int priority)
@@ -61,7 +70,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle)
 {
-    ENTER_STREAM(handle);
+    ENTER_ABOUT_STREAM(handle);
     if (!stream_destroy(call.runtime, handle))
         return call_refuse(&call, cudaErrorInvalidResourceHandle,
                            "the default stream cannot be destroyed");
@@ -70,42 +79,46 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle)
 
 cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags)
 {
-    ENTER_STREAM(handle);
+    ENTER_ABOUT_STREAM(handle);
     return ANSWER(flags, stream->is_non_blocking ? cudaStreamNonBlocking : cudaStreamDefault);
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority)
 {
-    ENTER_STREAM(handle);
+    ENTER_ABOUT_STREAM(handle);
     return ANSWER(priority, stream->priority);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id)
 {
-    ENTER_STREAM(handle);
-    return ANSWER(status, cudaStreamCaptureStatusNone);
+    ENTER_ABOUT_STREAM(handle);
+    return ANSWER(id,
+                  (unsigned)stream->context->number + 1 + MOST_DEVICES * (guint64)stream->number);
 }
+
+#if CUDART_VERSION >= 12080
+cudaError_t cudaStreamGetDevice(cudaStream_t handle, int *device)
+{
+    ENTER_ABOUT_STREAM(handle);
+    return ANSWER(device, stream->context->number);
+}
+#endif
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle)
 {
-    ENTER_STREAM(handle);
+    ENTER_ABOUT_STREAM(handle);
+    TRY(capture_check_wait(&call, stream));
     call_record(&call, 0, "waits for the work%s", stream->suffix);
+    pools_note_synchronise(call.runtime);
     return queue_wait_for_stream(call.runtime, stream);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t handle)
 {
-    ENTER_STREAM(handle);
+    ENTER_ABOUT_STREAM(handle);
+    TRY(capture_check_wait(&call, stream));
     return stream_query(call.runtime, stream);
 }
-
-/* It has either a callback or a function. */
-typedef struct {
-    cudaStreamCallback_t callback;
-    cudaHostFn_t function;
-    cudaStream_t handle;
-    void *data;
-} HostCall;
 
 static void call_host(void *data, CallStatus status)
 {
@@ -116,7 +129,7 @@ static void call_host(void *data, CallStatus status)
         host->function(host->data);
 }
 
-static cudaError_t add_host_call(Call *call, Stream *stream, HostCall host)
+cudaError_t add_host_call(Call *call, Stream *stream, HostCall host)
 {
     if (host.callback == NULL && host.function == NULL)
         return call_refuse(call, cudaErrorInvalidValue, "it was given no function");
@@ -130,6 +143,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
     ENTER_STREAM(handle);
     if (flags != 0)
         return call_refuse(&call, cudaErrorInvalidValue, "its flags must be 0");
+    TRY(capture_forbid(&call, stream));
     return add_host_call(&call, stream,
                          (HostCall){.callback = callback, .handle = handle, .data = data});
 }

@@ -6,6 +6,7 @@
 #include "base/pages.h"
 #include "cxx/allocations.h"
 #include "runtime/core/garbage.h"
+#include "runtime/core/pools.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
 #include "runtime/core/snapshot.h"
@@ -54,6 +55,8 @@ const GPtrArray *allocations_live(Runtime *runtime)
 
 gboolean allocation_is_visible_to(const Allocation *allocation, const Context *context)
 {
+    if (allocation->pool != NULL)
+        return (allocation->pool->visible_to & context_bit(context)) != 0;
     return allocation->kind != MEMORY_DEVICE || allocation->context == context ||
            (context->peers & context_bit(allocation->context)) != 0;
 }
@@ -66,19 +69,24 @@ static void count_bytes(Runtime *runtime, const Allocation *allocation, gssize c
     allocation->context->used_bytes += (gsize)change;
 }
 
+static void make_live(Runtime *runtime, Allocation *allocation)
+{
+    allocation->live_index = runtime->allocations->live->len;
+    g_ptr_array_add(runtime->allocations->live, allocation);
+    count_bytes(runtime, allocation, (gssize)allocation->bytes);
+}
+
 static Allocation *enter(Runtime *runtime, Allocation fields)
 {
     Allocations *allocations = runtime->allocations;
     Allocation *allocation = g_memdup2(&fields, sizeof fields);
     allocation->context = context_current(runtime);
-    allocation->live_index = allocations->live->len;
     allocation->runtime = runtime;
-    g_ptr_array_add(allocations->live, allocation);
+    make_live(runtime, allocation);
     g_tree_replace(allocations->by_address, GSIZE_TO_POINTER(fields.address), allocation);
     if (fields.kind == MEMORY_REGISTERED)
         g_tree_replace(allocations->by_address, GSIZE_TO_POINTER(fields.array->address),
                        allocation);
-    count_bytes(runtime, allocation, (gssize)fields.bytes);
     if (fields.kind != MEMORY_DEVICE)
         watch_add(runtime, fields.address, fields.bytes);
     return allocation;
@@ -173,6 +181,29 @@ Allocation *allocation_register(Call *call, void *start, gsize bytes)
                               .data = start, .made = call_place(call)});
 }
 
+void allocation_renew(Runtime *runtime, Allocation *allocation)
+{
+    if (allocation->array != NULL)
+        return;
+    Array *array =
+        new_array(&(Call){runtime, .place = allocation->made}, allocation->name, allocation->bytes);
+    array->address = allocation->address;
+    if (runtime->settings.checks)
+        array_undefine_all(array);
+    allocation->array = array;
+    allocation->data = array->data;
+    if (allocation->type != NULL)
+        allocation_set_element(allocation, allocation->type, NULL);
+    make_live(runtime, allocation);
+}
+
+void allocation_set_freed(Allocation *allocation, gboolean is_freed)
+{
+    if (allocation->pool != NULL && is_freed != allocation->is_freed)
+        (is_freed ? pool_give_back : pool_take)(allocation->pool, allocation->bytes);
+    allocation->is_freed = is_freed;
+}
+
 void allocation_release(Runtime *runtime, Allocation *allocation)
 {
     Allocations *allocations = runtime->allocations;
@@ -189,7 +220,10 @@ void allocation_release(Runtime *runtime, Allocation *allocation)
         host_mapping_remove(runtime, allocation->array);
     }
     count_bytes(runtime, allocation, -(gssize)allocation->bytes);
-    allocation->is_freed = TRUE;
+    /* A graph's next launch may have allocated it again already. */
+    if (!allocation->is_of_graph)
+        allocation_set_freed(allocation, TRUE);
+    g_clear_pointer(&allocation->page_hints, g_free);
     g_clear_pointer(&allocation->array, array_unref);
     allocations->live->pdata[allocation->live_index] = NULL;
     allocations->n_released++;
@@ -228,6 +262,8 @@ const char *allocation_kind_name(const Allocation *allocation)
 void allocation_set_element(Allocation *allocation, const CType *element, const char *name)
 {
     Array *array = allocation->array;
+    if (array == NULL && element->size != 0)
+        allocation->type = element;
     if (array == NULL || allocation->is_variable)
         return;
     if (allocation->is_nameless && name != NULL) {

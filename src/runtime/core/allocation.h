@@ -16,8 +16,10 @@ struct Allocation {
     char *name;
     gboolean is_nameless; /* until a kernel's parameter names it */
     gboolean is_variable; /* __device__, __constant__ or __managed__ */
-    gboolean is_stream_ordered;
     gboolean is_cuda_array;
+    Pool *pool;           /* NULL unless it is stream-ordered */
+    gboolean is_of_graph; /* a node allocates it, at the same address in each launch */
+    gboolean has_free_node;
     gboolean was_in_launch; /* a kernel's arguments have led to it */
     guint64 address;        /* as the program knows it */
     gsize bytes;
@@ -31,6 +33,7 @@ struct Allocation {
     gboolean is_freed;  /* by the program; a stream may release it later */
     Place empty_memset; /* where a memset of it set 0 bytes; or all zero */
     GPtrArray *uses;    /* see hazard.h */
+    void *page_hints;   /* see api/managed-hints.c */
     Snapshot *snapshot; /* see snapshot.h */
     guint live_index;   /* see allocations_live() */
     Results *results;   /* see results.h */
@@ -45,6 +48,12 @@ Allocation *allocation_for_variable(Runtime *runtime, Array *array, MemoryKind k
 Allocation *allocation_adopt(Runtime *runtime, Array *array);
 Allocation *allocation_register(Call *call, void *start, gsize bytes);
 void allocation_release(Runtime *runtime, Allocation *allocation);
+
+/* Gives a graph's allocation new memory at its old address, unless it has some. */
+void allocation_renew(Runtime *runtime, Allocation *allocation);
+
+/* For the program, from now on. Queued work may go on using it until it is released. */
+void allocation_set_freed(Allocation *allocation, gboolean is_freed);
 
 /* The allocation that holds `address`, or whose address window holds it; NULL for other memory. */
 Allocation *allocation_near(Runtime *runtime, guint64 address);

@@ -118,6 +118,12 @@ CallStatus call_refuse_with(Call *call, CallStatus code, Finding *finding)
     return code;
 }
 
+CallStatus call_refuse_quietly(Call *call, CallStatus code)
+{
+    call->facts.status = (int)code;
+    return last_error = code;
+}
+
 CallStatus call_refuse_null(Call *call)
 {
     return call_refuse(call, CALL_INVALID_VALUE, "it was given a null pointer for its answer");

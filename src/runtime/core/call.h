@@ -7,7 +7,8 @@
 typedef struct {
     Runtime *runtime;
     const char *function;
-    Place place; /* see call_place() */
+    Place place;           /* see call_place() */
+    gboolean is_for_graph; /* its work becomes a node, and does not run yet */
 
     /* For the record; see record.h. */
     guint number; /* 0 for a call that it leaves out */
@@ -23,6 +24,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_end)
  */
 CallStatus call_admit(Call *call);
 
+/* Returns the status from the function, unless it is success. */
+#define TRY(status)                  \
+    do {                             \
+        CallStatus tried = (status); \
+        if (tried != CALL_SUCCESS)   \
+            return tried;            \
+    } while (0)
+
 /* The learner's line that made the call. */
 Place call_place(Call *call);
 
@@ -32,6 +41,9 @@ void call_record(Call *call, guint64 bytes, const char *format, ...) G_GNUC_PRIN
 /* These return `code`, and make an error the thread's last. The second takes the finding. */
 CallStatus call_refuse(Call *call, CallStatus code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 CallStatus call_refuse_with(Call *call, CallStatus code, Finding *finding);
+
+/* For a call that fails only because of a mistake that has been reported. */
+CallStatus call_refuse_quietly(Call *call, CallStatus code);
 
 /* For a call that was given NULL as the place for its answer. */
 CallStatus call_refuse_null(Call *call);

@@ -25,12 +25,15 @@ typedef struct {
 /* A bit for each device's number. */
 typedef guint32 DeviceSet;
 
+typedef struct Pool Pool;
+
 struct Context {
     int number;
     DevicePreferences preferences;
     CallStatus sticky_error; /* see runtime_error() */
     gsize used_bytes;        /* of its memory */
     DeviceSet peers;         /* the other devices whose memory its kernels may use */
+    Pool *default_pool, *current_pool, *graph_pool; /* see pools.h */
 };
 
 /* An array of `count`. */

@@ -1,5 +1,7 @@
 #include "runtime/core/events.h"
 
+#include "runtime/core/capture.h"
+#include "runtime/core/pools.h"
 #include "runtime/core/timers.h"
 
 /* Counted by reference: the program holds one, and so does each record that is queued. */
@@ -10,12 +12,24 @@ struct StreamEvent {
     guint stream;   /* the number of that record's stream */
     gint64 time;
     gboolean was_asked_about;
+    CapturePoint captured; /* if its last record was captured */
 };
 
+/* It records the event, or waits for it. */
 typedef struct {
     Work work;
     StreamEvent *event;
-} Record;
+} EventWork;
+
+static void event_clear(gpointer event)
+{
+    capture_point_clear(&((StreamEvent *)event)->captured);
+}
+
+static void event_unref(gpointer event)
+{
+    g_rc_box_release_full(event, event_clear);
+}
 
 struct StreamEvents {
     GHashTable *live;
@@ -24,7 +38,7 @@ struct StreamEvents {
 StreamEvents *stream_events_new(void)
 {
     StreamEvents *stream_events = g_new0(StreamEvents, 1);
-    stream_events->live = g_hash_table_new_full(NULL, NULL, g_rc_box_release, NULL);
+    stream_events->live = g_hash_table_new_full(NULL, NULL, event_unref, NULL);
     return stream_events;
 }
 
@@ -64,10 +78,43 @@ void stream_event_destroy(Runtime *runtime, StreamEvent *event)
 
 static void run_record(Work *work)
 {
-    StreamEvent *event = ((Record *)work)->event;
+    StreamEvent *event = ((EventWork *)work)->event;
     if (event->serial == work->serial)
         event->time = work->start;
-    g_rc_box_release(event);
+}
+
+static void enter_record(Work *work)
+{
+    StreamEvent *event = ((EventWork *)work)->event;
+    event->serial = work->serial;
+    event->stream = work->stream->number;
+    event->was_asked_about = FALSE;
+    capture_point_clear(&event->captured);
+}
+
+static void enter_wait(Work *work)
+{
+    work_await(work, ((EventWork *)work)->event->serial);
+}
+
+static void clear_event_work(Work *work)
+{
+    event_unref(((EventWork *)work)->event);
+}
+
+static Work *event_work_new(Call *call, Stream *stream, StreamEvent *event, NodeKind kind)
+{
+    EventWork *self = work_new(call, stream, sizeof *self, kind == NODE_RECORD ? run_record : NULL);
+    self->event = g_rc_box_acquire(event);
+    self->work.enter = kind == NODE_RECORD ? enter_record : enter_wait;
+    self->work.clear = clear_event_work;
+    self->work.node_kind = kind;
+    return &self->work;
+}
+
+StreamEvent *stream_event_of_work(const Work *work)
+{
+    return ((const EventWork *)work)->event;
 }
 
 static gboolean follows_nothing(const Work *work)
@@ -83,7 +130,7 @@ static gboolean follows_nothing(const Work *work)
 static void add_marker(Call *call, Work *work)
 {
     guint64 serial = queue_add(call, work);
-    if (follows_nothing(work))
+    if (serial != 0 && follows_nothing(work))
         queue_wait(call->runtime, serial);
     call->facts.host_waits = FALSE;
 }
@@ -94,39 +141,46 @@ static CallStatus refuse_devices(Call *call, FindingCause cause, const Context *
                             call_finding(call, cause, (Details){{a->number, b->number}}));
 }
 
-CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event)
+CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event, gboolean is_node)
 {
-    if (event->context != stream->context)
+    if (event->context != stream->context && !stream->is_unordered)
         return refuse_devices(call, CAUSE_EVENT_OF_OTHER_DEVICE, event->context, stream->context);
-    Record *record = work_new(call, stream, sizeof *record, run_record);
-    record->event = g_rc_box_acquire(event);
-    event->serial = queue_next_serial(call->runtime);
-    event->stream = stream->number;
-    event->was_asked_about = FALSE;
     call_record(call, 0, "marks a point%s", stream->suffix);
+    if (stream->capture != NULL && !is_node) {
+        capture_point_clear(&event->captured);
+        event->captured = capture_mark(stream);
+        return CALL_SUCCESS;
+    }
     timers_note_asynchrony();
-    add_marker(call, &record->work);
+    add_marker(call, event_work_new(call, stream, event, NODE_RECORD));
     return CALL_SUCCESS;
 }
 
-void stream_event_await(Call *call, Stream *stream, const StreamEvent *event)
+CallStatus stream_event_await(Call *call, Stream *stream, StreamEvent *event, gboolean is_node)
 {
-    Work *work = work_new(call, stream, sizeof *work, NULL);
-    work->awaited = event->serial;
     call->facts.awaited_stream = event->stream;
     call_record(call, 0, "later work%s waits for the event", stream->suffix);
-    add_marker(call, work);
+    if (is_node || (stream->capture == NULL && event->captured.capture == NULL)) {
+        add_marker(call, event_work_new(call, stream, event, NODE_WAIT));
+        return CALL_SUCCESS;
+    }
+    gboolean was_recorded = event->serial != 0 || event->captured.capture != NULL;
+    return was_recorded ? capture_await(call, stream, event->captured) : CALL_SUCCESS;
 }
 
 CallStatus stream_event_synchronise(Call *call, const StreamEvent *event)
 {
+    TRY(capture_check_event(call, event->captured, TRUE));
     call_record(call, 0, "waits for the event");
     queue_wait(call->runtime, event->serial);
+    pools_note_synchronise(call->runtime);
     return context_status(event->context);
 }
 
-CallStatus stream_event_query(Runtime *runtime, StreamEvent *event)
+CallStatus stream_event_query(Call *call, StreamEvent *event)
 {
+    Runtime *runtime = call->runtime;
+    TRY(capture_check_event(call, event->captured, TRUE));
     if (event->was_asked_about)
         queue_try(runtime, event->serial);
     CallStatus status = context_status(event->context);
@@ -139,6 +193,8 @@ CallStatus stream_event_elapsed(Call *call, const StreamEvent *start, const Stre
                                 float *milliseconds)
 {
     Runtime *runtime = call->runtime;
+    TRY(capture_check_event(call, start->captured, FALSE));
+    TRY(capture_check_event(call, end->captured, FALSE));
     if (start->serial == 0 || end->serial == 0)
         return call_refuse(call, CALL_INVALID_RESOURCE_HANDLE, "an event has not been recorded");
     if (start->context != end->context)

@@ -147,8 +147,15 @@ typedef struct {
     Touch touch;
 } Side;
 
+static gboolean are_in_one_graph(GraphRun a, GraphRun b)
+{
+    return a.serial != 0 && a.serial == b.serial;
+}
+
 static FindingCause choose_cause(const Use *early, const Use *late)
 {
+    if (are_in_one_graph(early->graph_run, late->graph_run))
+        return early->kind == late->kind ? CAUSE_NODES_HAVE_NO_ORDER : CAUSE_NODE_OUTLIVES_MEMORY;
     if (late->kind == USE_FREES)
         return late->serial == 0 ? CAUSE_FREE_DOES_NOT_WAIT : CAUSE_FREE_OVERTAKES;
     if (early->kind == USE_ALLOCATES)
@@ -171,6 +178,9 @@ static Finding *describe(Side other, Side own, gsize offset)
     finding->second.access = accesses[early.touch];
     if (finding->cause == CAUSE_STREAM_DOES_NOT_WAIT && early.use->is_staged)
         finding->advice = ADVICE_WAIT_FOR_STAGED_COPY;
+    if (are_in_one_graph(early.use->graph_run, late.use->graph_run) &&
+        late.use->graph_run.is_captured)
+        finding->advice = ADVICE_CAPTURE_EDGE;
     return allocation_describe_at(own.use->allocation, (gint64)offset, finding);
 }
 
@@ -302,7 +312,10 @@ Finding *hazard_explain_unwritten(const Work *work, Allocation *allocation, gsiz
     const GPtrArray *pending = queue_pending(work->runtime);
     for (guint i = 0; i < pending->len; i++) {
         const Work *other = pending->pdata[i];
-        for (guint s = 0; other->serial < work->serial && s < other->spans->len; s++) {
+        gboolean may_be_first =
+            other->serial < work->serial || (are_in_one_graph(other->graph_run, work->graph_run) &&
+                                             !work_follows(other, work->serial));
+        for (guint s = 0; may_be_first && s < other->spans->len; s++) {
             const Span *span = &g_array_index(other->spans, Span, s);
             if (span->allocation != allocation || !span->writes || !span_holds(span, offset))
                 continue;

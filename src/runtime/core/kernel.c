@@ -27,6 +27,7 @@ typedef struct {
     guint call_number;
     guint history_number;
     GPtrArray *reached;  /* Allocation, those that are freed too */
+    void **arguments;    /* see KernelCall */
     char *host_argument; /* the first that points to the host's own memory; or NULL */
 
     /* While it runs. */
@@ -364,6 +365,7 @@ static void clear_kernel(Work *work)
         array_unref((Array *)self->launch.textures);
     g_ptr_array_unref(self->reached);
     g_free(self->host_argument);
+    g_free(self->arguments);
 }
 
 /* The arguments are copied now. */
@@ -391,9 +393,19 @@ Work *kernel_work_new(Call *call, Stream *stream, const Kernel *kernel, Launch l
     self->launch = launch;
     self->launch.parameters = parameters;
     self->launch.textures = texture_objects_table(runtime);
+    self->arguments = g_new(void *, signature->n_parameters);
+    for (guint i = 0; i < signature->n_parameters; i++)
+        self->arguments[i] = parameters->data + signature->parameters[i].offset;
     self->reached = g_ptr_array_new();
     find_reach(self);
     for (guint i = 0; i < self->reached->len; i++)
         call->facts.uses_managed |= ((Allocation *)self->reached->pdata[i])->kind == MEMORY_MANAGED;
     return &self->work;
+}
+
+KernelCall kernel_call_of_work(const Work *work)
+{
+    const KernelWork *self = (const KernelWork *)work;
+    return work->run == run_kernel ? (KernelCall){self->kernel, &self->launch, self->arguments}
+                                   : (KernelCall){0};
 }

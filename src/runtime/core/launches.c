@@ -1,6 +1,7 @@
 #include "runtime/core/launches.h"
 
 #include "device/occupancy.h"
+#include "runtime/core/capture.h"
 #include "runtime/core/kernel.h"
 #include "runtime/core/streams.h"
 #include "runtime/core/timers.h"
@@ -93,8 +94,13 @@ CallStatus launch_queue(Call *call, Stream *stream, const Kernel *kernel, Launch
             finding_with(CAUSE_STREAM_OF_OTHER_DEVICE, call_place(call), details));
     }
     CallStatus status = check_launch(call, kernel, &launch, over_limit);
-    if (status != CALL_SUCCESS)
+    if (status != CALL_SUCCESS) {
+        capture_invalidate(stream);
         return status;
+    }
+    if (arguments == NULL && kernel->signature->n_parameters > 0)
+        return call_refuse(call, CALL_INVALID_VALUE, "it was given no arguments for %s",
+                           kernel->name);
     record_launch(call, stream, kernel, &launch);
     Work *work = kernel_work_new(call, stream, kernel, launch, arguments);
     queue_add(call, work);

@@ -5,6 +5,7 @@
 #include "base/quota.h"
 #include "formats/textfile.h"
 #include "runtime/core/allocation.h"
+#include "runtime/core/capture.h"
 #include "runtime/core/events.h"
 #include "runtime/core/experiment.h"
 #include "runtime/core/garbage.h"
@@ -45,6 +46,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .garbage_watch = garbage_watch_new(),
                          .hazards = hazards_new(),
                          .history = history_sender_new(settings),
+                         .graphs = graphs_new(),
                          .host_heap = host_heap_new(),
                          .host_mappings = host_mappings_new(),
                          .host_watch = host_watch_new(),
@@ -56,6 +58,10 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .texture_objects = texture_objects_new(),
                          .cuda_arrays = g_hash_table_new(NULL, NULL),
                          .streams = streams_new()};
+    runtime->captures = g_ptr_array_new();
+    runtime->graph_execs = g_hash_table_new(NULL, NULL);
+    runtime->pools = g_hash_table_new(NULL, NULL);
+    runtime->user_objects = g_hash_table_new(NULL, NULL);
     read_sources(runtime->texts, settings->sources);
     read_sources(runtime->texts, settings->headers);
     g_rec_mutex_init(&runtime->lock);
@@ -76,11 +82,13 @@ void runtime_reset(Call *call)
             continue;
         experiment_note_freed_by_reset(runtime);
         allocation->freed = call_place(call);
+        allocation_set_freed(allocation, TRUE);
         allocation_release(runtime, allocation);
     }
     registry_reset(runtime);
     texture_objects_reset(call);
     repeats_forget(runtime);
+    captures_reset(runtime);
     streams_reset(runtime);
     stream_events_reset(runtime);
     context_reset(runtime, context);

@@ -1,6 +1,8 @@
 #include "runtime/core/memory.h"
 
+#include "runtime/core/capture.h"
 #include "runtime/core/hazard.h"
+#include "runtime/core/pools.h"
 #include "runtime/core/streams.h"
 
 enum { PITCH_BYTES = 512 };
@@ -9,6 +11,8 @@ CallStatus memory_allocate(Call *call, MemoryKind kind, void **holder, gsize byt
 {
     if (holder == NULL)
         return call_refuse_null(call);
+    if (!call->is_for_graph)
+        TRY(capture_check_unsafe(call));
     Allocation *allocation = bytes > 0 ? allocation_new(call, kind, bytes, holder) : NULL;
     *holder = allocation != NULL ? GSIZE_TO_POINTER(allocation->address) : NULL;
     if (bytes == 0)
@@ -40,28 +44,70 @@ static Work *memory_work_new(Call *call, Stream *stream, Allocation *allocation,
     return &self->work;
 }
 
+static void enter_allocation(Work *work)
+{
+    Allocation *allocation = ((MemoryWork *)work)->allocation;
+    allocation_set_freed(allocation, FALSE);
+    allocation_renew(work->runtime, allocation);
+}
+
+/* A graph's earlier launch may have released the memory since this one was queued. */
 static void run_allocation(Work *work)
 {
-    hazard_check_lifetime(work, ((MemoryWork *)work)->allocation, USE_ALLOCATES);
+    Allocation *allocation = ((MemoryWork *)work)->allocation;
+    if (allocation->is_of_graph)
+        allocation_renew(work->runtime, allocation);
+    hazard_check_lifetime(work, allocation, USE_ALLOCATES);
+}
+
+static void enter_release(Work *work)
+{
+    Allocation *allocation = ((MemoryWork *)work)->allocation;
+    allocation_set_freed(allocation, TRUE);
+    allocation->freed = work->place;
 }
 
 static void run_release(Work *work)
 {
     Allocation *allocation = ((MemoryWork *)work)->allocation;
     hazard_check_lifetime(work, allocation, USE_FREES);
-    allocation_release(work->runtime, allocation);
+    if (allocation->array != NULL)
+        allocation_release(work->runtime, allocation);
 }
 
-CallStatus memory_allocate_in_stream(Call *call, Stream *stream, void **holder, gsize bytes)
+static void queue_lifetime(Call *call, Stream *stream, Allocation *allocation, NodeKind kind)
 {
-    Context *callers = context_switch(call->runtime, stream->context);
+    Work *work =
+        memory_work_new(call, stream, allocation, kind == NODE_FREE ? run_release : run_allocation);
+    work->enter = kind == NODE_FREE ? enter_release : enter_allocation;
+    work->node_kind = kind;
+    queue_add(call, work);
+}
+
+CallStatus memory_allocate_in_stream(Call *call, Stream *stream, Pool *pool, void **holder,
+                                     gsize bytes)
+{
+    Runtime *runtime = call->runtime;
+    if (!pool_has_room(pool, bytes))
+        return call_refuse(call, CALL_MEMORY_ALLOCATION, "the pool has no room for %zu bytes",
+                           bytes);
+    Context *callers = context_switch(runtime, pool->context);
     CallStatus status = memory_allocate(call, MEMORY_DEVICE, holder, bytes, 0);
-    context_switch(call->runtime, callers);
+    context_switch(runtime, callers);
     if (status != CALL_SUCCESS || bytes == 0)
         return status;
-    Allocation *allocation = allocation_near(call->runtime, GPOINTER_TO_SIZE(*holder));
-    allocation->is_stream_ordered = TRUE;
-    queue_add(call, memory_work_new(call, stream, allocation, run_allocation));
+    /* It counts as freed until its work is queued. */
+    Allocation *allocation = allocation_near(runtime, GPOINTER_TO_SIZE(*holder));
+    allocation_set_freed(allocation, TRUE);
+    allocation->pool = pool;
+    if (call->is_for_graph) {
+        allocation->pool = pool_of_graphs(runtime, pool->context);
+        allocation->pool->visible_to |= pool->visible_to;
+        allocation->is_of_graph = TRUE;
+        allocation->freed = allocation->made;
+        allocation_release(runtime, allocation);
+    }
+    queue_lifetime(call, stream, allocation, NODE_ALLOCATE);
     return CALL_SUCCESS;
 }
 
@@ -89,7 +135,8 @@ static Finding *check_free(Call *call, const Allocation *allocation, const void 
     if (allocation == NULL || allocation->kind == MEMORY_REGISTERED)
         return call_finding(call, CAUSE_FREE_OF_FOREIGN, (Details){0});
     FindingCause cause;
-    if (allocation->is_freed)
+    if (call->is_for_graph && allocation->is_of_graph ? allocation->has_free_node
+                                                      : allocation->is_freed)
         cause = CAUSE_FREED_TWICE;
     else if (allocation->is_variable)
         cause = CAUSE_FREE_OF_VARIABLE;
@@ -115,8 +162,14 @@ static CallStatus begin_free(Call *call, void *pointer, gboolean of_pinned, Allo
     Finding *fault = check_free(call, found, pointer, of_pinned);
     if (fault != NULL)
         return call_refuse_with(call, CALL_INVALID_VALUE, fault);
+    if (call->is_for_graph && !found->is_of_graph)
+        return call_refuse(call, CALL_INVALID_VALUE,
+                           "a graph can free only memory that a graph allocates");
     call_record(call, found->bytes, "%s: %zu bytes", found->name, found->bytes);
-    found->is_freed = TRUE;
+    if (call->is_for_graph)
+        found->has_free_node = TRUE;
+    else
+        allocation_set_freed(found, TRUE);
     found->freed = call_place(call);
     *allocation = found;
     return CALL_SUCCESS;
@@ -135,10 +188,11 @@ CallStatus memory_free(Call *call, void *pointer, gboolean of_pinned)
 {
     Runtime *runtime = call->runtime;
     Allocation *allocation;
+    TRY(capture_check_unsafe(call));
     CallStatus status = begin_free(call, pointer, of_pinned, &allocation);
     if (allocation == NULL)
         return status;
-    if (allocation->is_stream_ordered && queue_pending(runtime)->len > 0) {
+    if (allocation->pool != NULL && queue_pending(runtime)->len > 0) {
         free_without_waiting(call, allocation);
         return CALL_SUCCESS;
     }
@@ -152,13 +206,14 @@ CallStatus memory_free_in_stream(Call *call, Stream *stream, void *pointer)
     Allocation *allocation;
     CallStatus status = begin_free(call, pointer, FALSE, &allocation);
     if (allocation != NULL)
-        queue_add(call, memory_work_new(call, stream, allocation, run_release));
+        queue_lifetime(call, stream, allocation, NODE_FREE);
     return status;
 }
 
 CallStatus memory_register(Call *call, void *start, gsize bytes, guint flags)
 {
     Runtime *runtime = call->runtime;
+    TRY(capture_check_unsafe(call));
     if (start == NULL || bytes == 0 || is_cuda_address(runtime, GPOINTER_TO_SIZE(start)))
         return call_refuse(call, CALL_INVALID_VALUE, "it needs some of the host's ordinary memory");
     if (allocation_near(runtime, GPOINTER_TO_SIZE(start)) != NULL ||
@@ -175,6 +230,7 @@ CallStatus memory_register(Call *call, void *start, gsize bytes, guint flags)
 CallStatus memory_unregister(Call *call, void *start)
 {
     Runtime *runtime = call->runtime;
+    TRY(capture_check_unsafe(call));
     Allocation *allocation = allocation_near(runtime, GPOINTER_TO_SIZE(start));
     if (allocation == NULL || allocation->kind != MEMORY_REGISTERED || allocation->is_freed)
         return call_refuse(call, CALL_HOST_MEMORY_NOT_REGISTERED, "the memory is not registered");

@@ -13,7 +13,8 @@ CallStatus memory_allocate_rows(Call *call, void **holder, gsize *pitch, gsize w
 CallStatus memory_free(Call *call, void *pointer, gboolean of_pinned);
 
 /* These take effect in the order of the stream. */
-CallStatus memory_allocate_in_stream(Call *call, Stream *stream, void **holder, gsize bytes);
+CallStatus memory_allocate_in_stream(Call *call, Stream *stream, Pool *pool, void **holder,
+                                     gsize bytes);
 CallStatus memory_free_in_stream(Call *call, Stream *stream, void *pointer);
 
 /* For the host's ordinary memory. */

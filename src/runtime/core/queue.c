@@ -1,5 +1,6 @@
 #include "runtime/core/queue.h"
 
+#include "runtime/core/capture.h"
 #include "runtime/core/experiment.h"
 #include "runtime/core/hazard.h"
 #include "runtime/core/watch.h"
@@ -42,14 +43,50 @@ gboolean queue_is_abandoned(Runtime *runtime)
 
 void *work_new(Call *call, Stream *stream, gsize size, void (*run)(Work *work))
 {
-    Work *work = g_malloc0(size);
+    Work *work = g_rc_box_alloc0(size);
     *work = (Work){.runtime = call->runtime,
                    .name = call->function,
                    .stream = stream,
                    .spans = g_array_new(FALSE, FALSE, sizeof(Span)),
                    .run = run,
+                   .size = size,
                    .place = call_place(call)};
     return work;
+}
+
+Work *work_copy(Work *original)
+{
+    Work *work = g_rc_box_dup(original->size, original);
+    work->original = g_rc_box_acquire(original);
+    work->awaited = NULL;
+    return work;
+}
+
+static void work_clear(gpointer pointer)
+{
+    Work *work = pointer;
+    g_clear_pointer(&work->awaited, g_array_unref);
+    if (work->original != NULL) {
+        work_unref(work->original);
+        return;
+    }
+    if (work->clear != NULL)
+        work->clear(work);
+    g_array_unref(work->spans);
+}
+
+void work_unref(Work *work)
+{
+    g_rc_box_release_full(work, work_clear);
+}
+
+void work_await(Work *work, guint64 serial)
+{
+    if (serial == 0 || serial + QUEUE_DEPTH < work->runtime->queue->next_serial)
+        return;
+    if (work->awaited == NULL)
+        work->awaited = g_array_new(FALSE, FALSE, sizeof serial);
+    g_array_append_val(work->awaited, serial);
 }
 
 void work_use(Work *work, Span span)
@@ -77,8 +114,9 @@ Work *queue_find(Runtime *runtime, guint64 serial)
  * non-blocking. */
 static gboolean are_in_order(const Stream *a, const Stream *b)
 {
-    return a == b || ((a->is_legacy || b->is_legacy) && a->context == b->context &&
-                      !a->is_non_blocking && !b->is_non_blocking);
+    return (a == b && !a->is_unordered) ||
+           ((a->is_legacy || b->is_legacy) && a->context == b->context && !a->is_non_blocking &&
+            !b->is_non_blocking);
 }
 
 static DeviceSet devices_of(const Work *work)
@@ -88,8 +126,10 @@ static DeviceSet devices_of(const Work *work)
 
 static gboolean follows_directly(const Work *work, const Work *earlier)
 {
-    return earlier->serial == work->awaited || work->follows_all ||
-           are_in_order(work->stream, earlier->stream) ||
+    for (guint i = 0; work->awaited != NULL && i < work->awaited->len; i++)
+        if (g_array_index(work->awaited, guint64, i) == earlier->serial)
+            return TRUE;
+    return work->follows_all || are_in_order(work->stream, earlier->stream) ||
            (work->joins & devices_of(earlier)) != 0 || (earlier->joins & devices_of(work)) != 0;
 }
 
@@ -137,10 +177,7 @@ static gboolean run_work(Work *work)
         if (work_follows(later, work->serial))
             later->start = MAX(later->start, end);
     }
-    if (work->clear != NULL)
-        work->clear(work);
-    g_array_unref(work->spans);
-    g_free(work);
+    work_unref(work);
     return TRUE;
 }
 
@@ -226,6 +263,18 @@ static void run_all(Runtime *runtime)
 
 guint64 queue_add(Call *call, Work *work)
 {
+    work->action = call->facts.action;
+    if (work->stream->collected != NULL)
+        g_ptr_array_add(work->stream->collected, work);
+    else if (work->stream->capture != NULL)
+        capture_add(call, work);
+    else
+        return queue_enter(call, work);
+    return 0;
+}
+
+guint64 queue_enter(Call *call, Work *work)
+{
     Runtime *runtime = call->runtime;
     Queue *queue = runtime->queue;
     while (!queue->is_running && queue->pending->len > 0 &&
@@ -235,7 +284,8 @@ guint64 queue_add(Call *call, Work *work)
     }
     work->serial = queue->next_serial++;
     work->start = g_get_monotonic_time();
-    work->action = call->facts.action;
+    if (work->enter != NULL)
+        work->enter(work);
     find_predecessors(work);
     for (guint i = 0; i < queue->pending->len; i++) {
         const Work *earlier = queue->pending->pdata[i];

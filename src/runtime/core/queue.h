@@ -10,16 +10,53 @@ Queue *queue_new(void);
 /* No work waits while this many later pieces are issued. A GPU's queue fills up too. */
 enum { QUEUE_DEPTH = 256 };
 
+/* What a program has set on a stream or a kernel's node, by the attribute's number. They are hints
+ * about speed, which the simulator only keeps for the program to read back. */
+enum { N_ATTRIBUTES = 20, ATTRIBUTE_BYTES = 64 };
+typedef struct {
+    guint8 values[N_ATTRIBUTES][ATTRIBUTE_BYTES];
+} Attributes;
+
+typedef struct Capture Capture;
+
 typedef struct {
     gboolean is_non_blocking;
     int priority;
     guint number; /* for the timeline; 0 is the default stream */
     gboolean is_legacy;
+    gboolean is_unordered; /* its work follows only what it awaits, as a graph's nodes do */
     Context *context;
-    guint64 asked_about; /* the newest work that a query found unfinished */
-    char suffix[sizeof " in stream 4294967295 on device 99"]; /* for the timeline; may be "" */
+    Attributes *attributes; /* may be NULL */
+    Capture *capture;       /* NULL unless it is being captured; see capture.h */
+    GPtrArray *last_nodes;  /* GraphNode: those on which its next captured work depends */
+    GPtrArray *collected;   /* see node_task_begin() */
+    guint64 asked_about;    /* the newest work that a query found unfinished */
+    char suffix[sizeof " captured in stream 4294967295 on device 99"]; /* for the timeline; may be
+                                                                          "" */
 } Stream;
 
+/* They have the numbers of cudaGraphNodeType. */
+typedef enum {
+    NODE_KERNEL,
+    NODE_COPY,
+    NODE_MEMSET,
+    NODE_HOST,
+    NODE_CHILD,
+    NODE_EMPTY,
+    NODE_WAIT,
+    NODE_RECORD,
+    NODE_ALLOCATE = 10,
+    NODE_FREE,
+} NodeKind;
+
+/* The launch of a graph that work is part of; all zero if there is none. */
+typedef struct {
+    guint64 serial;
+    gboolean is_captured; /* see Graph */
+} GraphRun;
+
+/* Work may become a node of a graph, and each launch of that queues a shallow copy. So `run` must
+ * leave alone all that the work points to, and must free what it has made. */
 typedef struct Work Work;
 struct Work {
     Runtime *runtime;
@@ -29,10 +66,12 @@ struct Work {
     gboolean follows_all; /* earlier work, in any stream */
     DeviceSet joins;      /* it is in order with all earlier and later work on these devices */
     Stream *stream;
-    GArray *spans;           /* Span: what it uses, or for a kernel may use */
-    void (*run)(Work *work); /* NULL if it only marks a point in its stream */
-    void (*clear)(Work *work);
-    guint64 awaited; /* the serial of other work that it follows; or 0 */
+    GArray *spans;             /* Span: what it uses, or for a kernel may use */
+    void (*run)(Work *work);   /* NULL if it only marks a point in its stream */
+    void (*enter)(Work *work); /* may be NULL; called once it has its serial */
+    void (*clear)(Work *work); /* may be NULL; called once, whether it has run or not */
+    NodeKind node_kind;        /* unless it is a copy or a memset */
+    GraphRun graph_run;
 
     /* `run` sets this if it cannot finish until memory changes, and is then called again. If it
      * then makes no progress, it sets `is_stuck` too. It must finish once the queue has set
@@ -40,6 +79,9 @@ struct Work {
     gboolean is_blocked, is_stuck, must_end;
 
     /* The queue's own. */
+    gsize size;
+    Work *original;      /* of a copy; otherwise NULL */
+    GArray *awaited;     /* serials; may be NULL */
     gboolean has_waited; /* it has been blocked */
     gint64 stuck_since, last_tried;
     Action action;
@@ -51,11 +93,20 @@ struct Work {
 
 /* `size` is that of a struct that starts with a Work. */
 void *work_new(Call *call, Stream *stream, gsize size, void (*run)(Work *work));
+Work *work_copy(Work *original);
+void work_unref(Work *work);
 void work_use(Work *work, Span span);
+
+/* Makes it follow the work with that serial, in any stream. */
+void work_await(Work *work, guint64 serial);
 gboolean work_follows(const Work *work, guint64 serial);
 
-/* Takes the work, and gives its serial. The call's facts say which action it is. */
+/* Takes the work, and gives its serial. The call's facts say which action it is. Work that
+ * becomes a node of a graph has the serial 0. */
 guint64 queue_add(Call *call, Work *work);
+
+/* The same for a copy of such a node's work. */
+guint64 queue_enter(Call *call, Work *work);
 
 /* NULL once it has run. */
 Work *queue_find(Runtime *runtime, guint64 serial);

@@ -257,7 +257,7 @@ void registry_add_kernel(ProgramModule *module, const void *stub, const char *sy
     Runtime *runtime = module->runtime;
     Kernel *kernels = g_new(Kernel, runtime->settings.n_devices);
     for (guint i = 0; i < runtime->settings.n_devices; i++)
-        kernels[i] = (Kernel){module + i, symbol};
+        kernels[i] = (Kernel){module + i, symbol, stub};
     g_hash_table_insert(runtime->registry->kernels, (gpointer)stub, kernels);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     ProgramModule *module;
     const char *symbol;
+    const void *stub;
     const KernelSignature *signature;
     const char *name; /* short enough for a message; interned */
     KernelAuthor author;

@@ -17,6 +17,7 @@ enum {
 typedef struct Allocations Allocations;
 typedef struct Context Context;
 typedef struct GarbageWatch GarbageWatch;
+typedef struct Graphs Graphs;
 typedef struct Hazards Hazards;
 typedef struct HistorySender HistorySender;
 typedef struct HostHeap HostHeap;
@@ -46,6 +47,7 @@ typedef struct {
 
     Allocations *allocations;    /* allocation.h */
     GarbageWatch *garbage_watch; /* garbage.h */
+    Graphs *graphs;              /* graph.h */
     Hazards *hazards;            /* hazard.h */
     HistorySender *history;      /* history.h; may be NULL */
     HostHeap *host_heap;         /* host-heap.h */
@@ -59,6 +61,8 @@ typedef struct {
     StreamEvents *stream_events; /* events.h */
     Streams *streams;            /* streams.h */
 
-    GHashTable *cuda_arrays;         /* cuda-arrays.h: the set of their handles */
-    TextureObjects *texture_objects; /* texture-objects.h */
+    GHashTable *cuda_arrays;                        /* cuda-arrays.h: the set of their handles */
+    TextureObjects *texture_objects;                /* texture-objects.h */
+    GPtrArray *captures;                            /* those that have not ended; see capture.h */
+    GHashTable *graph_execs, *pools, *user_objects; /* the sets of valid handles */
 } Runtime;

@@ -8,7 +8,8 @@
 struct Streams {
     GHashTable *live;
     guint count;
-    Stream *legacy[MOST_DEVICES], *internal[MOST_DEVICES]; /* each is NULL until it is needed */
+    /* Each is NULL until it is needed. */
+    Stream *legacy[MOST_DEVICES], *internal[MOST_DEVICES], *of_graphs[MOST_DEVICES];
 };
 
 Streams *streams_new(void)
@@ -18,17 +19,25 @@ Streams *streams_new(void)
     return streams;
 }
 
-/* On the current device. */
+void stream_set_suffix(Runtime *runtime, Stream *stream)
+{
+    g_autoptr(GString) suffix = g_string_new(stream->capture != NULL ? " captured" : "");
+    if (stream->is_unordered)
+        g_string_append(suffix, " in a graph");
+    if (stream->number != 0)
+        g_string_append_printf(suffix, " in stream %u", stream->number);
+    if (runtime->settings.n_devices > 1)
+        g_string_append_printf(suffix, " on device %d", stream->context->number);
+    g_strlcpy(stream->suffix, suffix->str, sizeof stream->suffix);
+}
+
+/* On the current device, unless `fields` names one. */
 static Stream *stream_new(Runtime *runtime, Stream fields)
 {
     Stream *stream = g_memdup2(&fields, sizeof fields);
-    stream->context = context_current(runtime);
-    int length = stream->number != 0 ? g_snprintf(stream->suffix, sizeof stream->suffix,
-                                                  " in stream %u", stream->number)
-                                     : 0;
-    if (runtime->settings.n_devices > 1)
-        g_snprintf(stream->suffix + length, sizeof stream->suffix - (gsize)length, " on device %d",
-                   stream->context->number);
+    if (stream->context == NULL)
+        stream->context = context_current(runtime);
+    stream_set_suffix(runtime, stream);
     return stream;
 }
 
@@ -63,6 +72,15 @@ Stream *streams_internal(Runtime *runtime)
     Stream **stream = &runtime->streams->internal[context_current(runtime)->number];
     if (*stream == NULL)
         *stream = stream_new(runtime, (Stream){.is_non_blocking = TRUE});
+    return *stream;
+}
+
+Stream *streams_of_graphs(Runtime *runtime, Context *context)
+{
+    Stream **stream = &runtime->streams->of_graphs[context->number];
+    if (*stream == NULL)
+        *stream = stream_new(
+            runtime, (Stream){.is_non_blocking = TRUE, .is_unordered = TRUE, .context = context});
     return *stream;
 }
 
@@ -111,13 +129,24 @@ static void run_on_host(Work *work)
         self->function(self->data, runtime_error(runtime));
     watch_callback(runtime, NULL, NULL);
     hazards_check_and_report(work, uses);
-    g_free(self->data);
+}
+
+static void clear_host_work(Work *work)
+{
+    g_free(((HostWork *)work)->data);
+}
+
+const void *host_work_data(const Work *work)
+{
+    return ((const HostWork *)work)->data;
 }
 
 void stream_add_host_work(Call *call, Stream *stream, HostFunction function, void *data)
 {
     HostWork *self = work_new(call, stream, sizeof *self, run_on_host);
     self->work.wakes_host = self->work.may_use_any = TRUE;
+    self->work.clear = clear_host_work;
+    self->work.node_kind = NODE_HOST;
     self->function = function;
     self->data = data;
     call_record(call, 0, "a host function%s", stream->suffix);

@@ -20,6 +20,12 @@ Stream *streams_of_thread(Runtime *runtime);
 /* A non-blocking stream for the runtime's own work, which the program cannot name. */
 Stream *streams_internal(Runtime *runtime);
 
+/* The stream of the nodes of graphs, which the program cannot name either. */
+Stream *streams_of_graphs(Runtime *runtime, Context *context);
+
+/* Call it when the stream's capture has begun or ended. */
+void stream_set_suffix(Runtime *runtime, Stream *stream);
+
 /* After the current device is reset, none of its handles is valid. */
 void streams_reset(Runtime *runtime);
 
@@ -31,3 +37,6 @@ typedef void (*HostFunction)(void *data, CallStatus status);
 
 /* Takes `data`, and frees it with g_free(). */
 void stream_add_host_work(Call *call, Stream *stream, HostFunction function, void *data);
+
+/* The `data` of such work. */
+const void *host_work_data(const Work *work);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/core/capture.h"
 #include "runtime/core/garbage.h"
 #include "runtime/core/hazard.h"
 #include "runtime/core/host-heap.h"
@@ -19,7 +20,7 @@ typedef struct {
     Span to, from;
     guint8 *staged;      /* the source, if it was the host's ordinary memory */
     gboolean seems_done; /* it is a cudaMemcpy that has returned, but has not arrived */
-    int value;
+    Transfer transfer;
 } TransferWork;
 
 static Span find_span(Runtime *runtime, const void *pointer, const Transfer *transfer, gsize pitch,
@@ -94,7 +95,7 @@ static Finding *check_span(Call *call, const Span *span)
                         span, (Details){.names = {NULL, span->writes ? "destination" : "source"}});
     if (allocation == NULL)
         return NULL;
-    if (allocation->is_freed) {
+    if (allocation->is_freed && !(allocation->is_of_graph && call->is_for_graph)) {
         Finding *finding = describe(call, CAUSE_COPY_USES_FREED, span, (Details){0});
         finding->other = allocation->freed;
         return finding;
@@ -166,14 +167,22 @@ static Finding *check_direction(Call *call, const Span *to, const Span *from, gu
     return finding;
 }
 
-/* Another stream may have freed it since the transfer was queued. */
+/* Another stream may have freed it since the transfer was queued, or the host since it became a
+ * node. */
 static gboolean is_still_there(const Work *work, const Span *span)
 {
     const Allocation *allocation = span->allocation;
+    gboolean is_node = work->graph_run.serial != 0;
+    Details details = {.names = {work->name}};
+    if (allocation == NULL && is_node && span->rows > 0 && !is_mapped(span->offset)) {
+        send_finding(work->runtime, work->name,
+                     finding_with(CAUSE_GRAPH_USES_LOST_MEMORY, work->place, details));
+        return FALSE;
+    }
     if (allocation == NULL || allocation->array != NULL)
         return TRUE;
-    Finding *finding =
-        finding_with(CAUSE_FREED_IN_OTHER_STREAM, work->place, (Details){.names = {work->name}});
+    Finding *finding = finding_with(is_node ? CAUSE_GRAPH_USES_FREED : CAUSE_FREED_IN_OTHER_STREAM,
+                                    work->place, details);
     finding->other = allocation->freed;
     send_finding(work->runtime, work->name, allocation_describe(allocation, finding));
     return FALSE;
@@ -188,6 +197,15 @@ static Use *add_use(const TransferWork *self, const Span *span, GPtrArray *uses)
     use->is_staged = self->seems_done;
     g_ptr_array_add(uses, use);
     return use;
+}
+
+static void fill_row(guint8 *row, const Transfer *transfer)
+{
+    if (transfer->element_bytes <= 1)
+        memset(row, transfer->value, transfer->width);
+    else
+        for (gsize at = 0; at < transfer->width; at += transfer->element_bytes)
+            memcpy(row + at, &transfer->value, transfer->element_bytes);
 }
 
 static void move_bytes(const TransferWork *self, const Span *from)
@@ -207,7 +225,7 @@ static void move_bytes(const TransferWork *self, const Span *from)
         if (from != NULL)
             memmove(span_row(to, row), span_row(from, row), to->width);
         else
-            memset(span_row(to, row), self->value, to->width);
+            fill_row(span_row(to, row), &self->transfer);
     }
     if (from != NULL)
         written_copy(to, from);
@@ -236,6 +254,16 @@ static void run_transfer(Work *work)
     results_note_transfer(work, to, from);
     if (from != NULL && is_on_device(from) && !is_on_device(to) && !queue_is_abandoned(runtime))
         garbage_receive(work, to, from);
+}
+
+const Transfer *transfer_of_work(const Work *work)
+{
+    return work->run == run_transfer ? &((const TransferWork *)work)->transfer : NULL;
+}
+
+gboolean transfer_writes_pageable(const Work *work)
+{
+    return work->run == run_transfer && ((const TransferWork *)work)->to.allocation == NULL;
 }
 
 static void clear_transfer(Work *work)
@@ -324,6 +352,8 @@ CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer)
         return call_refuse_with(
             call, CALL_INVALID_MEMCPY_DIRECTION,
             call_finding(call, CAUSE_NO_DIRECTION, (Details){{(int)transfer.kind}}));
+    if (!transfer.is_async)
+        TRY(capture_forbid(call, stream));
     if (transfer.width == 0 || transfer.rows == 0)
         return CALL_SUCCESS;
     if (transfer.width > MIN(transfer.to_pitch, transfer.from_pitch))
@@ -346,14 +376,15 @@ CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer)
     TransferWork *self = work_new(call, stream, sizeof *self, run_transfer);
     self->to = to;
     self->from = from;
+    self->transfer = transfer;
     work_use(&self->work, to);
     work_use(&self->work, from);
     self->work.joins = find_joined_devices(&self->work, &transfer);
-    Waiting waiting = find_waiting(&to, &from, &transfer);
+    Waiting waiting = call->is_for_graph ? WAITS_FOR_NOTHING : find_waiting(&to, &from, &transfer);
     self->seems_done = waiting == WAITS_FOR_STREAM;
     if (waiting == WAITS_FOR_STREAM)
         status = queue_wait_for_stream(runtime, stream);
-    if (waiting != WAITS_FOR_COPY && from.allocation == NULL)
+    if (waiting != WAITS_FOR_COPY && from.allocation == NULL && !call->is_for_graph)
         stage_source(self);
     guint64 serial = queue_add(call, &self->work);
     return waiting == WAITS_FOR_COPY ? queue_wait(runtime, serial) : status;
@@ -402,6 +433,8 @@ CallStatus transfer_set(Call *call, Stream *stream, Transfer transfer)
     Runtime *runtime = call->runtime;
     double real = real_value;
     real_value = 0;
+    if (!transfer.is_async)
+        TRY(capture_forbid(call, stream));
     Span to = find_span(runtime, transfer.to, &transfer, MAX(transfer.to_pitch, 1), TRUE);
     if (transfer.width == 0 || transfer.rows == 0) {
         check_empty_set(call, &to, transfer.value);
@@ -418,12 +451,13 @@ CallStatus transfer_set(Call *call, Stream *stream, Transfer transfer)
     gsize bytes = transfer.width * transfer.rows;
     call_record(call, bytes, "%s: %zu bytes of %d%s", to.allocation->name, bytes,
                 transfer.value & 0xff, stream->suffix);
-    check_value(call, &to, transfer.value, real);
+    if (transfer.element_bytes <= 1)
+        check_value(call, &to, transfer.value, real);
     call->facts.action = ACTION_MEMSET;
     call->facts.is_async = transfer.is_async;
     TransferWork *self = work_new(call, stream, sizeof *self, run_transfer);
     self->to = to;
-    self->value = transfer.value;
+    self->transfer = transfer;
     work_use(&self->work, to);
     self->work.joins = find_joined_devices(&self->work, &transfer);
     guint64 serial = queue_add(call, &self->work);

@@ -13,6 +13,7 @@ Use *use_new(Allocation *allocation, UseKind kind, const Work *work)
         use->name = work->name;
         use->place = work->place;
         use->serial = work->serial;
+        use->graph_run = work->graph_run;
     }
     for (gsize i = 0; i < G_N_ELEMENTS(use->bytes); i++)
         use->bytes[i].bytes = allocation->bytes;

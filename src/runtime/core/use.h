@@ -14,7 +14,8 @@ typedef struct Use {
     UseKind kind;
     const char *name; /* of the work or the call; NULL for the host's own code */
     Place place;
-    guint64 serial;     /* the work's; 0 for the host */
+    guint64 serial; /* the work's; 0 for the host */
+    GraphRun graph_run;
     gboolean is_staged; /* by a cudaMemcpy that returned before its data had arrived */
 
     ByteSet bytes[TOUCH_COUNT];

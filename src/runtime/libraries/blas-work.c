@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "runtime/core/capture.h"
 #include "runtime/libraries/blas.h"
 
 typedef struct {
@@ -286,6 +287,8 @@ LibraryStatus blas_queue(Call *call, const BlasHandle *handle, const BlasCall *g
     if (handle->takes_host_arrays)
         take_host_arrays(call, &blas);
     must_wait |= handle->takes_host_arrays;
+    if (must_wait && capture_forbid(call, stream) != CALL_SUCCESS)
+        return BLAS_EXECUTION_FAILED;
     BlasWork *self = operation_new(call, stream, sizeof *self, run_batch);
     self->call = blas;
     self->operation.flops =
