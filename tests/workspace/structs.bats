@@ -78,3 +78,43 @@ LOAD="load \"$SOURCE_ROOT/tests/workspace/data/kernels.cu\""
     assert_contains 'y: 64 of 64 match'
     assert_contains 'p.position.x: 4 of 4 match'
 }
+
+@test "an exercise may have structs, bfloat16, a sum and a loop" {
+    mkdir -p lessons kernels/sums
+    cat >lessons/sums.md <<'END'
+# Sums
+
+## Exercise
+
+Add the weight to the total.
+
+---
+
+```hint
+Use `+=`.
+```
+
+```exercise
+struct Cell { float total; char mark; };
+Cell cells[n] = 1
+__nv_bfloat16 w[3] = i + 0.5
+expect cells.total = 1 + sum(k = 0..2, w[k])
+launch: for (int k = 0; k < 3; k++) add<<<1, n>>>(cells, w + k)
+outputs: cells
+```
+
+```cases
+int n = 5
+```
+END
+    answer='#include <cuda_bf16.h>
+        struct Cell { float total; char mark; };
+        __global__ void add(Cell *c, const __nv_bfloat16 *w) { c[threadIdx.x].total += (float)*w; }'
+    echo "$answer" | tee kernels/sums/{starter,solution}.cu >right.cu
+    echo "${answer/+=/=}" >wrong.cu
+    run "$CUDALEARN" check lessons/sums.md right.cu --backend sim
+    assert_status 0
+    run "$CUDALEARN" check lessons/sums.md wrong.cu --backend sim
+    assert_status 1
+    assert_says 'cells[0].total'
+}

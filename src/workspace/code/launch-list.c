@@ -30,7 +30,7 @@ GPtrArray *read_launches(Workspace *workspace, const char *text, Place place, GE
 
 gboolean refresh_launches(Workspace *workspace, GPtrArray **launches, GError **error)
 {
-    GPtrArray *rolled = first_launch(*launches)->rolled;
+    GPtrArray *rolled = has_loop(*launches) ? *launches : first_launch(*launches)->rolled;
     GPtrArray *fresh = rolled != NULL ? unroll(workspace, rolled, error) : NULL;
     if (fresh != NULL) {
         g_ptr_array_unref(*launches);

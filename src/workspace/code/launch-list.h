@@ -6,5 +6,5 @@
 /* As parse_launches, with each loop unrolled for the workspace's numbers. */
 GPtrArray *read_launches(Workspace *workspace, const char *text, Place place, GError **error);
 
-/* Unrolls the loops of such a list again, because the numbers may have changed. */
+/* Unrolls the loops of a list from either function, for the numbers as they are now. */
 gboolean refresh_launches(Workspace *workspace, GPtrArray **launches, GError **error);

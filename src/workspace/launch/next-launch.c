@@ -140,7 +140,8 @@ gboolean workspace_offer_launch(Workspace *workspace, const char *text, Place or
     if (next->file == NULL || next->line != NULL)
         return TRUE;
     g_clear_pointer(&next->launches, g_ptr_array_unref);
-    next->launches = read_launches(workspace, text, origin, error);
+    /* The file may not compile yet, so a loop is unrolled only by require_next_launch. */
+    next->launches = parse_launches(text, origin, TRUE, error);
     return next->launches != NULL;
 }
 
