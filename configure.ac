@@ -22,14 +22,14 @@ CUDALEARN_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev], [jansson-devel
 CUDALEARN_REQUIRE([CMARK], [libcmark-gfm], [libcmark-gfm-dev], [cmark-gfm-devel])
 AC_CHECK_HEADER([cmark-gfm-core-extensions.h], [],
   [missing_debian="$missing_debian libcmark-gfm-extensions-dev"], [/* It needs no other. */])
-CUDALEARN_REQUIRE([LIBARCHIVE], [libarchive >= 3.3], [libarchive-dev], [libarchive-devel])
+CUDALEARN_REQUIRE([LIBZIP], [libzip >= 1.6], [libzip-dev], [libzip-devel])
 CUDALEARN_REQUIRE([LIBDW], [libdw libelf], [libdw-dev], [elfutils-devel])
 CUDALEARN_REQUIRE([LIBFFI], [libffi], [libffi-dev], [libffi-devel])
 CUDALEARN_REQUIRE([LIBPNG], [libpng >= 1.6.22], [libpng-dev], [libpng-devel])
 CUDALEARN_REQUIRE([READLINE], [readline], [libreadline-dev], [readline-devel])
 CUDALEARN_REPORT_MISSING
-AC_SUBST([DEPS_CFLAGS], ['$(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CMARK_CFLAGS) $(LIBDW_CFLAGS) $(LIBPNG_CFLAGS) $(LIBARCHIVE_CFLAGS)'])
-AC_SUBST([DEPS_LIBS], ['$(GLIB_LIBS) $(JANSSON_LIBS) $(CMARK_LIBS) $(LIBDW_LIBS) $(LIBPNG_LIBS) $(LIBARCHIVE_LIBS)'])
+AC_SUBST([DEPS_CFLAGS], ['$(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(CMARK_CFLAGS) $(LIBDW_CFLAGS) $(LIBPNG_CFLAGS) $(LIBZIP_CFLAGS)'])
+AC_SUBST([DEPS_LIBS], ['$(GLIB_LIBS) $(JANSSON_LIBS) $(CMARK_LIBS) $(LIBDW_LIBS) $(LIBPNG_LIBS) $(LIBZIP_LIBS)'])
 
 AC_SEARCH_LIBS([dlopen], [dl])
 
