@@ -4,6 +4,7 @@ libcudalearn_a_SOURCES += \
 	src/compile/compiler.c src/compile/compiler.h \
 	src/compile/confinement.c src/compile/confinement.h \
 	src/compile/cubin.c src/compile/cubin.h \
+	src/compile/machine-code.c src/compile/machine-code.h \
 	src/compile/cuda-compilers.c src/compile/cuda-compilers.h \
 	src/compile/device-text.c src/compile/device-text.h \
 	src/compile/diagnostics.c src/compile/diagnostics.h \
@@ -46,6 +47,7 @@ cudalearn_host_SOURCES = src/compile/reference-worker.c
 cudalearn_host_CPPFLAGS = $(AM_CPPFLAGS) $(LIBFFI_CFLAGS)
 cudalearn_host_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBFFI_LIBS) -lpthread
 
-compile_tests = tests/compile/test-build tests/compile/test-cache tests/compile/test-reference
+compile_tests = tests/compile/test-build tests/compile/test-cache tests/compile/test-machine-code \
+	tests/compile/test-reference
 check_PROGRAMS += $(compile_tests)
 TESTS += $(compile_tests)

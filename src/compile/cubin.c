@@ -6,6 +6,8 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "compile/machine-code.h"
+
 enum { FORMAT_SIZED = 4, HEAD_BYTES = 4 };
 enum { ATTRIBUTE_STACK_BYTES = 0x12, ATTRIBUTE_REGISTERS = 0x2f, ATTRIBUTE_BARRIERS = 0x4c };
 
@@ -87,35 +89,12 @@ gboolean cubin_resources(GBytes *cubin, int architecture, const char *symbol, Re
                 "the assembler's output does not say how many registers this kernel has");
 }
 
-/* An instruction has 16 bytes, and its lowest 12 bits say what it does. */
-enum { INSTRUCTION_BYTES = 16, OPCODE_MASK = 0xfff };
-enum { LOAD_LOCAL = 0x983, STORE_LOCAL = 0x387, JUMP = 0x947, FIRST_WITH_SPLIT_DISTANCE = 90 };
-
-/* In bytes, from the next instruction. `bits` is the first half of the jump. */
-static gint64 jump_distance(guint64 bits, int architecture)
-{
-    gint64 high = (gint32)(bits >> 32 & ~3U);
-    return architecture < FIRST_WITH_SPLIT_DISTANCE ? high
-                                                    : high * 256 + (gint64)(bits >> 16 & 0xff) * 4;
-}
-
-LocalAccesses cubin_local_accesses(GBytes *cubin, int architecture, const char *symbol)
+MachineCode cubin_machine_code(GBytes *cubin, int architecture, const char *symbol)
 {
     g_autofree char *image = g_memdup2(g_bytes_get_data(cubin, NULL), g_bytes_get_size(cubin));
     elf_version(EV_CURRENT);
     g_autoptr(Elf) elf = elf_memory(image, g_bytes_get_size(cubin));
     const Elf_Data *text = elf_rawdata(find_section(elf, ".text.", symbol, &(GElf_Shdr){0}), NULL);
-    LocalAccesses count = {0};
-    gint64 loop_start = G_MAXINT64; /* the earliest target of a jump from here on */
-    for (gint64 at = text != NULL ? (gint64)text->d_size : 0; (at -= INSTRUCTION_BYTES) >= 0;) {
-        guint64 bits;
-        memcpy(&bits, (const char *)text->d_buf + at, sizeof bits);
-        guint opcode = bits & OPCODE_MASK;
-        if (opcode == JUMP)
-            loop_start =
-                MIN(loop_start, at + INSTRUCTION_BYTES + jump_distance(bits, architecture));
-        count.loads[at >= loop_start] += opcode == LOAD_LOCAL;
-        count.stores[at >= loop_start] += opcode == STORE_LOCAL;
-    }
-    return count;
+    return text != NULL ? machine_code_study(text->d_buf, text->d_size, architecture)
+                        : (MachineCode){0};
 }

@@ -8,4 +8,4 @@ gboolean cubin_resources(GBytes *cubin, int architecture, const char *symbol, Re
                          GError **error);
 
 /* `architecture` is the CUBIN's. */
-LocalAccesses cubin_local_accesses(GBytes *cubin, int architecture, const char *symbol);
+MachineCode cubin_machine_code(GBytes *cubin, int architecture, const char *symbol);

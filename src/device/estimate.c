@@ -15,7 +15,7 @@ static DeviceProperties modelled_device(const GpuModel *model)
 }
 
 static gboolean assemble(DeviceModule *module, const Launch *launch, const GpuModel *model,
-                         Occupancy *occupancy, LocalAccesses *local, GError **error)
+                         Occupancy *occupancy, MachineCode *code, GError **error)
 {
     DeviceProperties device = modelled_device(model);
     int architecture = device.major * 10 + device.minor;
@@ -33,7 +33,7 @@ static gboolean assemble(DeviceModule *module, const Launch *launch, const GpuMo
     if (occupancy->blocks > 0 && launch_is_cooperative(module, launch) &&
         !check_residency(&device, launch, occupancy, &(Refusal){0}, error))
         return FALSE;
-    *local = cubin_local_accesses(cubin, architecture, symbol);
+    *code = cubin_machine_code(cubin, architecture, symbol);
     return occupancy->blocks > 0 ||
            fail(error, ERROR_INPUT,
                 "too many resources requested for launch: each thread of %s needs %u registers, so "
@@ -45,9 +45,9 @@ LaunchResult *device_estimate(Device *device, DeviceModule *module, const Launch
                               const LaunchOptions *options, const GpuModel *model,
                               Estimate *estimate, GError **error)
 {
-    LocalAccesses local = {0};
+    MachineCode code = {0};
     const Occupancy *occupancy = &estimate->occupancy;
-    if (!assemble(module, launch, model, &estimate->occupancy, &local, error))
+    if (!assemble(module, launch, model, &estimate->occupancy, &code, error))
         return NULL;
     guint resident = (guint)MIN(occupancy->blocks, estimate_blocks_of_busiest(model, launch->grid));
     g_auto(Sample) sample = sample_prepare(resident, occupancy->warps / occupancy->blocks,
@@ -58,6 +58,6 @@ LaunchResult *device_estimate(Device *device, DeviceModule *module, const Launch
         return NULL;
     launch_result_rewind(result);
     if (result->findings->len == 0)
-        estimate_from_sample(estimate, model, &sample, &local);
+        estimate_from_sample(estimate, model, &sample, &code);
     return result;
 }

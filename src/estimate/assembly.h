@@ -23,6 +23,7 @@ typedef struct {
     Action action;
     Arithmetic arithmetic;
     float repeat;
+    float stall;           /* cycles for which its operands keep the next instruction waiting */
     guint16 extra;         /* simple instructions that come with it */
     guint8 moves;          /* more of them, which it does not wait for */
     guint8 merged_bytes;   /* the first of several shared loads that become one: their total size */

@@ -99,6 +99,14 @@ static RegisterUse find_register_use(const Assembly *assembly, const Resources *
     return use;
 }
 
+static void add_register_stalls(Assembly *assembly, const MachineCode *machine_code)
+{
+    for (Assembled *each = assembly->instructions; each < assembly->instructions + assembly->count;
+         each++)
+        if (each->action == ACTION_ARITHMETIC && each->arithmetic == ARITHMETIC_FP32)
+            each->stall = (float)machine_code->register_stalls[each->is_in_loop];
+}
+
 static double total_cycles(const InstructionCost *costs, guint count, Bound bound)
 {
     double total = 0;
@@ -145,7 +153,7 @@ static void add_up_work(Estimate *estimate, const Sample *sample)
 }
 
 void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sample *sample,
-                          const LocalAccesses *local)
+                          const MachineCode *machine_code)
 {
     const Occupancy *occupancy = &estimate->occupancy;
     const Assembly *assembly = sample->assembly;
@@ -167,7 +175,8 @@ void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sampl
                          unrecorded,
                          hottest / scale / MAX(count_atomics(blocks, count), 1),
                          MAX(model->l1_bytes - shared_bytes, LEAST_L1_BYTES)};
-    RegisterUse use = find_register_use(assembly, &occupancy->resources, local);
+    RegisterUse use = find_register_use(assembly, &occupancy->resources, &machine_code->local);
+    add_register_stalls(sample->assembly, machine_code);
     Replayed replayed = replay_blocks(&setup, &use, resident);
     g_autofree InstructionCost *costs = replayed.costs;
     split_load_store(&replayed, assembly->count);

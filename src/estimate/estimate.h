@@ -8,7 +8,7 @@
 /* Fills in the rest of `estimate`, which has its `member` and its `occupancy`. The sample has at
  * least one block. */
 void estimate_from_sample(Estimate *estimate, const GpuModel *model, const Sample *sample,
-                          const LocalAccesses *local);
+                          const MachineCode *machine_code);
 
 /* The blocks that the busiest multiprocessor runs in all. */
 guint64 estimate_blocks_of_busiest(const GpuModel *model, Dim3 grid);

@@ -24,7 +24,7 @@ double assembled_slots(const Assembled *assembled)
         [ARITHMETIC_INT64_DIVIDE] = 24};
     if (assembled->action == ACTION_ARITHMETIC)
         return (double)assembled->repeat * MAX(lengths[assembled->arithmetic], 1) +
-               assembled->extra + assembled->moves;
+               assembled->extra + assembled->moves + assembled->stall;
     return (assembled->action != ACTION_NOTHING) + assembled->extra;
 }
 

@@ -90,6 +90,12 @@ typedef struct {
     guint32 loads[2], stores[2];
 } LocalAccesses;
 
+/* What only the assembler's output can tell. */
+typedef struct {
+    LocalAccesses local;
+    double register_stalls[2]; /* cycles that an FP32 instruction waits for the register banks */
+} MachineCode;
+
 enum { MOST_SUGGESTIONS = 3 };
 
 typedef struct {
