@@ -98,9 +98,9 @@ gboolean gradescope_write(const Lesson *lesson, const GradescopeOptions *options
 {
     if (!lesson_require_exercise(lesson, error))
         return FALSE;
-    if (lesson->exercise->is_program && !options->allow_unsandboxed)
+    if (exercise_runs_host_code(lesson->exercise) && !options->allow_unsandboxed)
         return fail(error, ERROR_INPUT,
-                    "the answers to this lesson are whole programs, and bubblewrap rarely works in "
+                    "the answers to this lesson have host code, and bubblewrap rarely works in "
                     "a container. Add --allow-unsandboxed if you accept that an answer may then "
                     "read the hidden cases, or change its own score");
     g_autoptr(Scratch) scratch = files_check_absent(path, error) ? scratch_new(error) : NULL;

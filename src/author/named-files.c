@@ -88,7 +88,7 @@ static gboolean matches(const char *pattern, const char *text)
 
 static gboolean is_solution(const CourseFile *file)
 {
-    return matches("/solution\\.cu$|^kernels/[^/]+/alternatives/", file->in_course);
+    return matches("/solution\\.cu$|^kernels/[^/]+/(solution|alternatives)/", file->in_course);
 }
 
 static void scan_code(Origin origin, const char *code, Role role);
@@ -229,12 +229,14 @@ static void add_part(NamedFiles *files, const Lesson *lesson, const char *markdo
 
 void named_files_add_public(NamedFiles *files, const Lesson *lesson, const char *markdown)
 {
-    add_part(files, lesson, markdown, ROLE_USED, "^(starter\\.cu|reference\\.c)$");
+    add_part(files, lesson, markdown, ROLE_USED,
+             "^(starter\\.cu|starter/[^/]+\\.cu|reference\\.c)$");
 }
 
 void named_files_add_secret(NamedFiles *files, const Lesson *lesson, const char *markdown)
 {
-    add_part(files, lesson, markdown, ROLE_SECRET, "^(solution\\.cu$|mistakes/|alternatives/)");
+    add_part(files, lesson, markdown, ROLE_SECRET,
+             "^(solution\\.cu$|solution/|mistakes/|alternatives/)");
 }
 
 gboolean named_files_copy(const NamedFiles *files, gboolean with_secrets, const char *folder,

@@ -59,19 +59,20 @@ static gboolean run_editor(const char *path, GError **error)
                 editor, path);
 }
 
-static char *named_file(const Invocation *call)
+static char *named_file(Tutor *tutor, const Invocation *call)
 {
     gsize length = strlen(call->text);
     gboolean quoted = length >= 2 && call->text[0] == '"' && call->text[length - 1] == '"';
     g_autofree char *name = quoted ? g_strndup(call->text + 1, length - 2) : g_strdup(call->text);
-    return resolve_path(call->folder, name);
+    char *of_answer = tutor_other_answer_file(tutor, name);
+    return of_answer != NULL ? of_answer : resolve_path(call->folder, name);
 }
 
 gboolean editor_command(gpointer data, const Invocation *call, GError **error)
 {
     Session *session = data;
-    g_autofree char *path =
-        *call->text != '\0' ? named_file(call) : tutor_file_to_edit(session->tutor, error);
+    g_autofree char *path = *call->text != '\0' ? named_file(session->tutor, call)
+                                                : tutor_file_to_edit(session->tutor, error);
     if (path == NULL)
         return FALSE;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);

@@ -12,8 +12,8 @@
 #define RULE "an answer may include only its own headers, the toolkit's and the system's"
 
 static struct {
-    char *answer; /* an absolute path, in the form that a Unit uses */
-    char *folder; /* a real path */
+    GHashTable *answers; /* absolute paths, in the form that a Unit uses */
+    char *folder;        /* a real path */
     gboolean only_headers;
     atomic_bool has_refused;
     gboolean skips_cache;
@@ -22,18 +22,25 @@ static struct {
 
 void confinement_begin(const char *answer, const char *folder)
 {
-    g_autofree char *here = realpath(".", NULL), *beside = g_path_get_dirname(answer);
-    g_free(state.answer);
+    g_autofree char *beside = g_path_get_dirname(answer);
+    g_clear_pointer(&state.answers, g_hash_table_unref);
     free(state.folder);
-    state.answer = g_canonicalize_filename(answer, here != NULL ? here : "/");
+    state.answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    confinement_add_file(answer);
     state.folder = realpath(folder != NULL ? folder : beside, NULL);
     state.only_headers = folder == NULL;
     state.has_refused = FALSE;
 }
 
+void confinement_add_file(const char *path)
+{
+    g_autofree char *here = realpath(".", NULL);
+    g_hash_table_add(state.answers, g_canonicalize_filename(path, here != NULL ? here : "/"));
+}
+
 gboolean confinement_is_on(void)
 {
-    return state.answer != NULL;
+    return state.answers != NULL;
 }
 
 gboolean confinement_has_refused(void)
@@ -77,7 +84,7 @@ static gboolean may_include(const Unit *unit, const char *name, const char *foun
 gboolean confinement_check_include(const Unit *unit, const char *name, const char *found,
                                    Place place, GError **error)
 {
-    if (g_strcmp0(unit_main(unit)->path, state.answer) != 0 ||
+    if (!confinement_is_on() || !g_hash_table_contains(state.answers, unit_main(unit)->path) ||
         (name != NULL && may_include(unit, name, found)))
         return TRUE;
     state.has_refused = TRUE;

@@ -15,6 +15,9 @@
  * compiling during this call. */
 void confinement_begin(const char *answer, const char *folder);
 
+/* Treats another source file of that answer in the same way. */
+void confinement_add_file(const char *path);
+
 gboolean confinement_is_on(void);
 
 /* Whether an include has been refused since confinement_begin(). */

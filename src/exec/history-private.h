@@ -37,6 +37,7 @@ struct History {
     gsize bytes;            /* of the entries and the payloads */
     GPtrArray *modules;     /* HistoryModule */
     GPtrArray *arguments;   /* Array */
+    RunRecord record;
     guint n_running;
     gboolean is_full, is_cut;
 };

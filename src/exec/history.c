@@ -52,6 +52,7 @@ static void history_clear(gpointer data)
     g_hash_table_unref(history->payloads);
     g_array_unref(history->entries);
     g_array_unref(history->launch_entries);
+    g_clear_pointer(&history->record.calls, g_array_unref);
     g_array_unref(history->launches);
     device_free(history->device);
     executable_free(history->executable);
@@ -65,6 +66,17 @@ History *history_ref(History *history)
 void history_unref(History *history)
 {
     g_rc_box_release_full(history, history_clear);
+}
+
+void history_keep_record(History *history, const RunRecord *record)
+{
+    history->record = *record;
+    g_array_ref(record->calls);
+}
+
+const RunRecord *history_record(const History *history)
+{
+    return &history->record;
 }
 
 static GBytes *keep_payload(History *history, GBytes *payload)

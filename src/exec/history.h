@@ -33,6 +33,10 @@ gboolean history_is_cut(const History *history);
 /* Tells it an array of the prompt that the program was given, for its name and its shape. */
 void history_add_argument(History *history, Array *array);
 
+/* Keeps the record of the same run. history_record() is valid only after this. */
+void history_keep_record(History *history, const RunRecord *record);
+const RunRecord *history_record(const History *history);
+
 /* A source file that has changed since the program was built; or NULL. */
 const char *history_edited_file(const History *history);
 

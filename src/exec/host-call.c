@@ -164,12 +164,14 @@ gboolean host_call_run(const Executable *executable, const CallArguments *argume
     RunOptions own = *options;
     own.arguments = (const char *[]){file, bytes, NULL};
     own.inherited_file = shared.file;
-    own.experiment.history = own.experiment.is_call = TRUE;
+    own.experiment.record = own.experiment.history = own.experiment.is_call = TRUE;
     gint64 began = g_get_monotonic_time();
     call->execution = executable_run(executable, &own, sink, error);
     const Execution *execution = call->execution;
     if (execution == NULL)
         return FALSE;
+    if (execution->history != NULL)
+        history_keep_record(execution->history, &execution->record);
     for (guint i = 0; execution->history != NULL && i < arguments->arrays->len; i++)
         history_add_argument(execution->history, arguments->arrays->pdata[i]);
     LaunchResult *result = call->result = launch_result_new();

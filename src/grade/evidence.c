@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compile/unit.h"
+#include "lesson/format/answer-files.h"
 #include "view/view.h"
 
 /* The width leaves room for the margin that sets evidence apart from verdicts. */
@@ -27,10 +28,14 @@ static char *abridge(const char *text)
     return g_string_free(kept, FALSE);
 }
 
-SourceStore *evidence_sources(const char *answer)
+SourceStore *evidence_sources(const Lesson *lesson, const char *answer)
 {
     SourceStore *sources = source_store_new();
-    G_GNUC_UNUSED g_autoptr(Unit) unit = unit_read(answer, NULL, NULL, sources, NULL);
+    g_autoptr(GPtrArray) paths = answer_other_files(lesson, answer);
+    g_ptr_array_add(paths, g_strdup(answer));
+    for (guint i = 0; i < paths->len; i++) {
+        G_GNUC_UNUSED g_autoptr(Unit) unit = unit_read(paths->pdata[i], NULL, NULL, sources, NULL);
+    }
     return sources;
 }
 

@@ -147,12 +147,10 @@ static void report(const Lesson *lesson, const Submission *submission,
 static guint count_workers(const Lesson *lesson, const GradeOptions *options, guint cores,
                            GError **error)
 {
-    if (!lesson_require_exercise(lesson, error))
-        return 0;
-    if (lesson->exercise->is_program && !options->allow_unsandboxed &&
+    if (exercise_runs_host_code(lesson->exercise) && !options->allow_unsandboxed &&
         !sandbox_works(SANDBOX_BUBBLEWRAP))
         return fail(error, ERROR_UNSUPPORTED,
-                    "the answers to this lesson are whole programs, and bubblewrap (bwrap) is "
+                    "the answers to this lesson have host code, and bubblewrap (bwrap) is "
                     "missing or cannot work here. With --allow-unsandboxed they run without a "
                     "sandbox, and can do anything that you can");
     g_autoptr(Device) device = device_open(options->backend, options->gpu_via, 1, error);
@@ -164,8 +162,9 @@ static guint count_workers(const Lesson *lesson, const GradeOptions *options, gu
 gboolean grade_answers(const Lesson *lesson, const char *const *arguments,
                        const GradeOptions *options, Sink *sink, GradeTotals *totals, GError **error)
 {
-    g_autoptr(GPtrArray) submissions =
-        submissions_find(lesson->id, arguments, options->one_student);
+    if (!lesson_require_exercise(lesson, error))
+        return FALSE;
+    g_autoptr(GPtrArray) submissions = submissions_find(lesson, arguments, options->one_student);
     guint cores = options->cores != 0 ? options->cores : g_get_num_processors();
     guint workers = count_workers(lesson, options, MIN(cores, submissions->len), error);
     if (workers == 0)

@@ -11,6 +11,7 @@
 #include "compile/unit.h"
 #include "formats/textfile.h"
 #include "grade/student-files.h"
+#include "lesson/format/answer-files.h"
 #include "lesson/format/reason.h"
 
 enum { MOST_NAMED = 3 };
@@ -64,11 +65,11 @@ static void refuse_others(Submission *submission, const char *names)
 
 /* Returns the answer. If there is not exactly one candidate, it returns NULL and sets the
  * submission's failure. */
-static const char *choose_answer(Submission *submission, const char *lesson,
+static const char *choose_answer(Submission *submission, const Lesson *lesson,
                                  const Contents *contents)
 {
     const char *folder = submission->folder;
-    g_autoptr(GPtrArray) candidates = list_candidates(lesson, folder, contents->sources);
+    g_autoptr(GPtrArray) candidates = list_candidates(lesson->id, folder, contents->sources);
     const GPtrArray *others = contents->others;
     if (candidates->len == 1)
         return candidates->pdata[0];
@@ -90,13 +91,30 @@ static const char *choose_answer(Submission *submission, const char *lesson,
     return NULL;
 }
 
-static void add_student(GPtrArray *submissions, const char *lesson, const char *folder)
+/* Whether no file of the answer is a link that leads out of `folder`. */
+static gboolean stays_within(const Lesson *lesson, const char *file, const char *folder)
+{
+    g_autoptr(GPtrArray) paths = answer_other_files(lesson, file);
+    g_ptr_array_add(paths, g_strdup(file));
+    g_autofree char *home = realpath(folder, NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *real = realpath(paths->pdata[i], NULL);
+        if (real != NULL && home != NULL && !path_is_within(real, home))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void add_student(GPtrArray *submissions, const Lesson *lesson, const char *folder)
 {
     Submission *submission = add_submission(submissions, folder);
     g_autofree char *whole = g_canonicalize_filename(folder, NULL);
     submission->student = g_path_get_basename(whole);
     submission->folder = g_strdup(folder);
     g_auto(Contents) contents = read_contents(folder, &submission->tool_error);
+    for (guint i = contents.sources->len; i-- > 0 && contents.sources->len > 1;)
+        if (answer_is_other_file(lesson, contents.sources->pdata[i]))
+            g_ptr_array_remove_index(contents.sources, i);
     const char *file =
         submission->tool_error == NULL ? choose_answer(submission, lesson, &contents) : NULL;
     if (file == NULL)
@@ -104,8 +122,7 @@ static void add_student(GPtrArray *submissions, const char *lesson, const char *
     g_free(submission->file);
     submission->file = g_strdup(file);
     file_check_readable(submission->file, &submission->tool_error);
-    g_autofree char *real = realpath(file, NULL), *home = realpath(folder, NULL);
-    if (real != NULL && home != NULL && !path_is_within(real, home))
+    if (!stays_within(lesson, file, folder))
         refuse_link(submission);
 }
 
@@ -141,8 +158,10 @@ static GHashTable *list_included(const char *const *paths, guint count)
     return names;
 }
 
-static gboolean is_someones_work(const char *path, GHashTable *included)
+static gboolean is_someones_work(const Lesson *lesson, const char *path, GHashTable *included)
 {
+    if (answer_is_other_file(lesson, path))
+        return FALSE;
     return is_source(path) ||
            (!g_hash_table_contains(included, name_of(path)) && !is_our_output(path));
 }
@@ -170,22 +189,23 @@ typedef struct {
     guint renamed;        /* sources with more in their name, as an LMS adds a student's */
 } FolderCounts;
 
-static FolderCounts count_folder(const char *lesson, const char *folder)
+static FolderCounts count_folder(const Lesson *lesson, const char *folder)
 {
     FolderCounts found = {0};
     g_autoptr(GPtrArray) paths = list_folder(folder, NULL);
     for (guint i = 0; paths != NULL && i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        if (is_source(path)) {
+        if (is_source(path) && !answer_is_other_file(lesson, path)) {
             found.sources++;
-            found.named += has_lessons_name(lesson, path);
-            found.versions += is_version(lesson, path) && !has_lessons_name(lesson, path);
-            found.renamed += strstr(name_of(path), lesson) != NULL && !is_version(lesson, path);
-        } else if (is_folder(path) && may_be_a_student(lesson, name_of(path))) {
+            found.named += has_lessons_name(lesson->id, path);
+            found.versions += is_version(lesson->id, path) && !has_lessons_name(lesson->id, path);
+            found.renamed +=
+                strstr(name_of(path), lesson->id) != NULL && !is_version(lesson->id, path);
+        } else if (is_folder(path) && may_be_a_student(lesson->id, name_of(path))) {
             g_auto(Contents) contents = read_contents(path, NULL);
             gboolean has_answer = FALSE;
             for (guint k = 0; k < contents.sources->len; k++)
-                has_answer |= has_lessons_name(lesson, contents.sources->pdata[k]);
+                has_answer |= has_lessons_name(lesson->id, contents.sources->pdata[k]);
             found.students++;
             found.with_sources += contents.sources->len > 0;
             found.with_answers += has_answer;
@@ -201,7 +221,7 @@ static gboolean has_students(FolderCounts found)
 }
 
 /* An archive unpacks into a folder of its own, and perhaps into another inside that. */
-static gboolean wraps_class(const char *lesson, const char *folder)
+static gboolean wraps_class(const Lesson *lesson, const char *folder)
 {
     g_autofree char *inner = only_subfolder(folder);
     FolderCounts found = count_folder(lesson, folder);
@@ -209,7 +229,7 @@ static gboolean wraps_class(const char *lesson, const char *folder)
            (inner != NULL && wraps_class(lesson, inner));
 }
 
-static void add_class(GPtrArray *submissions, const char *lesson, const char *folder)
+static void add_class(GPtrArray *submissions, const Lesson *lesson, const char *folder)
 {
     guint earlier = submissions->len;
     GError *tool_error = NULL;
@@ -227,7 +247,7 @@ static void add_class(GPtrArray *submissions, const char *lesson, const char *fo
             add_student(submissions, lesson, path);
         else if (may_be_code(path) && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             refuse_link(add_submission(submissions, path));
-        else if (is_someones_work(path, included))
+        else if (is_someones_work(lesson, path, included))
             add_file(submissions, path);
     }
     if (paths != NULL && submissions->len == earlier)
@@ -238,7 +258,7 @@ static void add_class(GPtrArray *submissions, const char *lesson, const char *fo
 }
 
 /* Among several arguments a folder is more likely a student's, and alone a class's. */
-static gboolean is_one_student(const char *lesson, const char *folder, gboolean are_several)
+static gboolean is_one_student(const Lesson *lesson, const char *folder, gboolean are_several)
 {
     FolderCounts found = count_folder(lesson, folder);
     if (are_several)
@@ -246,14 +266,15 @@ static gboolean is_one_student(const char *lesson, const char *folder, gboolean 
     return found.named > 0 && found.sources == found.named + found.versions && !has_students(found);
 }
 
-GPtrArray *submissions_find(const char *lesson, const char *const *arguments, gboolean one_student)
+GPtrArray *submissions_find(const Lesson *lesson, const char *const *arguments,
+                            gboolean one_student)
 {
     GPtrArray *submissions = g_ptr_array_new_with_free_func(submission_free);
     guint count = g_strv_length((char **)arguments);
     g_autoptr(GHashTable) included = list_included(arguments, count);
     for (guint i = 0; i < count; i++) {
         if (!is_folder(arguments[i])) {
-            if (count == 1 || is_someones_work(arguments[i], included))
+            if (count == 1 || is_someones_work(lesson, arguments[i], included))
                 add_file(submissions, arguments[i]);
         } else if (one_student || is_one_student(lesson, arguments[i], count > 1)) {
             add_student(submissions, lesson, arguments[i]);

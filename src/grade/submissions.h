@@ -1,7 +1,7 @@
 /* Finds the answers among the files and folders that `check` is given. */
 #pragma once
 
-#include <glib.h>
+#include "lesson/format/lesson.h"
 
 typedef struct {
     char *student; /* the name of the subfolder; NULL for a lone file */
@@ -15,6 +15,7 @@ typedef struct {
 } Submission;
 
 /* Submission, for each file, and for each subfolder and file of each folder, but not for a header
- * that an answer includes. Those of a folder are sorted by name. With `one_student`, a folder is
- * always one student's. */
-GPtrArray *submissions_find(const char *lesson, const char *const *arguments, gboolean one_student);
+ * that an answer includes, or for one of its other files. Those of a folder are sorted by name.
+ * With `one_student`, a folder is always one student's. */
+GPtrArray *submissions_find(const Lesson *lesson, const char *const *arguments,
+                            gboolean one_student);

@@ -106,8 +106,8 @@ static void measure(AnswerUsage *used)
 {
     const Supervisor *supervisor = used->supervisor;
     Usage usage = usage_of_process_tree(supervisor->worker->pid);
-    double seconds =
-        quota_answer_seconds() * (supervisor->lesson->exercise->is_program ? PROGRAM_FACTOR : 1);
+    double seconds = quota_answer_seconds() *
+                     (exercise_runs_host_code(supervisor->lesson->exercise) ? PROGRAM_FACTOR : 1);
     guint64 bytes = usage.bytes + usage_of_folder(supervisor->scratch);
     used->machine_is_full = bytes > quota_machine_bytes();
     if ((double)bytes > used->share * (double)quota_answer_bytes())

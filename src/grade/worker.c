@@ -12,6 +12,7 @@
 #include "grade/evidence.h"
 #include "grade/graded-case.h"
 #include "grade/usage.h"
+#include "lesson/format/answer-files.h"
 #include "lesson/format/reason.h"
 #include "lesson/judging/judge.h"
 #include "lesson/judging/scoring.h"
@@ -73,6 +74,9 @@ static gboolean judge(const Worker *worker, const TestCase *test, const char *fi
             return FALSE;
     }
     confinement_begin(file, folder);
+    g_autoptr(GPtrArray) others = answer_other_files(worker->lesson, file);
+    for (guint i = 0; i < others->len; i++)
+        confinement_add_file(others->pdata[i]);
     if (!judge_one_case(worker->workspaces, worker->lesson, test, file, verdict, error))
         return FALSE;
     if (verdict->reason != NULL && confinement_has_refused())
@@ -175,12 +179,13 @@ static gboolean confirm_fault(Worker *worker, const TestCase *test, const char *
     g_autoptr(Unit) unit = is_build ? unit_read(file, NULL, NULL, NULL, error) : NULL;
     if (is_build && unit == NULL)
         return FALSE;
-    /* A library is linked with the lesson's program, so only the baseline file can test the tools
-     * for it. */
-    gboolean is_library = worker->lesson->exercise->host != NULL;
-    confinement_skip_cache(is_build && is_library);
+    /* A library or a host function is linked with other code, so only the baseline file can test
+     * the tools for it. */
+    const Exercise *exercise = worker->lesson->exercise;
+    gboolean is_linked = exercise->host != NULL || exercise->is_function;
+    confinement_skip_cache(is_build && is_linked);
     gboolean tools_work = test_tools_on_case(worker, test, error) &&
-                          (!is_build || is_library || test_compiler(worker, test, file, error));
+                          (!is_build || is_linked || test_compiler(worker, test, file, error));
     confinement_skip_cache(FALSE);
     return tools_work;
 }
@@ -195,7 +200,7 @@ static void grade(Worker *worker, const char *file, const char *folder, gboolean
         confinement_skip_cache(is_baseline);
         if (judge(worker, cases->pdata[i], file, folder, &graded->verdict, &graded->tool_error) &&
             verdict->reason != NULL) {
-            g_autoptr(SourceStore) sources = evidence_sources(file);
+            g_autoptr(SourceStore) sources = evidence_sources(worker->lesson, file);
             graded->evidence = evidence_as_text(verdict, sources);
             graded->details = has_failed ? NULL : evidence_as_json(verdict, sources);
             has_failed = TRUE;

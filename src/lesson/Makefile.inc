@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += \
+	src/lesson/format/answer-files.c src/lesson/format/answer-files.h \
 	src/lesson/format/course.c src/lesson/format/course.h \
 	src/lesson/format/document.c src/lesson/format/document.h \
 	src/lesson/format/exercise.c src/lesson/format/exercise.h \
@@ -15,6 +16,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/judging/case-launch.c src/lesson/judging/case-launch.h \
 	src/lesson/judging/condition.c src/lesson/judging/condition.h \
 	src/lesson/judging/judge.c src/lesson/judging/judge.h \
+	src/lesson/judging/judge-function.c src/lesson/judging/judge-function.h \
 	src/lesson/judging/judge-program.c src/lesson/judging/judge-program.h \
 	src/lesson/judging/judging-workspaces.c src/lesson/judging/judging-workspaces.h \
 	src/lesson/judging/program-measures.c src/lesson/judging/program-measures.h \

@@ -17,4 +17,4 @@ cudalearn verify --backend sim --course course "${lesson:?}" --seed "${seed:?}"
 
 # Grading needs none of these, and what is not there cannot leak. From now on, the starter and a
 # small trial file show whether the tools work.
-rm -rf course/kernels/*/{solution.cu,mistakes,alternatives}
+rm -rf course/kernels/*/{solution.cu,solution,mistakes,alternatives}

@@ -52,6 +52,7 @@ static Rules *rules_new(void)
     Rules *rules = g_new0(Rules, 1);
     rules->conditions = g_ptr_array_new_with_free_func(condition_free);
     rules->tiers = g_ptr_array_new_with_free_func(tier_free);
+    rules->data = passages_new();
     rules->prints = passages_new();
     rules->points = 1;
     return rules;
@@ -65,6 +66,7 @@ static void rules_free(gpointer data)
     passage_clear(&rules->input);
     g_ptr_array_unref(rules->conditions);
     g_ptr_array_unref(rules->tiers);
+    g_ptr_array_unref(rules->data);
     g_ptr_array_unref(rules->prints);
     g_free(rules);
 }
@@ -90,6 +92,8 @@ Exercise *exercise_new(void)
 {
     Exercise *exercise = g_new0(Exercise, 1);
     exercise->rules = rules_new();
+    exercise->files = passages_new();
+    exercise->provided = passages_new();
     exercise->setup = passages_new();
     exercise->symbols = passages_new();
     exercise->outputs = passages_new();
@@ -104,6 +108,8 @@ void exercise_free(Exercise *exercise)
 {
     rules_free(exercise->rules);
     g_free(exercise->host);
+    g_ptr_array_unref(exercise->files);
+    g_ptr_array_unref(exercise->provided);
     g_ptr_array_unref(exercise->setup);
     g_ptr_array_unref(exercise->symbols);
     g_ptr_array_unref(exercise->outputs);
@@ -140,12 +146,61 @@ static int choose(const Setting *setting, const char *const *words)
 static gboolean set_launch(const Setting *setting, GError **error)
 {
     if (setting->rules->launch.text != NULL)
-        return fail_at(error, ERROR_INPUT, setting->place,
-                       "expected one `launch:` in a block; put several launches inside { }");
+        return fail_at(
+            error, ERROR_INPUT, setting->place,
+            "expected one `launch:` or `call:` in a block; put several launches inside { }");
     if (strstr(setting->value, "<<<") == NULL)
         return refuse(setting, "a launch such as add<<<1, n>>>(a, n)", error);
     setting->rules->launch = (Passage){g_strdup(setting->value), setting->place};
     return TRUE;
+}
+
+#define CALL "call "
+
+static gboolean set_call(const Setting *setting, GError **error)
+{
+    if (setting->rules->launch.text != NULL)
+        return fail_at(error, ERROR_INPUT, setting->place,
+                       "expected one `launch:` or `call:` in a block");
+    if (strchr(setting->value, '(') == NULL || strstr(setting->value, "<<<") != NULL)
+        return refuse(setting, "a call of a host function, such as solve(a, n)", error);
+    Place place = setting->place;
+    place.column -= (int)strlen(CALL);
+    setting->rules->launch = (Passage){g_strconcat(CALL, setting->value, NULL), place};
+    setting->rules->is_call = setting->exercise->is_function = TRUE;
+    return TRUE;
+}
+
+/* Paths with commas between them. Each may be in quotes. */
+static gboolean add_paths(GPtrArray *paths, const Setting *setting, const char *pattern,
+                          const char *expected, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit(setting->value, ",", -1);
+    for (guint i = 0; items[i] != NULL; i++) {
+        const char *path = g_strstrip(g_strdelimit(items[i], "\"", ' '));
+        if (!g_regex_match_simple(pattern, path, 0, 0))
+            return refuse(setting, expected, error);
+        passages_add(paths, path, setting->place);
+    }
+    return TRUE;
+}
+
+static gboolean set_files(const Setting *setting, GError **error)
+{
+    return add_paths(setting->exercise->files, setting, "^\\w[\\w.-]*\\.cu$",
+                     "names of .cu files, with commas between them", error);
+}
+
+static gboolean set_provided(const Setting *setting, GError **error)
+{
+    return add_paths(setting->exercise->provided, setting, "^\\S+\\.cu$",
+                     "paths of .cu files, with commas between them", error);
+}
+
+static gboolean set_data(const Setting *setting, GError **error)
+{
+    return add_paths(setting->rules->data, setting, ".", "paths of files, with commas between them",
+                     error);
 }
 
 static gboolean set_launch_line(const Setting *setting, GError **error)
@@ -328,6 +383,10 @@ static const struct {
     {"ends", IN_CASES, set_ends},
     {"fault", IN_CASES, set_fault},
     {"tier", IN_CASES, set_tier},
+    {"call", IN_EXERCISE | IN_CASES, set_call},
+    {"files", IN_EXERCISE, set_files},
+    {"provided", IN_EXERCISE, set_provided},
+    {"data", IN_EXERCISE | IN_CASES, set_data},
 };
 
 /* The length of the name with which a setting starts; 0 for a statement. A setting with no colon
@@ -496,13 +555,43 @@ GPtrArray *exercise_conditions(const Exercise *exercise, const TestCase *test)
     return conditions;
 }
 
+/* The writers of an element are known only within one launch or group. */
+static gboolean check_function_conditions(const Exercise *exercise, const TestCase *test,
+                                          GError **error)
+{
+    g_autoptr(GPtrArray) conditions = exercise_conditions(exercise, test);
+    for (guint i = 0; exercise->is_function && i < conditions->len; i++) {
+        const Condition *condition = conditions->pdata[i];
+        if (condition->kind != CONDITION_EXPRESSION ||
+            g_str_equal(condition->subject.text, DEVICE_COMPUTES))
+            return fail_at(error, ERROR_INPUT, condition->subject.place,
+                           "expected " NO_LEAK
+                           " or an expression, since the answer is a host function; use a measure "
+                           "such as max_thread_writes or bytes_to_host");
+    }
+    return TRUE;
+}
+
 /* Refuses a setting for the other kind of answer, which would otherwise be ignored with no message.
  */
 static gboolean check_kind(const Exercise *exercise, const Rules *rules, GError **error)
 {
     if (exercise->is_program && rules->launch.text != NULL)
         return fail_at(error, ERROR_INPUT, rules->launch.place,
-                       "expected no `launch:`, since a whole program makes its own");
+                       "expected no `launch:` or `call:`, since a whole program makes its own");
+    if (exercise->is_function && rules->launch.text != NULL && !rules->is_call)
+        return fail_at(error, ERROR_INPUT, rules->launch.place,
+                       "expected `call:`, since the exercise has one elsewhere");
+    if (exercise->is_function && exercise->launch_line != LAUNCH_LINE_ALLOWED)
+        return fail_at(error, ERROR_INPUT, exercise->place,
+                       "expected no `launch-line:`, since a host function makes its own launches");
+    if (!exercise->is_function && exercise->files->len + exercise->provided->len > 0)
+        return fail_at(error, ERROR_INPUT, exercise->place,
+                       "expected `call:` in this block, since it has `files:` or `provided:`");
+    if (!exercise_runs_host_code(exercise) && rules->data->len > 0)
+        return fail_at(
+            error, ERROR_INPUT, ((const Passage *)rules->data->pdata[0])->place,
+            "expected `call:` or `answer: program`, because a kernel cannot open a file");
     if (exercise->is_program && rules_are_timed(rules))
         return fail_at(error, ERROR_INPUT, exercise->place,
                        "expected no `tier:` or `" ESTIMATED_US "`, since the answer is a whole "
@@ -531,12 +620,13 @@ gboolean exercise_check_complete(const Exercise *exercise, Place place, GError *
     for (guint i = 0; i < exercise->cases->len; i++) {
         const TestCase *test = exercise->cases->pdata[i];
         if (!check_kind(exercise, exercise->rules, error) ||
-            !check_kind(exercise, test->rules, error))
+            !check_kind(exercise, test->rules, error) ||
+            !check_function_conditions(exercise, test, error))
             return FALSE;
         if (!exercise->is_program && exercise_launch(exercise, test)->text == NULL &&
             exercise->launch_line != LAUNCH_LINE_REQUIRED)
             return fail_at(error, ERROR_INPUT, exercise->place,
-                           "expected `launch:` or `launch-line: required` in this block");
+                           "expected `launch:`, `call:` or `launch-line: required` in this block");
         if (test->rules->ignores_launch_line && exercise_launch(exercise, test)->text == NULL)
             return fail_at(
                 error, ERROR_INPUT, test->statements.place,

@@ -12,6 +12,10 @@ typedef struct {
     char *message;   /* the expression in the lesson's words; may be NULL */
 } Condition;
 
+/* Two conditions on host code, which are read as expressions with just this text. */
+#define NO_LEAK "no-leak"
+#define DEVICE_COMPUTES "device-computes"
+
 /* Whether it is an expression with `name` in it. */
 gboolean condition_uses(const Condition *condition, const char *name);
 
@@ -34,11 +38,13 @@ typedef enum {
 
 /* What an `exercise` block demands of every case, or a `cases` block of its own. */
 typedef struct {
-    Passage launch;
+    Passage launch;        /* a launch, a group, or a `call` statement */
+    GPtrArray *data;       /* Passage: paths of the files that host code can open */
     GPtrArray *conditions; /* Condition */
     GPtrArray *tiers;      /* Tier, the easiest first */
     GPtrArray *prints;     /* Passage: lines that the kernel must print */
     double points;         /* for each case */
+    gboolean is_call;      /* `launch` is a `call` statement */
     gboolean hidden;
     gboolean ignores_launch_line; /* its cases are launched as the lesson says */
     Passage arguments, input;     /* of a whole program */
@@ -73,6 +79,9 @@ typedef struct {
     LaunchLine launch_line;
     gboolean is_program;   /* the answer is a whole program, or a library for `host` */
     char *host;            /* among the lesson's sources; may be NULL */
+    gboolean is_function;  /* the answer is a host function, which `call:` runs */
+    GPtrArray *files;      /* Passage: the names of the answer's other .cu files */
+    GPtrArray *provided;   /* Passage: the lesson's sources that are linked with the answer */
     GPtrArray *setup;      /* Passage: statements that run after a case's own */
     GPtrArray *symbols;    /* Passage: `symbol` statements, which need the answer loaded */
     GPtrArray *outputs;    /* Passage: names of the arrays that an answer may change */
@@ -93,6 +102,12 @@ gboolean exercise_read_mistakes(Exercise *exercise, const Passage *block, GError
 
 /* Fails if something that judging needs is missing. `place` is blamed when no block can be. */
 gboolean exercise_check_complete(const Exercise *exercise, Place place, GError **error);
+
+/* Whether judging runs the answer's host code, which needs nvcc and a sandbox. */
+static inline gboolean exercise_runs_host_code(const Exercise *exercise)
+{
+    return exercise->is_program || exercise->is_function;
+}
 
 /* The lesson's own launch for a case. */
 const Passage *exercise_launch(const Exercise *exercise, const TestCase *test);

@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/words.h"
+#include "formats/textfile.h"
 #include "lesson/format/reason.h"
 
 static void part_free(gpointer data)
@@ -39,6 +40,33 @@ void lesson_free(Lesson *lesson)
 char *lesson_file(const Lesson *lesson, const char *name)
 {
     return g_build_filename(lesson->kernels, name, NULL);
+}
+
+/* A missing file is the lesson's mistake, so it must be found before any answer is blamed. */
+static gboolean find_files(const GPtrArray *names, const char *folder, GPtrArray *paths,
+                           GError **error)
+{
+    for (guint i = 0; i < names->len; i++) {
+        const Passage *name = names->pdata[i];
+        char *path = g_canonicalize_filename(name->text, folder);
+        g_ptr_array_add(paths, path);
+        if (!file_check_readable(path, error)) {
+            error_locate(error, name->place);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+GPtrArray *lesson_data_files(const Lesson *lesson, const TestCase *test, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free),
+                         provided = g_ptr_array_new_with_free_func(g_free);
+    return find_files(lesson->exercise->provided, lesson->kernels, provided, error) &&
+                   find_files(lesson->exercise->rules->data, lesson->folder, paths, error) &&
+                   find_files(test->rules->data, lesson->folder, paths, error)
+               ? g_steal_pointer(&paths)
+               : NULL;
 }
 
 GPtrArray *lesson_sources(const Lesson *lesson, const char *subfolder)

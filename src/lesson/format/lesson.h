@@ -49,6 +49,10 @@ gboolean lesson_require_exercise(const Lesson *lesson, GError **error);
 /* The path of a file in its folder of kernels. The caller frees it. */
 char *lesson_file(const Lesson *lesson, const char *name);
 
+/* The paths of the files that `data:` gives a case. It fails if one of them, or a file of
+ * `provided:`, cannot be read. The caller frees the array. */
+GPtrArray *lesson_data_files(const Lesson *lesson, const TestCase *test, GError **error);
+
 /* The subfolders of that folder for wrong answers, and for other right answers. */
 #define LESSON_MISTAKES "mistakes"
 #define LESSON_ALTERNATIVES "alternatives"

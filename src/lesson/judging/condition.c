@@ -97,7 +97,10 @@ void condition_define(Workspace *workspace, const char *name, guint64 value)
 
 static void define_geometry(const Condition *condition, Workspace *workspace)
 {
-    const PreparedLaunch *first = last_launch_members(workspace)->pdata[0];
+    /* A host function may launch nothing. */
+    const GPtrArray *members = last_launch_members(workspace);
+    const PreparedLaunch none = {.kernel = &(KernelSignature){0}};
+    const PreparedLaunch *first = members->len > 0 ? members->pdata[0] : &none;
     Dim3 grid = first->launch.grid, block = first->launch.block;
     const struct {
         const char *name;
@@ -130,7 +133,8 @@ static gboolean take_measures(const GPtrArray *conditions, Workspace *workspace,
         follows_data |= taken[measure] && measure_follows_data(measure);
     }
     *probe = measure_probe_start(follows_data);
-    if (any && !replay_last_launch(workspace, &probe->probe, error))
+    if (any && last_launch_members(workspace)->len > 0 &&
+        !replay_last_launch(workspace, &probe->probe, error))
         return FALSE;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (taken[measure])

@@ -11,9 +11,6 @@
 #include "workspace/exec/exec.h"
 #include "workspace/exec/printed.h"
 
-#define NO_LEAK "no-leak"
-#define DEVICE_COMPUTES "device-computes"
-
 /* A kernel's budget counts instructions, but only a clock can stop a loop on the host. */
 enum { MOST_SECONDS = 30 };
 

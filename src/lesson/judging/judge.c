@@ -14,6 +14,7 @@
 #include "lesson/judging/answer-errors.h"
 #include "lesson/judging/case-launch.h"
 #include "lesson/judging/condition.h"
+#include "lesson/judging/judge-function.h"
 #include "lesson/judging/judge-program.h"
 #include "lesson/judging/scoring.h"
 #include "lesson/playback/player.h"
@@ -65,10 +66,24 @@ static gboolean run_setup(const Attempt *attempt, GError **error)
                    cause->message, attempt->test->statements.place.line);
 }
 
+/* A host function always runs in a temporary folder, so that it sees only the lesson's files. */
+static gboolean choose_data_files(const Attempt *attempt, GError **error)
+{
+    g_autoptr(GPtrArray) paths = lesson_data_files(attempt->lesson, attempt->test, error);
+    if (paths == NULL)
+        return FALSE;
+    if (paths->len > 0 || attempt->lesson->exercise->is_function) {
+        g_ptr_array_add(paths, NULL);
+        workspace_set_data_files(attempt->workspace, (const char *const *)paths->pdata);
+    }
+    return TRUE;
+}
+
 static gboolean make_data(const Attempt *attempt, GError **error)
 {
     const Exercise *exercise = attempt->lesson->exercise;
-    if (!player_begin(attempt->workspace, attempt->lesson, error))
+    if (!player_begin(attempt->workspace, attempt->lesson, error) ||
+        !choose_data_files(attempt, error))
         return FALSE;
     workspace_set_seed(attempt->workspace, attempt->seed);
     const char *settings = rules_are_timed(attempt->test->rules) ? "set tolerance 0; set checks off"
@@ -83,6 +98,13 @@ static gboolean make_data(const Attempt *attempt, GError **error)
                            "expected an array of the exercise, but found `%s`", name->text);
     }
     return TRUE;
+}
+
+static gboolean load_answer(const Attempt *attempt, GError **error)
+{
+    return attempt->lesson->exercise->is_function
+               ? function_load(attempt->workspace, attempt->lesson, attempt->path, error)
+               : workspace_load(attempt->workspace, attempt->path, NULL, error);
 }
 
 static gboolean start_launch(const Attempt *attempt, GError **error)
@@ -101,8 +123,9 @@ static gboolean start_launch(const Attempt *attempt, GError **error)
 static gboolean take_launch_error(const Attempt *attempt, GError *cause, GError **error)
 {
     Verdict *verdict = attempt->verdict;
-    if (!verdict_take_error(verdict, REASON_LAUNCH, cause, error))
+    if (!verdict_take_error(verdict, function_failure_reason(cause), cause, error))
         return FALSE;
+    verdict->hung = g_str_equal(verdict->reason, finding_kind_name(FINDING_HANG));
     if (verdict->place.file == attempt->lesson->path) {
         g_autofree char *line = source_store_line(attempt->lesson->sources, verdict->place);
         verdict->note = g_strconcat("The lesson's line is: ", g_strstrip(line), NULL);
@@ -114,16 +137,17 @@ static gboolean take_launch_error(const Attempt *attempt, GError *cause, GError 
 static gboolean launch(const Attempt *attempt, GError **error)
 {
     GError *cause = NULL;
+    gboolean is_function = attempt->lesson->exercise->is_function;
     if (!make_data(attempt, error))
         return FALSE;
-    gboolean loaded = workspace_load(attempt->workspace, attempt->path, NULL, &cause);
+    gboolean loaded = load_answer(attempt, &cause);
     if (loaded && run_passages(attempt, attempt->lesson->exercise->symbols, &cause) &&
         start_launch(attempt, &cause))
-        return host_code_check(attempt->path, &cause) ||
+        return is_function || host_code_check(attempt->path, &cause) ||
                verdict_take_error(attempt->verdict, REASON_COMPILE, cause, error);
-    if (attempt->own_launch.text != NULL)
+    if (is_function || attempt->own_launch.text != NULL)
         answer_error_from_grid(cause);
-    if (answer_error_from_assembler(attempt->path, &cause) || !loaded)
+    if ((!is_function && answer_error_from_assembler(attempt->path, &cause)) || !loaded)
         return verdict_take_error(attempt->verdict, REASON_COMPILE, cause, error);
     return take_launch_error(attempt, cause, error);
 }
@@ -177,8 +201,8 @@ static gboolean judge_results(const Attempt *attempt, GError **error)
     if (result->findings->len > 0)
         verdict_fail_at_finding(attempt->verdict, result->findings->pdata[0]);
     else if (input != NULL)
-        verdict_fail(attempt->verdict, REASON_INPUT_CHANGED,
-                     "the kernel changed %s, which is an input", input->name);
+        verdict_fail(attempt->verdict, REASON_INPUT_CHANGED, "the %s changed %s, which is an input",
+                     exercise->is_function ? "function" : "kernel", input->name);
     else if (comparison != NULL && !comparison->passed)
         verdict_fail(attempt->verdict, REASON_MISMATCH,
                      "the device and the host differ in %" G_GUINT64_FORMAT
@@ -214,6 +238,8 @@ static GPtrArray *conditions_of(const Attempt *attempt, Stage stage)
 static gboolean judge_conditions(const Attempt *attempt, Stage stage, GError **error)
 {
     g_autoptr(GPtrArray) conditions = conditions_of(attempt, stage);
+    if (!failed(attempt) && attempt->lesson->exercise->is_function)
+        function_judge_leaks(conditions, attempt->workspace, attempt->verdict);
     return failed(attempt) ||
            conditions_judge(conditions, attempt->workspace, attempt->verdict, error);
 }
@@ -260,6 +286,9 @@ static gboolean judge_optimised(const Attempt *attempt, GError **error)
 
 static gboolean judge_further(const Attempt *attempt, GError **error)
 {
+    const Exercise *exercise = attempt->lesson->exercise;
+    if (!failed(attempt) && exercise->is_function)
+        function_judge_calls(exercise, attempt->test, attempt->workspace, attempt->verdict);
     return judge_conditions(attempt, STAGE_CHECKED, error) &&
            (failed(attempt) || judge_optimised(attempt, error)) &&
            judge_conditions(attempt, STAGE_OPTIMISED, error) && judge_speed(attempt, error);
@@ -348,7 +377,7 @@ static gboolean judge_file(Attempt *attempt, const JudgingWorkspaces *workspaces
     /* The workspace would hand a .c file to the host's compiler. */
     if (path_has_ending(attempt->path, ".c"))
         verdict_fail(verdict, REASON_COMPILE, "a kernel belongs in a .cu file, not a .c file");
-    else if (!attempt->lesson->exercise->is_program &&
+    else if (!exercise_runs_host_code(attempt->lesson->exercise) &&
              !read_own_launch(attempt, workspaces->simulator, error))
         return FALSE;
     if (failed(attempt))
@@ -368,10 +397,9 @@ static gboolean estimate_solution(Attempt *attempt, SpeedFigures *figures, GErro
 {
     const Exercise *exercise = attempt->lesson->exercise;
     Passage *own = &attempt->own_launch;
-    if (!workspace_read_launch_line(attempt->workspace, attempt->path, &own->text, &own->place,
-                                    error) ||
-        !make_data(attempt, error) ||
-        !workspace_load(attempt->workspace, attempt->path, NULL, error) ||
+    if ((!exercise->is_function && !workspace_read_launch_line(attempt->workspace, attempt->path,
+                                                               &own->text, &own->place, error)) ||
+        !make_data(attempt, error) || !load_answer(attempt, error) ||
         !run_passages(attempt, exercise->symbols, error))
         return FALSE;
     g_autofree char *text = case_launch_text(exercise, attempt->test, own);
@@ -481,7 +509,7 @@ static gboolean prepare_case(const Attempt *attempt, GError **error)
     const Passage *launch = exercise_launch(exercise, attempt->test);
     if (!make_data(attempt, error))
         return FALSE;
-    gboolean loaded = workspace_load(attempt->workspace, attempt->path, NULL, error);
+    gboolean loaded = load_answer(attempt, error);
     return (launch->text == NULL || workspace_offer_launch(attempt->workspace, launch->text,
                                                            launch->place, loaded ? error : NULL)) &&
            loaded && run_passages(attempt, exercise->symbols, error);
@@ -501,8 +529,7 @@ gboolean judge_prepare_exercise(Workspace *workspace, const Lesson *lesson, cons
         ready = (attempt.test == NULL || make_data(&attempt, error)) &&
                 program_prepare(workspace, exercise, attempt.test, path, error);
     else
-        ready = attempt.test != NULL ? prepare_case(&attempt, error)
-                                     : workspace_load(workspace, path, NULL, error);
+        ready = attempt.test != NULL ? prepare_case(&attempt, error) : load_answer(&attempt, error);
     workspace_set_sink(workspace, sink);
     return ready;
 }

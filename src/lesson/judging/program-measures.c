@@ -78,27 +78,44 @@ static guint64 count_launches_of(const RunRecord *record, const char *part)
     return count;
 }
 
+typedef guint CountCalls(const Workspace *workspace, const RunRecord *record, const char *function);
+
+static guint count_in_timeline(const Workspace *workspace, const RunRecord *record G_GNUC_UNUSED,
+                               const char *function)
+{
+    return workspace_count_calls(workspace, function);
+}
+
+static guint count_in_record(const Workspace *workspace G_GNUC_UNUSED, const RunRecord *record,
+                             const char *function)
+{
+    guint count = 0;
+    for (guint i = 0; i < record->calls->len; i++)
+        count += g_str_equal(g_array_index(record->calls, RecordedCall, i).function, function);
+    return count;
+}
+
 /* Defines the names that contain the name of a CUDA function or a kernel, such as launches_of_add.
  */
-static void define_counts(Workspace *workspace, const Condition *condition)
+static void define_counts(Workspace *workspace, const RunRecord *record, CountCalls *count,
+                          const Condition *condition)
 {
     Scanner scanner = scanner_start(condition->subject.text, condition->subject.place, FALSE);
     for (; scanner.token.kind != LEX_END; scanner_advance(&scanner)) {
         g_autofree char *name = scanner_text(&scanner);
         if (g_str_has_prefix(name, "cuda"))
-            workspace_define(workspace, name, (int)workspace_count_calls(workspace, name));
+            workspace_define(workspace, name, (int)count(workspace, record, name));
         else if (g_str_has_prefix(name, LAUNCHES_OF))
-            condition_define(
-                workspace, name,
-                count_launches_of(workspace_program_record(workspace), name + strlen(LAUNCHES_OF)));
+            condition_define(workspace, name,
+                             count_launches_of(record, name + strlen(LAUNCHES_OF)));
+        else if (g_str_equal(name, "launches"))
+            workspace_define(workspace, name, (int)count(workspace, record, "cudaLaunchKernel"));
     }
-    workspace_define(workspace, "launches",
-                     (int)workspace_count_calls(workspace, "cudaLaunchKernel"));
 }
 
-void program_define_measures(Workspace *workspace, const Condition *condition)
+static Totals define_totals(Workspace *workspace, const RunRecord *record,
+                            const Condition *condition)
 {
-    const RunRecord *record = workspace_program_record(workspace);
     Totals totals = {.host_leaks = record->leftovers.host_blocks,
                      .freed_by_reset = record->leftovers.freed_by_reset};
     for (guint i = 0; i < record->calls->len; i++)
@@ -108,8 +125,21 @@ void program_define_measures(Workspace *workspace, const Condition *condition)
         condition_define(workspace, #name, totals.name);
     PROGRAM_MEASURES(X)
 #undef X
+    return totals;
+}
+
+void program_define_measures(Workspace *workspace, const Condition *condition)
+{
+    const RunRecord *record = workspace_program_record(workspace);
+    Totals totals = define_totals(workspace, record, condition);
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (condition_uses(condition, counter_name(counter)))
             condition_define(workspace, counter_name(counter), totals.counters[counter]);
-    define_counts(workspace, condition);
+    define_counts(workspace, record, count_in_timeline, condition);
+}
+
+void call_define_measures(Workspace *workspace, const RunRecord *record, const Condition *condition)
+{
+    define_totals(workspace, record, condition);
+    define_counts(workspace, record, count_in_record, condition);
 }

@@ -1,5 +1,6 @@
 #include "lesson/playback/handout.h"
 
+#include "lesson/format/answer-files.h"
 #include "lesson/format/listing.h"
 #include "view/sink/html.h"
 
@@ -21,21 +22,26 @@ static gboolean add_step(Html *html, StepPlayback playback, guint index, GError 
     return TRUE;
 }
 
-static gboolean add_file(Html *html, const Lesson *lesson, const char *heading, const char *name,
-                         GError **error)
+static gboolean add_answer(Html *html, const Lesson *lesson, const char *heading, const char *name,
+                           GError **error)
 {
-    g_autofree char *code = listing_read(lesson, name, error);
-    if (code == NULL)
-        return FALSE;
-    g_autofree char *listing = listing_of_code("cuda", code);
-    player_show_markdown(html_sink(html), lesson, heading, listing);
+    g_autoptr(GPtrArray) names = answer_file_names(lesson, name);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *code = listing_read(lesson, names->pdata[i], error);
+        if (code == NULL)
+            return FALSE;
+        g_autofree char *listing = listing_of_code("cuda", code);
+        g_autofree char *file = g_path_get_basename(names->pdata[i]);
+        g_autofree char *label = g_strdup_printf("`%s`:\n", file);
+        player_show_markdown(html_sink(html), lesson, i == 0 ? heading : label, listing);
+    }
     return TRUE;
 }
 
 static gboolean add_exercise(Html *html, const Lesson *lesson, gboolean with_solution,
                              GError **error)
 {
-    if (!add_file(html, lesson, "### The starter\n", "starter.cu", error))
+    if (!add_answer(html, lesson, "### The starter\n", "starter.cu", error))
         return FALSE;
     /* The last hint is nearly the answer, so hints go with the solution. */
     if (!with_solution)
@@ -46,7 +52,7 @@ static gboolean add_exercise(Html *html, const Lesson *lesson, gboolean with_sol
         player_show_hint(html_sink(html), lesson, i);
         html_end_box(html);
     }
-    return add_file(html, lesson, "## A solution\n", "solution.cu", error);
+    return add_answer(html, lesson, "## A solution\n", "solution.cu", error);
 }
 
 char *handout_make(StepPlayback playback, const HeadingEvent *heading, gboolean with_solution,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/savefile.h"
+#include "lesson/format/answer-files.h"
 
 enum { DIGEST_DIGITS = 12 };
 
@@ -65,11 +66,26 @@ static char *work_file(const WorkOwner *owner, const Lesson *lesson, const char 
     return g_steal_pointer(&path);
 }
 
+GPtrArray *learner_answer_paths(const WorkOwner *owner, const Lesson *lesson, GError **error)
+{
+    g_autoptr(GPtrArray) starters = answer_file_names(lesson, "starter.cu");
+    g_autofree char *main_name = g_strconcat(lesson->id, ".cu", NULL);
+    g_autoptr(GPtrArray) names = answer_file_names(lesson, main_name);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *starter = lesson_file(lesson, starters->pdata[i]);
+        char *path = work_file(owner, lesson, names->pdata[i], starter, error);
+        if (path == NULL)
+            return NULL;
+        g_ptr_array_add(paths, path);
+    }
+    return g_steal_pointer(&paths);
+}
+
 char *learner_answer_path(const WorkOwner *owner, const Lesson *lesson, GError **error)
 {
-    g_autofree char *starter = lesson_file(lesson, "starter.cu");
-    g_autofree char *name = g_strconcat(lesson->id, ".cu", NULL);
-    return work_file(owner, lesson, name, starter, error);
+    g_autoptr(GPtrArray) paths = learner_answer_paths(owner, lesson, error);
+    return paths != NULL ? g_strdup(paths->pdata[0]) : NULL;
 }
 
 /* work/add.1.cu for work/add.cu, or the first such name that is free. */
@@ -83,24 +99,36 @@ static char *name_for_copy(const char *answer)
     }
 }
 
-gboolean learner_restart_answer(const WorkOwner *owner, const Lesson *lesson, char **kept,
-                                GError **error)
+static gboolean restart_file(const char *answer, const char *starter, GPtrArray *kept,
+                             GError **error)
 {
-    g_autofree char *answer = learner_answer_path(owner, lesson, error);
-    g_autofree char *starter = lesson_file(lesson, "starter.cu");
     g_autofree char *work = NULL, *fresh = NULL;
     gsize work_length, fresh_length;
-    if (answer == NULL || !g_file_get_contents(answer, &work, &work_length, error) ||
+    if (!g_file_get_contents(answer, &work, &work_length, error) ||
         !g_file_get_contents(starter, &fresh, &fresh_length, error))
         return FALSE;
     if (work_length == fresh_length && memcmp(work, fresh, work_length) == 0)
         return TRUE;
     /* The copy is on the disk before the answer changes. */
-    *kept = name_for_copy(answer);
-    return g_file_set_contents_full(*kept, work, (gssize)work_length,
+    char *copy = name_for_copy(answer);
+    g_ptr_array_add(kept, copy);
+    return g_file_set_contents_full(copy, work, (gssize)work_length,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0666, error) &&
            savefile_write(answer, fresh, fresh_length, error);
+}
+
+gboolean learner_restart_answer(const WorkOwner *owner, const Lesson *lesson, GPtrArray *kept,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) starters = answer_file_names(lesson, "starter.cu");
+    g_autoptr(GPtrArray) paths = learner_answer_paths(owner, lesson, error);
+    for (guint i = 0; paths != NULL && i < paths->len; i++) {
+        g_autofree char *starter = lesson_file(lesson, starters->pdata[i]);
+        if (!restart_file(paths->pdata[i], starter, kept, error))
+            return FALSE;
+    }
+    return paths != NULL;
 }
 
 static char *examples_folder(void)

@@ -16,12 +16,16 @@ char *learner_state_path(const char *name);
 /* The folder that holds a course's progress and work. Each course has its own. */
 char *learner_course_folder(const WorkOwner *owner);
 
-/* The learner's answer to the lesson, which starts as a copy of the starter. */
+/* The files of the learner's answer, with the main one first. Each starts as a copy of the
+ * starter's. The caller frees the array. */
+GPtrArray *learner_answer_paths(const WorkOwner *owner, const Lesson *lesson, GError **error);
+
+/* Its main file. */
 char *learner_answer_path(const WorkOwner *owner, const Lesson *lesson, GError **error);
 
-/* Makes the answer the starter again. *kept is the new path of what it held, or NULL if that was
- * the starter. A failure leaves the answer as it was. */
-gboolean learner_restart_answer(const WorkOwner *owner, const Lesson *lesson, char **kept,
+/* Makes the answer the starter again. Each file that differed is kept, and its new path is added to
+ * `kept`. A failure loses no text. */
+gboolean learner_restart_answer(const WorkOwner *owner, const Lesson *lesson, GPtrArray *kept,
                                 GError **error);
 
 /* A file that holds an example of a lesson exactly as the lesson gives it. */

@@ -1,6 +1,7 @@
 /* The commands about a lesson's exercise. */
 #include "base/paths.h"
 #include "formats/textfile.h"
+#include "lesson/format/answer-files.h"
 #include "lesson/format/listing.h"
 #include "lesson/judging/judge.h"
 #include "lesson/playback/player.h"
@@ -23,12 +24,18 @@ static char *answer_path(const Tutor *tutor, GError **error)
 
 gboolean tutor_start_exercise(Tutor *tutor, GError **error)
 {
-    g_autofree char *path = answer_path(tutor, error);
-    if (path == NULL)
+    g_autoptr(GPtrArray) paths = need_exercise(tutor, error)
+                                     ? learner_answer_paths(&tutor->owner, tutor->lesson, error)
+                                     : NULL;
+    if (paths == NULL)
         return FALSE;
-    g_autofree char *shown = paths_abbreviate(path);
-    g_autofree char *page = g_strdup_printf("Your file is `` %s ``", shown);
-    emit_page(tutor->options.view, &(PageEvent){tutor->lesson->id, page});
+    const char *path = paths->pdata[0];
+    g_autoptr(GString) page = g_string_new(paths->len > 1 ? "Your files are" : "Your file is");
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *shown = paths_abbreviate(paths->pdata[i]);
+        g_string_append_printf(page, "%s `` %s ``", i > 0 ? "," : "", shown);
+    }
+    emit_page(tutor->options.view, &(PageEvent){tutor->lesson->id, page->str});
     /* The exercise opens even if the answer does not compile yet. */
     g_autoptr(GError) load_error = NULL;
     if (!judge_prepare_exercise(tutor->options.workspace, tutor->lesson, path, &load_error))
@@ -49,6 +56,17 @@ char *tutor_file_to_edit(Tutor *tutor, GError **error)
                                  : g_strdup(path);
 }
 
+char *tutor_other_answer_file(Tutor *tutor, const char *name)
+{
+    g_autoptr(GPtrArray) paths =
+        tutor_at_exercise(tutor) ? learner_answer_paths(&tutor->owner, tutor->lesson, NULL) : NULL;
+    for (guint i = 1; paths != NULL && i < paths->len; i++)
+        if (g_str_equal(((const Passage *)tutor->lesson->exercise->files->pdata[i - 1])->text,
+                        name))
+            return g_strdup(paths->pdata[i]);
+    return NULL;
+}
+
 static gboolean run_exercise(gpointer data, const Invocation *call G_GNUC_UNUSED, GError **error)
 {
     Tutor *tutor = data;
@@ -66,7 +84,7 @@ static gboolean run_check(gpointer data, const Invocation *call G_GNUC_UNUSED, G
     g_autoptr(JudgingWorkspaces) workspaces =
         workspaces_new(options->device, options->workspace, options->threads, error);
     g_auto(Verdict) verdict = {0};
-    if (tutor->lesson->exercise->is_program)
+    if (exercise_runs_host_code(tutor->lesson->exercise))
         sink_note(options->view, "Building your file with nvcc, and running each case...");
     if (workspaces == NULL || !judge_answer(workspaces, tutor->lesson, path, &verdict, error))
         return FALSE;
@@ -98,14 +116,12 @@ static gboolean run_hint(gpointer data, const Invocation *call G_GNUC_UNUSED, GE
     return TRUE;
 }
 
-static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED, GError **error)
+/* `name` is a file of the solution, and `path` is the learner's version of it, or NULL. */
+static gboolean compare_file(const Tutor *tutor, const char *name, const char *path, GError **error)
 {
-    Tutor *tutor = data;
-    g_autofree char *ours =
-        need_exercise(tutor, error) ? listing_read(tutor->lesson, "solution.cu", error) : NULL;
+    g_autofree char *ours = listing_read(tutor->lesson, name, error);
     if (ours == NULL)
         return FALSE;
-    g_autofree char *path = answer_path(tutor, NULL);
     g_autofree char *theirs = path != NULL ? textfile_read(path, LARGEST_COMPARED, NULL) : NULL;
     g_autofree char *changes = theirs != NULL ? listing_of_changes(theirs, ours) : NULL;
     g_autofree char *whole = listing_of_code("cuda", ours);
@@ -118,15 +134,33 @@ static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED
     return TRUE;
 }
 
+static gboolean run_solution(gpointer data, const Invocation *call G_GNUC_UNUSED, GError **error)
+{
+    Tutor *tutor = data;
+    if (!need_exercise(tutor, error))
+        return FALSE;
+    g_autoptr(GPtrArray) names = answer_file_names(tutor->lesson, "solution.cu");
+    g_autoptr(GPtrArray) paths = learner_answer_paths(&tutor->owner, tutor->lesson, NULL);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = g_path_get_basename(names->pdata[i]);
+        if (i > 0)
+            sink_note(tutor->options.view, "%s:", name);
+        if (!compare_file(tutor, names->pdata[i], paths != NULL ? paths->pdata[i] : NULL, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean tutor_restart_answer(Tutor *tutor, GError **error)
 {
-    g_autofree char *kept = NULL;
-    if (!learner_restart_answer(&tutor->owner, tutor->lesson, &kept, error))
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    if (!learner_restart_answer(&tutor->owner, tutor->lesson, kept, error))
         return FALSE;
-    g_autofree char *shown = kept != NULL ? paths_abbreviate(kept) : NULL;
-    if (kept != NULL)
+    for (guint i = 0; i < kept->len; i++) {
+        g_autofree char *shown = paths_abbreviate(kept->pdata[i]);
         sink_note(tutor->options.view, "You have the starter again. Your work is kept in %s",
                   shown);
+    }
     return TRUE;
 }
 

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/paths.h"
 #include "formats/textfile.h"
+#include "lesson/format/answer-files.h"
 #include "lesson/judging/judge.h"
 #include "lesson/tutor/tutor-private.h"
 
@@ -42,6 +43,18 @@ static char *state_of(const char *path)
                            text != NULL ? text : "");
 }
 
+/* The states of all the answer's files; NULL when its main file is not there. */
+static char *state_of_answer(const Watch *watch)
+{
+    char *state = state_of(watch->path);
+    g_autoptr(GPtrArray) others = answer_other_files(watch->tutor->lesson, watch->path);
+    for (guint i = 0; state != NULL && i < others->len; i++) {
+        g_autofree char *earlier = state, *other = state_of(others->pdata[i]);
+        state = g_strconcat(earlier, other, NULL);
+    }
+    return state;
+}
+
 static void judge(Watch *watch)
 {
     Tutor *tutor = watch->tutor;
@@ -67,7 +80,7 @@ static void judge(Watch *watch)
 /* The file must be the same in two polls, so that a file is not judged half written. */
 static void poll_file(Watch *watch)
 {
-    char *state = state_of(watch->path);
+    char *state = state_of_answer(watch);
     gboolean settled = state != NULL && g_strcmp0(state, watch->seen) == 0;
     g_free(watch->seen);
     watch->seen = state;

@@ -50,6 +50,10 @@ gboolean tutor_watch(Tutor *tutor, const char *name, const char *file, GError **
 /* The file that `edit` opens when it has no argument. The caller frees it. */
 char *tutor_file_to_edit(Tutor *tutor, GError **error);
 
+/* At an exercise, the path of the answer's other file of that name; otherwise NULL. The caller
+ * frees it. */
+char *tutor_other_answer_file(Tutor *tutor, const char *name);
+
 /* Says where the learner's answer is, and loads it with the data of a case. */
 gboolean tutor_start_exercise(Tutor *tutor, GError **error);
 

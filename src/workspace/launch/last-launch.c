@@ -66,6 +66,11 @@ const GPtrArray *last_launch_members(const Workspace *workspace)
     return workspace->last_launch->members;
 }
 
+const RunRecord *last_call_record(const Workspace *workspace)
+{
+    return history_record(workspace->last_launch->history);
+}
+
 gboolean require_last_launch(const Workspace *workspace, GError **error)
 {
     const LastLaunch *last = workspace->last_launch;

@@ -25,6 +25,9 @@ guint64 last_launch_serial(const Workspace *workspace);
  */
 const GPtrArray *last_launch_members(const Workspace *workspace);
 
+/* The CUDA calls that it made. It must be a `call` that ran on the simulator. */
+const RunRecord *last_call_record(const Workspace *workspace);
+
 /* Fails before the first launch, and after a `call` that has no launches to show. */
 gboolean require_last_launch(const Workspace *workspace, GError **error);
 
