@@ -5,6 +5,13 @@ Array *workspace_array(const Workspace *workspace, const char *name)
     return scope_find_array(workspace->scope, name);
 }
 
+void workspace_define_real(Workspace *workspace, const char *name, double value)
+{
+    scope_define(
+        workspace->scope, name,
+        (Variable){.kind = VARIABLE_NUMBER, .number = scalar_from(ELEMENT_DOUBLE, &value)});
+}
+
 Sink *workspace_set_sink(Workspace *workspace, Sink *sink)
 {
     Sink *before = workspace->output.next;

@@ -108,13 +108,6 @@ void workspace_define(Workspace *workspace, const char *name, int value)
                  (Variable){.kind = VARIABLE_NUMBER, .number = scalar_from_int(value)});
 }
 
-void workspace_define_real(Workspace *workspace, const char *name, double value)
-{
-    scope_define(
-        workspace->scope, name,
-        (Variable){.kind = VARIABLE_NUMBER, .number = scalar_from(ELEMENT_DOUBLE, &value)});
-}
-
 void workspace_set_seed(Workspace *workspace, guint64 seed)
 {
     workspace->scope->seed = seed;
