@@ -238,4 +238,6 @@ void options_clear(Options *options)
     g_strfreev(options->exec.libraries);
     g_strfreev(options->exec.arguments);
     g_free(options->exec.report);
+    g_free(options->exec.model);
+    g_free(options->exec.svg);
 }

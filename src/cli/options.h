@@ -15,7 +15,8 @@ typedef struct {
     GStrv libraries;
     GStrv arguments; /* for the program */
     char *report;
-    gboolean timeline, unchecked;
+    char *model, *svg; /* may be NULL */
+    gboolean timeline, profile, debug, unchecked;
     guint64 budget;  /* 0: the default */
     guint n_devices; /* 0 unless it is given */
 } ExecOptions;

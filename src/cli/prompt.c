@@ -75,6 +75,14 @@ static void run_piped_input(Session *session)
         execute(session, statements, NULL);
 }
 
+void prompt_serve(Session *session, const Options *options)
+{
+    if (isatty(STDIN_FILENO))
+        prompt_run(session, options->json || !isatty(STDOUT_FILENO) ? stderr : stdout);
+    else
+        run_piped_input(session);
+}
+
 /* A file that does not compile still opens the prompt, where it can be edited. */
 static gboolean open_file(Session *session, const char *path, GError **error)
 {
@@ -139,10 +147,6 @@ Status subcommand_prompt(const Options *options, Sink *view)
         g_autofree char *bookmark = tutor_open_statement(session->tutor);
         journal_add(session->journal, bookmark);
     }
-    if (!has_terminal) {
-        run_piped_input(session);
-        return session_status(session);
-    }
-    prompt_run(session, options->json || !isatty(STDOUT_FILENO) ? stderr : stdout);
-    return STATUS_OK;
+    prompt_serve(session, options);
+    return has_terminal ? STATUS_OK : session_status(session);
 }

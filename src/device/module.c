@@ -169,7 +169,8 @@ void device_module_set_limits(DeviceModule *module, DeviceLimits limits, guint64
 
 void module_supply_limits(const DeviceModule *module, SimulationOptions *options)
 {
-    if (options->limits.stack_bytes + options->limits.heap_bytes + options->limits.printf_bytes ==
+    if (options->limits.stack_bytes + options->limits.heap_bytes + options->limits.printf_bytes +
+            options->limits.pending_launches ==
         0)
         options->limits = module->limits;
     if (options->budget == 0)

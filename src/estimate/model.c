@@ -27,6 +27,9 @@ typedef struct {
 #define MEASURED(name, member, meaning) \
     {name, FIELD_REAL, offsetof(GpuModel, member), 0, 1e10, meaning},
 
+#define OPTIONAL(name, meaning) \
+    {#name, FIELD_OPTIONAL, offsetof(GpuModel, name), 1e-3, 1e10, meaning},
+
 /* clang-format off */
 static const Field fields[] = {
     {"typical_error", FIELD_OPTIONAL, offsetof(GpuModel, typical_error), 0, 100,
@@ -45,6 +48,9 @@ static const Field fields[] = {
     FROM_DRIVER(registers_per_multiprocessor, 1, 1 << 24)
 #define NUMBER(name, meaning) MEASURED(#name, name, meaning)
 #include "estimate/model.def"
+    OPTIONAL(copy_latency, "a copy of a few bytes of pinned memory, to or from the host")
+    OPTIONAL(pinned_copy_bytes, "what a large one moves in a cycle")
+    OPTIONAL(pageable_copy_bytes, "the same for pageable memory")
 #define X(id, name) \
     MEASURED(#name "_latency", latency[ARITHMETIC_##id], NULL) \
     MEASURED(#name "_interval", interval[ARITHMETIC_##id], NULL)
@@ -66,7 +72,7 @@ static gboolean set_field(GpuModel *model, const Field *field, const char *text,
     /* The model divides by the clock and by amounts of bytes. */
     gboolean is_divisor =
         g_str_has_suffix(field->name, "_bytes") || g_str_has_suffix(field->name, "_mhz");
-    double least = is_divisor ? 1 : field->least;
+    double least = is_divisor && field->least == 0 ? 1 : field->least;
     if (end == text || *end != '\0' || !(value >= least && value <= field->most) ||
         (field->kind == FIELD_COUNT && value != floor(value)))
         return fail(error, ERROR_INPUT, "%s must be a %s from %.0f to %.0f, not `%s`", field->name,
@@ -104,8 +110,11 @@ static gboolean read_line(GpuModel *model, char *line, gboolean *is_set, GError 
 GpuModel *gpu_model_read(const char *path, const char *name, GError **error)
 {
     g_autofree char *text = textfile_read(path, MOST_FILE_BYTES, error);
-    if (text == NULL)
-        return NULL;
+    return text != NULL ? gpu_model_parse(text, name, error) : NULL;
+}
+
+GpuModel *gpu_model_parse(const char *text, const char *name, GError **error)
+{
     g_autoptr(GpuModel) model = g_new0(GpuModel, 1);
     model->name = g_strdup(name);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -161,6 +170,24 @@ GpuModel *gpu_model_open(const char *name, GError **error)
     }
     g_autofree char *path = g_strconcat(folder, "/", wanted, ENDING, NULL);
     return gpu_model_read(path, wanted, error);
+}
+
+GpuModel *gpu_model_complete(const GpuModel *model, GError **error)
+{
+    g_autoptr(GpuModel) usual = gpu_model_open(NULL, error);
+    if (usual == NULL)
+        return NULL;
+    GpuModel *copy = g_memdup2(model, sizeof *model);
+    copy->name = g_strdup(model->name);
+    if (copy->typical_error == 0)
+        copy->typical_error = usual->typical_error;
+    if (copy->copy_latency == 0 || copy->pinned_copy_bytes == 0 || copy->pageable_copy_bytes == 0) {
+        double faster = copy->clock_mhz / usual->clock_mhz;
+        copy->copy_latency = usual->copy_latency * faster;
+        copy->pinned_copy_bytes = usual->pinned_copy_bytes / faster;
+        copy->pageable_copy_bytes = usual->pageable_copy_bytes / faster;
+    }
+    return copy;
 }
 
 char *gpu_model_format(const GpuModel *model)

@@ -30,6 +30,9 @@ typedef struct {
     double typical_error; /* of estimates against this GPU's times; 0 if nobody has compared them */
 #define NUMBER(name, meaning) double name;
 #include "estimate/model.def"
+    /* Of the link to the host, in cycles and in bytes for each cycle. All three are 0 if
+     * `calibrate` could not run a whole program on the GPU. */
+    double copy_latency, pinned_copy_bytes, pageable_copy_bytes;
     double latency[ARITHMETIC_COUNT], interval[ARITHMETIC_COUNT];
 } GpuModel;
 
@@ -38,6 +41,13 @@ GpuModel *gpu_model_open(const char *name, GError **error);
 
 /* A fault in the file is ERROR_INPUT, which names its line. */
 GpuModel *gpu_model_read(const char *path, const char *name, GError **error);
+
+/* The same for the text of such a file. */
+GpuModel *gpu_model_parse(const char *text, const char *name, GError **error);
+
+/* A copy that has the default model's figures where this one lacks any: its typical error, and
+ * those of its link to the host. */
+GpuModel *gpu_model_complete(const GpuModel *model, GError **error);
 
 /* The GPU's limits, for each second: the bytes that DRAM can read, and the operations of a unit. */
 double gpu_model_bandwidth(const GpuModel *model);

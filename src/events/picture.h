@@ -88,4 +88,5 @@ typedef struct {
     X(image, ImageEvent)       \
     X(map, MapEvent)           \
     X(roofline, RooflineEvent) \
+    X(timeline, TimelineEvent) \
     X(access, AccessEvent)

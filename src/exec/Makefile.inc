@@ -1,6 +1,7 @@
 libcudalearn_a_SOURCES += \
 	src/exec/call-source.c src/exec/call-source.h \
 	src/exec/checked-run.c src/exec/checked-run.h \
+	src/exec/copy-rates.c src/exec/copy-rates.h \
 	src/exec/curand-header.c src/exec/curand-header.h \
 	src/exec/dependencies.c src/exec/dependencies.h \
 	src/exec/executable.c src/exec/executable.h \

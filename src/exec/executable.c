@@ -65,9 +65,14 @@ static gboolean provide_stand_in(const char *folder, GError **error)
            fail(error, ERROR_UNSUPPORTED, "cannot make a link in %s", folder);
 }
 
-static gboolean make_file(const Target *target, const char *path, Sink *progress, GError **error)
+static gboolean make_file(Executable *executable, const Target *target, const char *path,
+                          Sink *progress, GError **error)
 {
     g_autoptr(GBytes) made = target_make(target, progress, error);
+    static const char reader[] = "cudaEventElapsedTime";
+    executable->reads_times |=
+        made != NULL && memmem(g_bytes_get_data(made, NULL), g_bytes_get_size(made), reader,
+                               strlen(reader)) != NULL;
     return made != NULL && target_write_file(path, g_bytes_get_data(made, NULL),
                                              (gssize)g_bytes_get_size(made), error);
 }
@@ -87,7 +92,7 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, Sink *pro
     Target target = {TARGET_PROGRAM,     recipe->gpu, &executable->flags,
                      executable->folder, units,       executable->unset_uses};
     target.harness = recipe->harness;
-    if (!make_file(&target, executable->path, progress, error))
+    if (!make_file(executable, &target, executable->path, progress, error))
         return FALSE;
     target.harness = NULL;
 
@@ -103,7 +108,7 @@ static gboolean make_all(Executable *executable, const Recipe *recipe, Sink *pro
         if (units->pdata[0] == NULL)
             return FALSE;
         g_autofree char *path = name_output(executable->folder, "lib%s.so", *file);
-        if (!make_file(&target, path, progress, error))
+        if (!make_file(executable, &target, path, progress, error))
             return FALSE;
     }
     return TRUE;

@@ -25,6 +25,7 @@ typedef struct {
     Scratch *folder; /* holds the program and its libraries */
     char *path;
     gboolean on_gpu;
+    gboolean reads_times; /* it or one of its libraries asks for the time between events */
     NvccFlags flags;
     GPtrArray *units;      /* Unit, for each source */
     guint n_own_units;     /* those that are not libraries come first */

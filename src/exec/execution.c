@@ -37,9 +37,10 @@ typedef struct {
     const Executable *executable;
     const RunOptions *options;
     GPid pid;
-    int sockets[2]; /* ours, and the program's */
-    int streams[3]; /* with `capture`, files in memory; otherwise -1, unless it is a rehearsal */
-    int reply_file; /* see RuntimeSettings */
+    int sockets[2];  /* ours, and the program's */
+    int streams[3];  /* with `capture`, files in memory; otherwise -1, unless it is a rehearsal */
+    int reply_file;  /* see RuntimeSettings */
+    GpuModel *model; /* NULL unless the program needs times */
     guint n_requests;
     gint64 building; /* the microseconds spent on those */
 } Process;
@@ -51,6 +52,7 @@ static void process_clear(Process *process)
     for (gsize i = 0; i < G_N_ELEMENTS(open); i++)
         if (open[i] >= 0)
             close(open[i]);
+    g_clear_pointer(&process->model, gpu_model_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_clear)
 
@@ -120,12 +122,16 @@ static GStrv make_environment(const Executable *executable, const Process *proce
 
     g_auto(GStrv) sources = list_files(executable, TRUE), headers = list_files(executable, FALSE);
     g_autofree char *real = g_build_filename(toolkit_libraries, "libcudart.so." CUDA_MAJOR, NULL);
+    g_autofree char *model = process->model != NULL ? gpu_model_format(process->model) : NULL;
+    Experiment experiment = options->experiment;
+    experiment.rough_times |= options->is_rehearsal;
     g_autofree char *settings = settings_encode(&(RuntimeSettings){
         process->sockets[1], process->reply_file, sources, headers,
         (char **)executable->flags.headers->pdata, (char **)executable->unset_uses->pdata, real,
         !options->unchecked && !options->experiment.skip_launches, options->in_step,
         executable->flags.per_thread, options->is_rehearsal, options->threads, budget_of(options),
-        options->experiment, MAX(options->n_devices, 1)});
+        experiment, MAX(options->n_devices, 1), model != NULL ? model : "",
+        model != NULL ? process->model->name : ""});
     return provide_sanitizer(g_environ_setenv(environment, SETTINGS_VARIABLE, settings, TRUE));
 }
 
@@ -331,17 +337,32 @@ static void conclude(Execution *execution, int status, Sink *sink)
     }
 }
 
+static gboolean choose_model(Process *process, GError **error)
+{
+    const RunOptions *options = process->options;
+    if (process->executable->on_gpu ||
+        (!process->executable->reads_times && !options->experiment.timeline))
+        return TRUE;
+    process->model = options->model != NULL ? gpu_model_complete(options->model, error)
+                                            : gpu_model_open(NULL, error);
+    return process->model != NULL;
+}
+
 Execution *executable_run(const Executable *executable, const RunOptions *options, Sink *sink,
                           GError **error)
 {
     g_auto(Process) process = {executable, options, 0, {-1, -1}, {-1, -1, -1}, -1};
-    if (!copy_data_files(executable, options->data_files, error) ||
+    if (!choose_model(&process, error) ||
+        !copy_data_files(executable, options->data_files, error) ||
         !open_streams(&process, error) || !start(executable, &process, error))
         return NULL;
     g_autoptr(Execution) execution = g_new0(Execution, 1);
     execution->findings = g_ptr_array_new_with_free_func(g_free);
     execution->record.calls = g_array_new(FALSE, FALSE, sizeof(RecordedCall));
     execution->on_gpu = executable->on_gpu;
+    execution->model = g_steal_pointer(&process.model);
+    execution->is_model_tested = options->model == NULL || options->model->typical_error > 0;
+    execution->timed = g_array_new(FALSE, FALSE, sizeof(TimedCall));
     if (options->experiment.history && !executable->on_gpu)
         execution->history =
             history_new(executable, budget_of(options), options->experiment.schedule);
@@ -357,8 +378,23 @@ Execution *executable_run(const Executable *executable, const RunOptions *option
     return g_steal_pointer(&execution);
 }
 
+TimelineEvent execution_timeline(const Execution *execution, const char *subject,
+                                 gboolean shows_lanes)
+{
+    const GpuModel *model = execution->model;
+    return (TimelineEvent){
+        subject,
+        {model->name, model->device.name, model->typical_error, execution->is_model_tested},
+        (const TimedCall *)execution->timed->data,
+        execution->timed->len,
+        execution->is_timeline_cut,
+        shows_lanes};
+}
+
 void execution_free(Execution *execution)
 {
+    g_clear_pointer(&execution->model, gpu_model_free);
+    g_array_unref(execution->timed);
     g_free(execution->crash);
     g_free(execution->note);
     g_free(execution->refusal);

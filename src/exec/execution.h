@@ -1,6 +1,7 @@
 /* Runs a built program, and gathers what the replacement library saw it do. */
 #pragma once
 
+#include "estimate/model.h"
 #include "exec/history.h"
 #include "runtime/record.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     guint64 budget;     /* see SimulationOptions; 0: the default for whole programs */
     guint n_devices;    /* how many the simulator has; 0: one */
     Experiment experiment;
+    const GpuModel *model; /* for its times; NULL is the default one */
     /* With a history: it is stopped once it has spent this long outside launches; 0: never. */
     double host_seconds;
     gboolean stops_at_mistake;     /* it is ended at the first finding that sets the status */
@@ -40,6 +42,9 @@ typedef struct {
     GPtrArray *findings;      /* Finding, in order; one of a kind for each line */
     RunRecord record;         /* as far as the experiment asked for it */
     History *history;         /* NULL unless the experiment asked for it, and on a GPU */
+    GpuModel *model;          /* NULL unless it needed times */
+    GArray *timed;            /* TimedCall, if the experiment asked for a timeline */
+    gboolean is_model_tested, is_timeline_cut;
     gboolean on_gpu;
     char *note; /* see checked-run.h; may be NULL */
 
@@ -56,5 +61,9 @@ gboolean findings_have_mistake(const GPtrArray *findings);
  * kernel runs. It fails with ERROR_UNSUPPORTED if the simulator had to give up on the program. */
 Execution *executable_run(const Executable *executable, const RunOptions *options, Sink *sink,
                           GError **error);
+/* Its experiment must have asked for a timeline. The event points into the execution. */
+TimelineEvent execution_timeline(const Execution *execution, const char *subject,
+                                 gboolean shows_lanes);
+
 void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)

@@ -288,8 +288,9 @@ static void list_reached(const HistoryCursor *cursor, GPtrArray *reached)
 {
     gsize bytes;
     const guint8 *payload = g_bytes_get_data(current_entry(cursor)->payload, &bytes);
+    const HistoryEntry *head = &current_entry(cursor)->head;
     guint32 index;
-    for (gsize at = current_entry(cursor)->head.bytes; at + sizeof index <= bytes;
+    for (gsize at = head->bytes + head->launch.texture_bytes; at + sizeof index <= bytes;
          at += sizeof index) {
         memcpy(&index, payload + at, sizeof index);
         Array *array = find_array(cursor, index);

@@ -36,6 +36,7 @@ struct History {
     GHashTable *payloads;   /* GBytes, each kept once */
     gsize bytes;            /* of the entries and the payloads */
     GPtrArray *modules;     /* HistoryModule */
+    GHashTable *textures;   /* the payload of a launch -> its table, an Array */
     GPtrArray *arguments;   /* Array */
     RunRecord record;
     guint n_running;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/quota.h"
+#include "base/texture.h"
 #include "compile/unit.h"
 #include "device/program-module.h"
 #include "exec/history-private.h"
@@ -40,6 +41,7 @@ History *history_new(const Executable *executable, guint64 budget, guint64 sched
                   .payloads = g_hash_table_new_full(hash_payload, g_bytes_equal,
                                                     (GDestroyNotify)g_bytes_unref, NULL),
                   .modules = g_ptr_array_new_with_free_func((GDestroyNotify)history_module_free),
+                  .textures = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)array_unref),
                   .arguments = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref)};
     return history;
 }
@@ -49,6 +51,7 @@ static void history_clear(gpointer data)
     History *history = data;
     g_ptr_array_unref(history->modules);
     g_ptr_array_unref(history->arguments);
+    g_hash_table_unref(history->textures);
     g_hash_table_unref(history->payloads);
     g_array_unref(history->entries);
     g_array_unref(history->launch_entries);
@@ -196,6 +199,47 @@ static const KernelSignature *find_kernel(DeviceModule *module, const StoredEntr
     return NULL;
 }
 
+static gboolean is_sound_texture(const TextureObject *object)
+{
+    enum { MOST_LEVELS = 32, MOST_TEXELS = 1 << 30 };
+    const TextureLayout *layout = &object->layout;
+    guint32 bytes = layout->format.channel_bytes;
+    gboolean is_sound = object->resource <= RESOURCE_PITCHED &&
+                        layout->format.kind <= TEXELS_FLOAT && layout->format.n_channels - 1 < 4 &&
+                        (bytes == 1 || bytes == 2 || bytes == 4) && layout->rank - 1 < 3 &&
+                        layout->n_levels - 1 < MOST_LEVELS;
+    for (gsize axis = 0; axis < G_N_ELEMENTS(layout->sides); axis++)
+        is_sound &=
+            layout->sides[axis] <= MOST_TEXELS && object->sampler.edges[axis] <= EDGE_BORDER;
+    return is_sound;
+}
+
+/* The history owns the table. */
+static const Array *find_textures(History *history, const StoredEntry *entry, GError **error)
+{
+    gsize size, bytes = entry->head.launch.texture_bytes;
+    const guint8 *payload = g_bytes_get_data(entry->payload, &size);
+    Array *table = g_hash_table_lookup(history->textures, entry->payload);
+    if (table != NULL)
+        return table;
+    if (bytes > size - entry->head.bytes || bytes % sizeof(TextureObject) != 0) {
+        history_fail_damaged(error);
+        return NULL;
+    }
+    g_autoptr(Array) made = array_new("textures", ELEMENT_UCHAR, 1, &bytes, error);
+    if (made == NULL)
+        return NULL;
+    memcpy(made->data, payload + entry->head.bytes, bytes);
+    for (gsize i = 0; i < bytes / sizeof(TextureObject); i++) {
+        if (!is_sound_texture((const TextureObject *)made->data + i)) {
+            history_fail_damaged(error);
+            return NULL;
+        }
+    }
+    g_hash_table_insert(history->textures, entry->payload, array_ref(made));
+    return made;
+}
+
 gboolean history_describe(History *history, guint index, RecordedLaunch *recorded, GError **error)
 {
     guint at = g_array_index(history->launch_entries, LaunchEntry, index).entry;
@@ -214,6 +258,9 @@ gboolean history_describe(History *history, guint index, RecordedLaunch *recorde
     const KernelSignature *kernel = find_kernel(module, entry);
     if (kernel == NULL)
         return history_fail_damaged(error);
+    const Array *textures = NULL;
+    if (head->launch.texture_bytes > 0 && (textures = find_textures(history, entry, error)) == NULL)
+        return FALSE;
     Array *parameters = array_new("arguments", ELEMENT_UCHAR, 1, &kernel->parameter_bytes, error);
     if (parameters == NULL)
         return FALSE;
@@ -227,6 +274,8 @@ gboolean history_describe(History *history, guint index, RecordedLaunch *recorde
                                   .block = member->block,
                                   .shared_bytes = member->shared_bytes,
                                   .parameters = parameters,
+                                  .is_cooperative = head->launch.is_cooperative,
+                                  .textures = textures,
                                   .has_opted_in = head->launch.has_opted_in,
                                   .opted_in_bytes = head->launch.opted_in_bytes}};
     device_module_set_limits(module, head->launch.limits, history->budget);

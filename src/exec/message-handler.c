@@ -267,6 +267,21 @@ static void release(MessageHandler *handler)
         show(handler, g_queue_pop_head(&handler->held));
 }
 
+static void add_to_timeline(MessageHandler *handler, const Message *message)
+{
+    enum { MOST_CALLS = 1 << 20, MOST_SECONDS = 1 << 30 };
+    Execution *execution = handler->execution;
+    TimedCall call = {message->name, message->place};
+    const TimedWork *work = &call.work;
+    execution->is_timeline_cut |= execution->timed->len == MOST_CALLS;
+    rename_place(handler, &call.place);
+    if (!execution->is_timeline_cut && call.name != NULL &&
+        message_read_data(message, &call.work, sizeof call.work) && work->kind < WORK_KIND_COUNT &&
+        work->bound < BOUND_COUNT && work->start >= 0 && work->end > work->start &&
+        work->end < MOST_SECONDS)
+        g_array_append_val(execution->timed, call);
+}
+
 static void add_to_record(MessageHandler *handler, const Message *message)
 {
     RunRecord *record = &handler->execution->record;
@@ -282,6 +297,8 @@ static void add_to_record(MessageHandler *handler, const Message *message)
     } else if (message->kind == MESSAGE_COUNTERS && index < record->calls->len) {
         message_read_data(message, g_array_index(record->calls, RecordedCall, index).counters,
                           sizeof call.counters);
+    } else if (message->kind == MESSAGE_TIMED) {
+        add_to_timeline(handler, message);
     } else if (message->kind == MESSAGE_INJECTED) {
         record->failure_fired = TRUE;
         handler->injected = message->code;

@@ -128,3 +128,9 @@ gboolean savefile_check_kind(const char *path, const char *pattern, const char *
     return length == 0 || g_regex_match_full(regex, start, (gssize)length, 0, 0, NULL, NULL) ||
            savefile_refuse(path, kind, error);
 }
+
+gboolean svg_file_check(const char *path, GError **error)
+{
+    return savefile_check_kind(path, "<svg xmlns=[^>]* font-family=\"sans-serif\">\\s<rect ",
+                               "a picture that cudalearn drew", error);
+}

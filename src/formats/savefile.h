@@ -17,5 +17,8 @@ gboolean savefile_write(const char *path, const void *bytes, gsize length, GErro
 gboolean savefile_check_kind(const char *path, const char *pattern, const char *kind,
                              GError **error);
 
+/* That check for a picture that cudalearn draws. */
+gboolean svg_file_check(const char *path, GError **error);
+
 /* The error of that check. */
 gboolean savefile_refuse(const char *path, const char *kind, GError **error);

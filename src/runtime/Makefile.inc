@@ -12,6 +12,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/call.c src/runtime/core/call.h \
 	src/runtime/core/capture.c src/runtime/core/capture.h \
 	src/runtime/core/context.c src/runtime/core/context.h \
+	src/runtime/core/clock.c src/runtime/core/clock.h \
 	src/runtime/core/coroutine.c src/runtime/core/coroutine.h \
 	src/runtime/core/cuda-arrays.c src/runtime/core/cuda-arrays.h \
 	src/runtime/core/events.c src/runtime/core/events.h \
@@ -25,6 +26,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/host-heap.c src/runtime/core/host-heap.h \
 	src/runtime/core/host-mapping.c src/runtime/core/host-mapping.h \
 	src/runtime/core/kernel.c src/runtime/core/kernel.h \
+	src/runtime/core/launch-times.c src/runtime/core/launch-times.h \
 	src/runtime/core/launches.c src/runtime/core/launches.h \
 	src/runtime/core/lifetime.c src/runtime/core/lifetime.h \
 	src/runtime/core/memory.c src/runtime/core/memory.h \

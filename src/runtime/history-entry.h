@@ -11,8 +11,8 @@ typedef enum {
     ENTRY_RELEASE, /* of an array */
     ENTRY_WRITE,   /* the payload has the bytes, and then their `defined` bits if any is clear */
     ENTRY_COPY,    /* from the array `from` */
-    /* The message has its kernel and sizes. The payload has its arguments, which take `bytes`, and
-     * then the guint32 index of each array that they lead to. */
+    /* The message has its kernel and sizes. The payload has its arguments, which take `bytes`, then
+     * its TextureObjects, and then the guint32 index of each array that they lead to. */
     ENTRY_LAUNCH,
     ENTRY_END, /* of a launch */
 } HistoryEntryKind;
@@ -39,8 +39,8 @@ typedef struct {
             gsize shape[ARRAY_MAX_RANK];
         } array;
         struct {
-            guint32 stream, opted_in_bytes;
-            gboolean has_opted_in;
+            guint32 stream, opted_in_bytes, texture_bytes;
+            gboolean has_opted_in, is_cooperative;
             DeviceLimits limits;
         } launch;
         /* Later writes have the launch's results, so it need not run to reach a later one. */

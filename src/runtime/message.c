@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuubbt)u)"
-#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuubbt)u)"
+#define SETTINGS_FORMAT "(ii^aay^aay^aay^aay^aybbbbut(bbbuubbtbb)u^ay^ay)"
+#define SETTINGS_TYPE "(iiaayaayaayaayaybbbbut(bbbuubbtbb)uayay)"
 #define PLACE_TYPE "(ayii)"
 #define MESSAGE_TYPE "(uay" PLACE_TYPE "ayit(uuu)(uuu)dbba" FINDING_VARIANT_TYPE "ay)"
 
 #define EXPERIMENT_FIELDS(of)                                                                \
     of.record, of.profile, of.skip_launches, of.failing_call, of.failing_launch, of.history, \
-        of.is_call, of.schedule
+        of.is_call, of.schedule, of.timeline, of.rough_times
 
 char *settings_encode(const RuntimeSettings *settings)
 {
@@ -18,7 +18,7 @@ char *settings_encode(const RuntimeSettings *settings)
         settings->headers, settings->flags, settings->unset_uses, settings->real_runtime,
         settings->checks, settings->in_step, settings->per_thread_streams, settings->is_rehearsal,
         settings->threads, settings->budget, EXPERIMENT_FIELDS(settings->experiment),
-        settings->n_devices));
+        settings->n_devices, settings->model, settings->model_name));
     return g_variant_print(packed, FALSE);
 }
 
@@ -33,8 +33,8 @@ gboolean settings_decode(const char *text, RuntimeSettings *settings)
                   &settings->sources, &settings->headers, &settings->flags, &settings->unset_uses,
                   &settings->real_runtime, &settings->checks, &settings->in_step,
                   &settings->per_thread_streams, &settings->is_rehearsal, &settings->threads,
-                  &settings->budget, EXPERIMENT_FIELDS(&settings->experiment),
-                  &settings->n_devices);
+                  &settings->budget, EXPERIMENT_FIELDS(&settings->experiment), &settings->n_devices,
+                  &settings->model, &settings->model_name);
     return TRUE;
 }
 

@@ -25,7 +25,8 @@ typedef struct {
     guint threads;
     guint64 budget; /* see SimulationOptions */
     Experiment experiment;
-    guint n_devices; /* from 1 to MOST_DEVICES */
+    guint n_devices;          /* from 1 to MOST_DEVICES */
+    char *model, *model_name; /* the text of a GPU's model; both "" if no time is needed */
 } RuntimeSettings;
 
 /* The caller frees it. */
@@ -51,6 +52,7 @@ typedef enum {
     MESSAGE_COUNTERS,  /* `data` has those of the launch that was call number `code` */
     MESSAGE_INJECTED,  /* the failure, with the error `code`, has happened */
     MESSAGE_LEFTOVERS, /* `data` */
+    MESSAGE_TIMED,     /* work with the name `name` has run; `data` is its TimedWork */
     MESSAGE_HISTORY,   /* see history-entry.h */
 } MessageKind;
 

@@ -17,6 +17,8 @@ typedef struct {
     gboolean history;       /* send the history; see history-entry.h */
     gboolean is_call;       /* the program only calls one function; see call-block.h */
     guint64 schedule;       /* see SimulationOptions */
+    gboolean timeline;      /* estimate all work, and send its times */
+    gboolean rough_times;   /* nobody reads its times, so kernels get no real estimates */
 } Experiment;
 
 typedef enum { ACTION_NONE, ACTION_LAUNCH, ACTION_COPY, ACTION_MEMSET, ACTION_ALLOCATION } Action;

@@ -51,6 +51,7 @@ libcudalearn_a_SOURCES += \
 	src/view/sink/sinks.c \
 	src/view/speed/estimate.c \
 	src/view/speed/launches.c \
+	src/view/speed/timeline.c src/view/speed/timeline.h src/view/speed/timeline-svg.c \
 	src/view/speed/occupancy.c \
 	src/view/speed/profile.c \
 	src/view/speed/ptx.c \

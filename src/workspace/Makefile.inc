@@ -29,6 +29,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/exec/exec.c src/workspace/exec/exec.h \
 	src/workspace/exec/last-program.h \
 	src/workspace/exec/numbers.c src/workspace/exec/numbers.h \
+	src/workspace/exec/timeline.c src/workspace/exec/timeline.h \
 	src/workspace/exec/printed.c src/workspace/exec/printed.h \
 	src/workspace/exec/program.h \
 	src/workspace/export/command.c src/workspace/export/command.h \

@@ -80,6 +80,10 @@ void workspace_define(Workspace *workspace, const char *name, int value);
 /* The same for a double. */
 void workspace_define_real(Workspace *workspace, const char *name, double value);
 
+/* As `set model` does. With `is_file`, it is read from `path`. */
+gboolean workspace_choose_model(Workspace *workspace, const char *name, const char *path,
+                                gboolean is_file, GError **error);
+
 /* Sets the seed of rand(), as `set seed` does. */
 void workspace_set_seed(Workspace *workspace, guint64 seed);
 

@@ -1,6 +1,7 @@
 #include "runtime/core/events.h"
 
 #include "runtime/core/capture.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/pools.h"
 #include "runtime/core/timers.h"
 
@@ -10,7 +11,7 @@ struct StreamEvent {
     Context *context;
     guint64 serial; /* of its last record; 0 if it has had none */
     guint stream;   /* the number of that record's stream */
-    gint64 time;
+    double time;
     gboolean was_asked_about;
     CapturePoint captured; /* if its last record was captured */
 };
@@ -151,6 +152,8 @@ CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event, g
         event->captured = capture_mark(stream);
         return CALL_SUCCESS;
     }
+    if (event->is_timed)
+        clock_note_timed_event(call->runtime);
     timers_note_asynchrony();
     add_marker(call, event_work_new(call, stream, event, NODE_RECORD));
     return CALL_SUCCESS;
@@ -205,13 +208,12 @@ CallStatus stream_event_elapsed(Call *call, const StreamEvent *start, const Stre
     if (queue_find(runtime, start->serial) != NULL || queue_find(runtime, end->serial) != NULL)
         return call_refuse_with(call, CALL_NOT_READY,
                                 finding_new(CAUSE_EVENTS_NOT_REACHED, call_place(call)));
-    if (!runtime->settings.is_rehearsal)
-        send_note(runtime,
-                  "The times between events are the simulator's, and say nothing of a GPU's.");
+    clock_note_reading(runtime);
     /* It is not 0 between two events, because programs divide by it. */
-    gint64 microseconds = end->time - start->time + (end->time == start->time && end != start);
+    double microseconds =
+        (end->time - start->time) * 1e6 + (end->time == start->time && end != start);
     if (milliseconds == NULL)
         return call_refuse_null(call);
-    *milliseconds = (float)microseconds / 1000;
+    *milliseconds = (float)(microseconds / 1000);
     return CALL_SUCCESS;
 }

@@ -242,14 +242,18 @@ guint history_begin_launch(const Work *work, const Kernel *kernel, const Launch 
         if (kernels_may_use(live->pdata[i]))
             send_changes(runtime, track(sender, live->pdata[i]), 0);
 
-    g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(guint32));
+    g_autoptr(GByteArray) rest = g_byte_array_new();
+    guint32 texture_bytes = launch->textures != NULL ? (guint32)launch->textures->bytes : 0;
+    if (texture_bytes > 0)
+        g_byte_array_append(rest, launch->textures->data, texture_bytes);
     for (guint i = 0; i < reached->len; i++) {
         Allocation *allocation = reached->pdata[i];
         if (allocation->array == NULL)
             continue;
         /* It may be a variable of another module, whose address the host has passed. */
         send_changes(runtime, track(sender, allocation), G_MAXUINT32);
-        g_array_append_val(indices, track(sender, allocation)->index);
+        g_byte_array_append(rest, (const guint8 *)&track(sender, allocation)->index,
+                            sizeof(guint32));
     }
     send_entry(runtime,
                (Message){.name = kernel->name,
@@ -258,12 +262,11 @@ guint history_begin_launch(const Work *work, const Kernel *kernel, const Launch 
                          .bytes = launch->shared_bytes,
                          .grid = launch->grid,
                          .block = launch->block},
-               &(HistoryEntry){ENTRY_LAUNCH, sender->n_launches, module,
-                               .bytes = launch->parameters->bytes,
-                               .launch = {work->stream->number, launch->opted_in_bytes,
-                                          launch->has_opted_in, limits}},
-               launch->parameters->data, launch->parameters->bytes, indices->data,
-               indices->len * sizeof(guint32));
+               &(HistoryEntry){
+                   ENTRY_LAUNCH, sender->n_launches, module, .bytes = launch->parameters->bytes,
+                   .launch = {work->stream->number, launch->opted_in_bytes, texture_bytes,
+                              launch->has_opted_in, launch->is_cooperative, limits}},
+               launch->parameters->data, launch->parameters->bytes, rest->data, rest->len);
     return ++sender->n_launches;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/coroutine.h"
 #include "runtime/core/experiment.h"
 #include "runtime/core/footprint.h"
@@ -264,6 +265,7 @@ static void start(KernelWork *self)
                                     .schedule = runtime->settings.experiment.schedule,
                                     .budget = runtime->settings.budget,
                                     .limits = find_limits(runtime)};
+    clock_time_launch(&self->work, self->kernel, &self->launch, self->reached);
     self->history_number = history_begin_launch(&self->work, self->kernel, &self->launch,
                                                 self->options.limits, self->reached);
     gboolean may_poll = device_launch_may_poll(module->code, &self->launch);

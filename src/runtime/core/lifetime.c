@@ -6,6 +6,7 @@
 #include "formats/textfile.h"
 #include "runtime/core/allocation.h"
 #include "runtime/core/capture.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/events.h"
 #include "runtime/core/experiment.h"
 #include "runtime/core/garbage.h"
@@ -43,6 +44,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .device = device_open(BACKEND_SIM, NULL, settings->threads, NULL),
                          .contexts = contexts_new(settings->n_devices),
                          .allocations = allocations_new(),
+                         .clock = clock_new(settings),
                          .garbage_watch = garbage_watch_new(),
                          .hazards = hazards_new(),
                          .history = history_sender_new(settings),

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/core/clock.h"
 #include "runtime/core/context.h"
 #include "runtime/core/garbage.h"
 #include "runtime/core/hazard.h"
@@ -314,6 +315,7 @@ static void run_operation(Work *work)
     operation->compute(operation, &run);
     operation_close_all(&run);
     hazards_check_and_report(work, uses);
+    clock_time_operation((Operation *)work, run.bytes_read + run.bytes_written);
 }
 
 void *operation_new(Call *call, Stream *stream, gsize size,

@@ -41,7 +41,7 @@ static Build *request_build(const ProgramModule *module)
 const Build *optimised_build_find(void *data, const KernelSignature *kernel)
 {
     ProgramModule *module = data;
-    if (!site_is_learners(module->runtime, kernel->place.file))
+    if (!module->is_being_estimated && !site_is_learners(module->runtime, kernel->place.file))
         return NULL;
     Build **build = &module_on_first_device(module)->optimised;
     if (*build == NULL)

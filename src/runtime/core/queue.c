@@ -1,6 +1,7 @@
 #include "runtime/core/queue.h"
 
 #include "runtime/core/capture.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/experiment.h"
 #include "runtime/core/hazard.h"
 #include "runtime/core/watch.h"
@@ -160,7 +161,6 @@ static void note_blocked(Work *work, gint64 now)
 static gboolean run_work(Work *work)
 {
     Queue *queue = work->runtime->queue;
-    gint64 began = g_get_monotonic_time();
     work->is_blocked = work->is_stuck = FALSE;
     Context *callers = context_switch(work->runtime, work->stream->context);
     if (work->run != NULL)
@@ -170,7 +170,8 @@ static gboolean run_work(Work *work)
         note_blocked(work, g_get_monotonic_time());
         return FALSE;
     }
-    gint64 end = work->start + (g_get_monotonic_time() - began);
+    double end = MAX(work->start, work->end);
+    clock_reach(work->runtime, end);
     g_ptr_array_remove(queue->pending, work);
     for (guint i = 0; i < queue->pending->len; i++) {
         Work *later = queue->pending->pdata[i];
@@ -283,7 +284,7 @@ guint64 queue_enter(Call *call, Work *work)
             run_up_to(runtime, ((Work *)queue->pending->pdata[0])->serial);
     }
     work->serial = queue->next_serial++;
-    work->start = g_get_monotonic_time();
+    work->start = clock_now(runtime);
     if (work->enter != NULL)
         work->enter(work);
     find_predecessors(work);

@@ -87,7 +87,7 @@ struct Work {
     Action action;
     Place place;
     guint64 serial;
-    gint64 start;                /* in microseconds, as g_get_monotonic_time() counts */
+    double start, end;           /* see clock.h; `end` stays 0 for work that takes no time */
     guint8 follows[QUEUE_DEPTH]; /* whether it must follow the work that many serials earlier */
 };
 

@@ -16,6 +16,7 @@ enum {
 
 typedef struct Allocations Allocations;
 typedef struct Context Context;
+typedef struct Clock Clock;
 typedef struct GarbageWatch GarbageWatch;
 typedef struct Graphs Graphs;
 typedef struct Hazards Hazards;
@@ -46,6 +47,7 @@ typedef struct {
     gsize snapshot_bytes; /* of the copies that snapshots have; see snapshot.h */
 
     Allocations *allocations;    /* allocation.h */
+    Clock *clock;                /* clock.h */
     GarbageWatch *garbage_watch; /* garbage.h */
     Graphs *graphs;              /* graph.h */
     Hazards *hazards;            /* hazard.h */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/core/capture.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/garbage.h"
 #include "runtime/core/hazard.h"
 #include "runtime/core/host-heap.h"
@@ -250,6 +251,7 @@ static void run_transfer(Work *work)
         write->old_start = to->offset;
     }
     move_bytes(self, from);
+    clock_time_transfer(work, to, from);
     hazards_check_and_report(work, uses);
     results_note_transfer(work, to, from);
     if (from != NULL && is_on_device(from) && !is_on_device(to) && !queue_is_abandoned(runtime))

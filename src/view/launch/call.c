@@ -3,7 +3,7 @@
 
 enum { FUNCTION_COLUMN = 18, SUMMARY_COLUMN = 42 };
 
-static void text_timeline(Terminal *terminal, const CallEvent *event)
+static void text_summary(Terminal *terminal, const CallEvent *event)
 {
     if (event->place.file != NULL) {
         g_autofree char *file = g_path_get_basename(event->place.file);
@@ -20,7 +20,7 @@ static void text_timeline(Terminal *terminal, const CallEvent *event)
 void text_call(Terminal *terminal, const CallEvent *event)
 {
     if (event->summary != NULL)
-        text_timeline(terminal, event);
+        text_summary(terminal, event);
     for (guint i = 0; i < event->findings->len; i++) {
         terminal_print(terminal, STYLE_PLAIN, "\n");
         text_finding(terminal, event->findings->pdata[i]);

@@ -123,6 +123,16 @@ char *suggestion_text(const Suggestion *suggestion, Bound bound)
     }
 }
 
+const char *bound_name(Bound bound)
+{
+    return bounds[bound].name;
+}
+
+const char *bound_label(Bound bound)
+{
+    return bounds[bound].label;
+}
+
 char *bound_text(const Estimate *estimate)
 {
     Bound bound = estimate->bound;

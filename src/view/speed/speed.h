@@ -22,6 +22,10 @@ void set_model(json_t *object, const ModelLabel *model);
 /* Such as "memory-bound: the bandwidth of DRAM decides the time". */
 const char *bound_meaning(Bound bound);
 
+/* Its name in JSON, and its name in text. */
+const char *bound_name(Bound bound);
+const char *bound_label(Bound bound);
+
 /* "add<<<4, (16, 16)>>>". The caller frees it. */
 char *member_text(const GroupMember *member);
 

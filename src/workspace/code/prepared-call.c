@@ -7,6 +7,7 @@
 #include "lang/constants.h"
 #include "workspace/code/call-files.h"
 #include "workspace/code/symbols.h"
+#include "workspace/core/settings.h"
 #include "workspace/values/pointers.h"
 
 /* The C++ compiler checks the arguments against the parameters. So each argument becomes text, and
@@ -295,7 +296,10 @@ gboolean prepared_call_run(PreparedCall *prepared, const LaunchOptions *options,
                       .seconds = setup.seconds,
                       .unchecked = !options->checks,
                       .budget = options->budget,
-                      .experiment.schedule = options->schedule,
+                      .experiment = {.schedule = options->schedule,
+                                     .timeline = setup.is_timed,
+                                     .rough_times = setup.sink == NULL && !setup.is_timed},
+                      .model = settings_model(prepared->workspace, NULL),
                       .host_seconds = host_seconds(options),
                       .folder = prepared->folder,
                       .data_files = data_files(prepared->workspace)};

@@ -26,8 +26,9 @@ gboolean call_is_for_gpu(const Workspace *workspace, const LaunchOptions *option
 
 typedef struct {
     gboolean on_gpu;
-    double seconds; /* for all of it; 0: any time */
-    Sink *sink;     /* gets the notes and the warnings; may be NULL */
+    double seconds;    /* for all of it; 0: any time */
+    Sink *sink;        /* gets the notes and the warnings; may be NULL */
+    gboolean is_timed; /* the execution gets a timeline */
 } CallSetup;
 
 /* A crash or an endless loop is no error here: see call_check_end(). */

@@ -147,14 +147,9 @@ static gboolean set_seed(Workspace *workspace, Scanner *scanner, GError **error)
     return read_count(workspace->scope, scanner, "the seed", &workspace->scope->seed, error);
 }
 
-static gboolean set_model(Workspace *workspace, Scanner *scanner, const char *folder,
-                          GError **error)
+gboolean workspace_choose_model(Workspace *workspace, const char *name, const char *path,
+                                gboolean is_file, GError **error)
 {
-    gboolean is_file = scanner->token.kind == LEX_STRING;
-    g_autofree char *name = parse_word(scanner, "the name of a model, or its \"FILE\"", error);
-    if (name == NULL || !parse_end(scanner, error))
-        return FALSE;
-    g_autofree char *path = resolve_path(folder, name);
     GpuModel *model = is_file ? gpu_model_read(path, name, error)
                               : gpu_model_open(g_str_equal(name, "default") ? NULL : name, error);
     if (model == NULL)
@@ -163,6 +158,17 @@ static gboolean set_model(Workspace *workspace, Scanner *scanner, const char *fo
     workspace->settings->model = model;
     workspace->settings->has_model_file = is_file;
     return TRUE;
+}
+
+static gboolean set_model(Workspace *workspace, Scanner *scanner, const char *folder,
+                          GError **error)
+{
+    gboolean is_file = scanner->token.kind == LEX_STRING;
+    g_autofree char *name = parse_word(scanner, "the name of a model, or its \"FILE\"", error);
+    if (name == NULL || !parse_end(scanner, error))
+        return FALSE;
+    g_autofree char *path = resolve_path(folder, name);
+    return workspace_choose_model(workspace, name, path, is_file, error);
 }
 
 static const struct {

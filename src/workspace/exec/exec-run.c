@@ -58,7 +58,9 @@ static GStrv spell_arguments(const Scope *scope, const WholeProgram *program)
     return words;
 }
 
-static Execution *run(Workspace *workspace, double seconds, gboolean keeps_history, GError **error)
+typedef enum { FOR_VERDICT, FOR_STATEMENT, FOR_TIMES } RunPurpose;
+
+static Execution *run(Workspace *workspace, double seconds, RunPurpose purpose, GError **error)
 {
     WholeProgram *program = workspace->last_program->program;
     g_autofree char *input = format_input(workspace->scope, program->input, error);
@@ -66,7 +68,9 @@ static Execution *run(Workspace *workspace, double seconds, gboolean keeps_histo
         return NULL;
     CallCounter counter = {{.emit = count_and_forward}, workspace->sink, program};
     const DeviceProperties *device = device_for_programs(workspace->device);
-    Recipe recipe = recipe_of(program, device->simulated ? NULL : device);
+    gboolean is_timed = purpose == FOR_TIMES || (purpose == FOR_STATEMENT && program->profile);
+    gboolean on_gpu = !device->simulated && !is_timed;
+    Recipe recipe = recipe_of(program, on_gpu ? device : NULL);
     recipe.sources = workspace->sources;
     g_auto(GStrv) arguments = spell_arguments(workspace->scope, program);
     RunOptions options = {.arguments = (const char **)arguments,
@@ -76,19 +80,26 @@ static Execution *run(Workspace *workspace, double seconds, gboolean keeps_histo
                           .unchecked = !settings_launch_options(workspace).checks,
                           .budget = settings_launch_options(workspace).budget,
                           .experiment = program->experiment,
+                          .n_devices = program->n_devices,
+                          .folder = program->runs_here ? "." : NULL,
                           .data_files = data_files(workspace)};
-    options.experiment.history = keeps_history;
+    options.model = settings_model(workspace, NULL);
+    options.experiment.history = purpose == FOR_STATEMENT;
+    options.experiment.rough_times = purpose == FOR_VERDICT;
+    options.experiment.timeline = is_timed;
+    options.unchecked |= purpose == FOR_TIMES;
     gboolean checks_first =
-        !device->simulated && (settings_launch_options(workspace).checks || program->timeline);
-    return (checks_first ? run_checked : run_once)(&recipe, &options, &counter.sink, error);
+        on_gpu && (settings_launch_options(workspace).checks || program->timeline);
+    return (checks_first ? run_checked : run_once)(
+        &recipe, &options, purpose != FOR_TIMES ? &counter.sink : NULL, error);
 }
 
-static const ProgramEvent *run_and_report(Workspace *workspace, double seconds,
-                                          gboolean keeps_history, GError **error)
+static const ProgramEvent *run_and_report(Workspace *workspace, double seconds, RunPurpose purpose,
+                                          GError **error)
 {
     WholeProgram *program = workspace->last_program->program;
     program_forget_run(program);
-    program->execution = run(workspace, seconds, keeps_history, error);
+    program->execution = run(workspace, seconds, purpose, error);
     const Execution *execution = program->execution;
     if (execution == NULL)
         return NULL;
@@ -107,17 +118,36 @@ static const ProgramEvent *run_and_report(Workspace *workspace, double seconds,
 
 const ProgramEvent *workspace_exec(Workspace *workspace, double seconds, GError **error)
 {
-    return run_and_report(workspace, seconds, FALSE, error);
+    return run_and_report(workspace, seconds, FOR_VERDICT, error);
+}
+
+static void report_times(const Workspace *workspace, const Execution *execution,
+                         gboolean shows_lanes)
+{
+    TimelineEvent event =
+        execution_timeline(execution, current_program_file(workspace), shows_lanes);
+    emit_timeline(workspace->sink, &event);
 }
 
 gboolean run_for_statement(Workspace *workspace, GError **error)
 {
-    const ProgramEvent *event = run_and_report(workspace, 0, TRUE, error);
+    const ProgramEvent *event = run_and_report(workspace, 0, FOR_STATEMENT, error);
     if (event == NULL)
         return FALSE;
-    list_program(workspace, event->file, workspace->last_program->program->execution->history);
+    const WholeProgram *program = workspace->last_program->program;
+    list_program(workspace, event->file, program->execution->history);
+    if (program->profile)
+        report_times(workspace, program->execution, FALSE);
     announce_finding_pick(workspace);
     return TRUE;
+}
+
+gboolean time_program(Workspace *workspace, gboolean shows_lanes, GError **error)
+{
+    g_autoptr(Execution) execution = run(workspace, 0, FOR_TIMES, error);
+    if (execution != NULL)
+        report_times(workspace, execution, shows_lanes);
+    return execution != NULL;
 }
 
 const GPtrArray *current_program_findings(const Workspace *workspace)

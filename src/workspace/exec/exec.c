@@ -6,6 +6,7 @@
 #include "workspace/code/loaded-files.h"
 #include "workspace/exec/last-program.h"
 #include "workspace/exec/program.h"
+#include "workspace/launch/picking.h"
 
 static GPtrArray *words_new(void)
 {
@@ -177,6 +178,28 @@ gboolean workspace_choose_program(Workspace *workspace, const ProgramChoice *cho
     return program != NULL;
 }
 
+static void words_add_all(GPtrArray *words, const char *const *more)
+{
+    for (; more != NULL && *more != NULL; more++)
+        words_add(words, g_strdup(*more));
+}
+
+gboolean workspace_adopt_program(Workspace *workspace, const StoppedProgram *stopped,
+                                 GError **error)
+{
+    WholeProgram *program = program_new(workspace);
+    words_add_all(program->files, stopped->files);
+    words_add_all(program->flags, stopped->flags);
+    words_add_all(program->libraries, stopped->libraries);
+    words_add_all(program->arguments, stopped->arguments);
+    program->runs_here = TRUE;
+    program->n_devices = stopped->n_devices;
+    program->execution = stopped->execution;
+    make_current(workspace, program);
+    list_program(workspace, program_main_file(program), program->execution->history);
+    return pick_likeliest(workspace, error);
+}
+
 gboolean workspace_swap_program(Workspace *workspace, const char *path)
 {
     if (current_program_file(workspace) == NULL)
@@ -210,7 +233,7 @@ static gboolean read_flag(WholeProgram *program, Scanner *scanner, const char *f
     return TRUE;
 }
 
-/* exec: {file | flag | "--timeline" | "--library" file} ["--" {word}] ["<" list] */
+/* exec: {file | flag | "--timeline" | "--profile" | "--library" file} ["--" {word}] ["<" list] */
 static gboolean read_statement(const Workspace *workspace, WholeProgram *program,
                                const Invocation *call, gboolean *has_arguments, GError **error)
 {
@@ -223,6 +246,8 @@ static gboolean read_statement(const Workspace *workspace, WholeProgram *program
             *has_arguments = TRUE;
         } else if (g_str_equal(word, "--timeline")) {
             program->timeline = TRUE;
+        } else if (g_str_equal(word, "--profile")) {
+            program->profile = TRUE;
         } else if (g_str_equal(word, "--library")) {
             g_autofree char *file = parse_word(&scanner, "the library's source file", error);
             if (file == NULL)
@@ -247,6 +272,7 @@ static gboolean update_last_program(Workspace *workspace, WholeProgram *changes,
     if (program == NULL || changes->flags->len > plain->flags->len || changes->libraries->len > 1)
         return fail(error, ERROR_INPUT, "name the program's file, as in exec \"main.cu\"");
     program->timeline = changes->timeline;
+    program->profile = changes->profile;
     if (has_arguments)
         words_clear(program->arguments);
     for (guint i = 0; i + 1 < changes->arguments->len; i++)

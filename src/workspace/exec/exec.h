@@ -2,7 +2,7 @@
  * The program that was chosen last is current until a kernel is loaded or launched. */
 #pragma once
 
-#include "runtime/record.h"
+#include "exec/execution.h"
 #include "workspace/workspace.h"
 
 /* A source file as an exercise runs it. */
@@ -19,6 +19,18 @@ typedef struct {
 /* Makes it the current program, which `run` runs. Nothing is built yet. */
 gboolean workspace_choose_program(Workspace *workspace, const ProgramChoice *choice,
                                   GError **error);
+
+/* A program that `cudalearn exec --debug` has stopped. The lists end with NULL, and may be NULL. */
+typedef struct {
+    const char *const *files, *const *flags, *const *libraries, *const *arguments;
+    guint n_devices;
+    Execution *execution; /* with its history */
+} StoppedProgram;
+
+/* Takes the execution. The program becomes the current one, and the launch of its finding, or else
+ * its last launch, is picked. */
+gboolean workspace_adopt_program(Workspace *workspace, const StoppedProgram *stopped,
+                                 GError **error);
 
 /* Puts the file at `path` in the place of the current program's. FALSE if none is current. */
 gboolean workspace_swap_program(Workspace *workspace, const char *path);

@@ -11,7 +11,9 @@ typedef struct {
     GPtrArray *files, *flags, *libraries;
     GPtrArray *arguments; /* one that names a number stands for its value */
     Expr *input;          /* a list of numbers and arrays, or NULL */
-    gboolean timeline;
+    gboolean timeline, profile;
+    gboolean runs_here; /* in the current folder, and not in a temporary one */
+    guint n_devices;    /* see RunOptions */
     Experiment experiment;
 
     /* These describe its last run. */
@@ -36,6 +38,9 @@ const char *program_main_file(const WholeProgram *program);
 
 /* exec-run.c: runs the current program, and keeps its launches for `launches` and `pick`. */
 gboolean run_for_statement(Workspace *workspace, GError **error);
+
+/* Emits only its timeline. It runs again for that, on the simulator. */
+gboolean time_program(Workspace *workspace, gboolean shows_lanes, GError **error);
 
 /* printed.c: a line of text for each of `list`. The caller frees it. */
 char *format_input(const Scope *scope, const Expr *list, GError **error);

@@ -178,6 +178,23 @@ static void note_edit(const Workspace *workspace)
             file);
 }
 
+static gboolean pick_and_show(Workspace *workspace, const GArray *launches, guint number,
+                              GError **error)
+{
+    Picking *picking = workspace->picking;
+    if (!pick(workspace, number, error))
+        return FALSE;
+    picking->was_asked_for = TRUE;
+    g_auto(Arena) arena = {0};
+    g_autoptr(GArray) arguments = picked_launch_arguments(picking->picked, &arena);
+    emit_pick(workspace->sink,
+              &(PickEvent){number, launches->len,
+                           &g_array_index(launches, ListedLaunch, number - 1),
+                           (const PickedArgument *)arguments->data, arguments->len});
+    note_edit(workspace);
+    return TRUE;
+}
+
 COMMAND(pick)
 {
     Workspace *workspace = data;
@@ -198,17 +215,16 @@ COMMAND(pick)
     else if ((scanner.token.kind != LEX_END || launches->len == 0) &&
              !read_number(workspace, &scanner, 1, launches->len, &number, error))
         return FALSE;
-    if (!parse_end(&scanner, error) || !pick(workspace, number, error))
-        return FALSE;
-    picking->was_asked_for = TRUE;
-    g_auto(Arena) arena = {0};
-    g_autoptr(GArray) arguments = picked_launch_arguments(picking->picked, &arena);
-    emit_pick(workspace->sink,
-              &(PickEvent){number, launches->len,
-                           &g_array_index(launches, ListedLaunch, number - 1),
-                           (const PickedArgument *)arguments->data, arguments->len});
-    note_edit(workspace);
-    return TRUE;
+    return parse_end(&scanner, error) && pick_and_show(workspace, launches, number, error);
+}
+
+gboolean pick_likeliest(Workspace *workspace, GError **error)
+{
+    const Picking *picking = workspace->picking;
+    const GArray *launches = history_launches(picking->history);
+    return launches->len == 0 ||
+           pick_and_show(workspace, launches,
+                         picking->number != 0 ? picking->number : launches->len, error);
 }
 
 static gboolean has_own_launch(const Invocation *call)

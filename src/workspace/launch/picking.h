@@ -23,6 +23,9 @@ History *listed_program(const Workspace *workspace);
 /* Says which launch a finding has picked, if there were several. */
 void announce_finding_pick(const Workspace *workspace);
 
+/* Picks and shows the launch that has the first finding, or else the last one, if there is any. */
+gboolean pick_likeliest(Workspace *workspace, GError **error);
+
 /* Runs a command, with the picked launch in place if the command looks at a launch. */
 gboolean run_with_pick(Workspace *workspace, const Command *command, const Invocation *call,
                        GError **error);

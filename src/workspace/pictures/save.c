@@ -7,9 +7,6 @@
 #include "view/view.h"
 #include "workspace/launch/picking.h"
 
-/* Every picture that cudalearn saves starts like this. */
-#define SVG_SIGNATURE "<svg xmlns=[^>]* font-family=\"sans-serif\">\\s<rect "
-
 struct LastPictures {
     GData *arguments; /* a command that draws -> the arguments that it last had */
 };
@@ -96,8 +93,7 @@ gboolean save_picture(Workspace *workspace, const Invocation *call, GError **err
         return FALSE;
     if (svg == NULL)
         return fail(error, ERROR_INPUT, "`%s` had no picture to draw", name);
-    if (!savefile_check_kind(path, SVG_SIGNATURE, "a picture that cudalearn drew", error) ||
-        !savefile_write(path, svg, strlen(svg), error))
+    if (!svg_file_check(path, error) || !savefile_write(path, svg, strlen(svg), error))
         return FALSE;
     if (is_typed_in(call->place))
         sink_note(workspace->sink, "Saved the picture to %s.", path);

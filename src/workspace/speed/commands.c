@@ -14,7 +14,7 @@ static const Command commands[] = {
           "Afterwards, you can use a counter's name in an expression to get its total.",
           "profile add<<<4, 256>>>(a, r, c, n)\nshow global_load_sectors"},
      .run = command_profile,
-     .looks = LOOKS_AT_LAUNCHES,
+     .looks = LOOKS_AT_TIMES,
      .completes = LAUNCHES,
      .words = "all"},
     {.help = {"occupancy", "occupancy [LAUNCH]", "see how many blocks fit",

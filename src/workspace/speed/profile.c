@@ -2,7 +2,9 @@
  * take only a sample of a large launch's blocks. */
 #include "base/interrupt.h"
 #include "workspace/core/settings.h"
+#include "workspace/exec/timeline.h"
 #include "workspace/launch/launching.h"
+#include "workspace/launch/picking.h"
 #include "workspace/speed/review.h"
 #include "workspace/speed/versions.h"
 
@@ -68,6 +70,8 @@ COMMAND(profile)
     Counting counting = read_counting(&scanner);
     const char *text = g_str_equal(scanner.token.text, "run") ? "" : scanner.token.text;
     Place place = scanner.token.place;
+    if (*text == '\0' && listed_program(workspace) != NULL)
+        return show_timeline(workspace, FALSE, error);
 
     /* Without an estimate, the launch shows the cause, and counts for itself. */
     g_auto(TrialEstimate) estimate = {0};

@@ -9,6 +9,7 @@
 #include "workspace/data/show.h"
 #include "workspace/debugging/debugging.h"
 #include "workspace/exec/last-program.h"
+#include "workspace/exec/timeline.h"
 #include "workspace/export/command.h"
 #include "workspace/help/help.h"
 #include "workspace/launch/backends.h"
@@ -73,7 +74,7 @@ static const Command launching[] = {
               "array. "
               "To swap two arrays, choose between them with ?:.",
               "for (int t = 0; t < 4; t++)\n"
-"    add<<<4, 256>>>(t % 2 ? c : a, r, t % 2 ? a : c, n)"}},
+              "    add<<<4, 256>>>(t % 2 ? c : a, r, t % 2 ? a : c, n)"}},
     {.help = {"grid", "grid X[, Y[, Z]]", "set the blocks for `run`",
               "This number of blocks is used until you type another launch.",
               "grid (n + 127) / 128\ngrid 4, 2"},
@@ -224,7 +225,8 @@ static const Command programs[] = {
     {.help = {"exec", "exec [\"FILE\"...] [FLAG...] [-- ARGUMENT...] [< INPUT, ...]",
               "run a whole program",
               "The program is built with nvcc and the given flags, and runs in a temporary folder. "
-              "--timeline lists its allocations, copies and launches. --library \"NAME.cu\" also "
+              "--timeline lists its allocations, copies and launches, and --profile their "
+              "estimated times. --library \"NAME.cu\" also "
               "builds libNAME.so, which the program can load. An argument that is the name of a "
               "number is replaced by its value. Each INPUT is a number, an array or a string, and "
               "becomes one line of standard input. With no file, `exec` uses the last program, as "
@@ -232,6 +234,15 @@ static const Command programs[] = {
               "exec \"main.cu\" -DTILE=16 --timeline -- 1000\nexec -- n < a, r"},
      .run = command_exec,
      .completes = COMPLETE_PATHS},
+    {.help =
+         {"timeline", "timeline", "estimate kernels and copies",
+          "It runs the current program or the last `call` again on the simulator, and shows how "
+          "long each kernel and each kind of copy would take, and when each stream is busy. "
+          "The GPU is that of `set model`. `save timeline \"FILE.svg\"` draws the streams.",
+          "call solve(a, r, c, n)\ntimeline"},
+     .run = command_timeline,
+     .bare = TRUE,
+     .draws = TRUE},
     {.help =
          {"export", "export \"FILE.cu\" | library NAME | torch NAME",
           "write the launch as a program",
