@@ -60,6 +60,13 @@ assert_verdicts() {
     assert_verdicts 'true false'
 }
 
+@test "a long product may be truncated as on tensor cores, but may not lose a term" {
+    record "$LOAD" 'bf16 a[8192] = rand(0.5, 1), b[8192] = rand(0.5, 1); float c[1]; a[8191] = 4' \
+        'expect c = sum(k = 0..8191, a[k] * b[k])' \
+        'dot_truncated<<<1, 1>>>(a, b, c, 8192); dot_truncated<<<1, 1>>>(a, b, c, 8191)'
+    assert_verdicts 'true false'
+}
+
 @test "a few results in fp8 may be a step off, but a scale that is 4% wrong moves too many" {
     record "$LOAD" 'float x[1024] = randn(); __nv_fp8_e4m3 y[1024]; expect y = x * 30' \
         'quantise<<<1, 1024>>>(x, y, 30); quantise<<<1, 1024>>>(x, y, 31.2)'

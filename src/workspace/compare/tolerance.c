@@ -19,7 +19,8 @@
 enum {
     SAMPLES = 1024,
     MANY_RESULTS = 64,
-    LONG_SUM = 16,  /* terms */
+    MOST_TRUNCATED = 1 << 16, /* terms: more than any matrix product has */
+    LONG_SUM = 16,            /* terms */
     TOO_FAR = 1000, /* times the allowed error: more rounds of measuring will not explain it */
 };
 
@@ -243,6 +244,16 @@ static double perturbation_step(const GPtrArray *inputs)
     return step;
 }
 
+/* Tensor cores cut off the extra bits of their float sums instead of rounding them, so the error
+ * grows with the number of terms. An H200 loses about a fifth of this on positive terms. */
+static double truncation_of_products(const GPtrArray *inputs, double terms)
+{
+    guint narrow = 0;
+    for (guint i = 0; i < inputs->len; i++)
+        narrow += element_is_narrow(((const Array *)inputs->pdata[i])->type);
+    return narrow >= 2 ? MIN(terms, MOST_TRUNCATED) * rounding_unit(ELEMENT_FLOAT) / 4 : 0;
+}
+
 gboolean plan_rounding(const Computation *source, const GPtrArray *members, const Array *array,
                        const Array *host, RoundingPlan *plan, GError **error)
 {
@@ -259,7 +270,8 @@ gboolean plan_rounding(const Computation *source, const GPtrArray *members, cons
         return FALSE;
     /* Rounding errors add up like a random walk. This is six standard deviations of a plain loop.
      */
-    double growth = 2 * rounding_unit(host->type) * sqrt(terms);
+    double growth =
+        2 * rounding_unit(host->type) * sqrt(terms) + truncation_of_products(inputs, terms);
     plan->relative = MAX(plan->relative, growth);
     if (input == NULL)
         return TRUE;

@@ -122,4 +122,17 @@ __global__ void softmax(const float *x, float *y, int n, int used)
         y[threadIdx.x * n + k] = __expf(x[threadIdx.x * n + k] - largest) / total;
 }
 
+// As a tensor core does: after each 16 terms, the sum is rounded towards zero.
+__global__ void dot_truncated(const bf16 *a, const bf16 *b, float *c, int n)
+{
+    float total = 0;
+    for (int k = 0; k < n; k += 16) {
+        double part = total;
+        for (int j = k; j < min(k + 16, n); j++)
+            part += (float)a[j] * (float)b[j];
+        total = __double2float_rz(part);
+    }
+    *c = total;
+}
+
 #define WIDTH 8
