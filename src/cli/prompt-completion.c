@@ -56,6 +56,9 @@ GPtrArray *complete_candidates(Session *session, const char *before)
     g_autoptr(GPtrArray) known = workspace_names(session->workspace, kinds);
     for (guint i = 0; i < known->len; i++)
         g_ptr_array_add(names, g_strdup(known->pdata[i]));
+    /* These types have names that are hard to type. */
+    for (ElementType type = ELEMENT_BF16; *statement == '\0' && type <= ELEMENT_E5M2; type++)
+        g_ptr_array_add(names, g_strdup(element_name(type)));
     if (kinds & COMPLETE_LESSONS)
         add_lessons(session, names);
     if (command != NULL && command->words != NULL)

@@ -41,6 +41,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/export/files.c \
 	src/workspace/export/helpers.c \
 	src/workspace/export/launch-arguments.c \
+	src/workspace/export/loops.c src/workspace/export/loops.h \
 	src/workspace/export/names.c \
 	src/workspace/export/source.c src/workspace/export/source.h \
 	src/workspace/export/torch.c \

@@ -49,3 +49,14 @@ SORT='for (int length = 2; length <= n; length *= 2)
         "for (int k = 0; k < 8; n++) $launch" '`n` is not one' \
         'for (int k = 0; k < 1; k++) a[k] = 0' 'holds only launches'
 }
+
+@test "an exported loop is a loop, so that it follows the numbers that it is given" {
+    play "$LOAD" 'int n = 16, a[n] = i + 1, b[n] = 0; expect a = sum(k = 0..i, a[k]); ignore b' \
+        'for (int gap = 1, t = 0; gap < n; gap *= 2, t++) scan_step<<<1, n>>>(t % 2 ? b : a, t % 2 ? a : b, gap)' \
+        'export "main.cu"; export library scan'
+    assert_status 0
+    grep -qE 'for \(int (gap\w*) = 1, t\w* = 0; \1 < n' scan.cu
+    run "$CUDALEARN" exec --backend sim main.cu
+    assert_status 0
+    assert_contains 'a: 16 of 16 match'
+}

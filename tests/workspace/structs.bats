@@ -37,8 +37,9 @@ LOAD="load \"$SOURCE_ROOT/tests/workspace/data/kernels.cu\""
     record "$LOAD" 'int starts[] = {0, 2, 2, 3}, columns[] = {0, 2, 1}; float values[] = {1, 2, 3}' \
         'float x[3] = i + 1, y[3]; Csr m = {starts, columns, x, 3}; m.values = values' \
         'expect y = sum(k = starts[i]..starts[i + 1] - 1, values[k] * x[columns[k]])' \
-        'spmv<<<1, 32>>>(m, x, y); show y'
+        'spmv<<<1, 32>>>(m, x, y); show y' 'reference spmv_host(m, x, y); run'
     assert_shown '7,0,6'
+    assert_events 'select(.event == "launch") | .comparison | .passed, .elements' 'true 3 true 3'
 }
 
 @test "a map of a field has only that field's writes, and a __device__ struct can be shown" {

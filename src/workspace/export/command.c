@@ -7,7 +7,7 @@
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/export/command.h"
-#include "workspace/export/export.h"
+#include "workspace/export/loops.h"
 #include "workspace/export/source.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/next-launch.h"
@@ -16,14 +16,6 @@
 #define MARK "%s Exported by cudalearn, which overwrites it only while it is unchanged: "
 
 enum { DIGEST_DIGITS = 12, LARGEST_EXPORT = 1 << 28 };
-
-/* A launch with its kernel found. */
-typedef struct {
-    const LaunchSyntax *syntax;
-    const LoadedFile *loaded;
-    const KernelSignature *kernel;
-    gboolean overloaded;
-} ResolvedLaunch;
 
 static Export export_start(Workspace *workspace, gboolean is_library, gboolean is_operator)
 {
@@ -155,10 +147,7 @@ static gboolean translate(Export *export, GString *flags, const char **note, GEr
 
     for (guint i = 0; i < files->len; i++)
         export_symbols(export, files->pdata[i]);
-    for (guint i = 0; i < members->len; i++) {
-        const ResolvedLaunch *member = &g_array_index(members, ResolvedLaunch, i);
-        export_launch(export, member->syntax, member->kernel, member->overloaded);
-    }
+    export_members(export, members);
     if (!export->is_operator) {
         export_checked(export, export->launches, "cudaDeviceSynchronize()");
         if (export->is_library)

@@ -13,6 +13,7 @@
 #include "workspace/export/export.h"
 #include "workspace/export/source.h"
 #include "workspace/launch/last-launch.h"
+#include "workspace/values/arguments.h"
 #include "workspace/values/pointers.h"
 
 void export_download(Export *export)
@@ -142,7 +143,8 @@ static gboolean call_reference(Export *export, const Expr *call, const HostResul
     if (!loaded->is_host)
         return FALSE;
     for (guint i = 0; i < call->parts->len; i++)
-        if (is_struct_value(expr_part(call, i)))
+        if (is_struct_value(expr_part(call, i)) ||
+            is_one_struct(&export->scope, expr_part(call, i)))
             return FALSE;
     gboolean loosely = !works_as_cpp(export, loaded, call, FALSE);
     if (loosely && !works_as_cpp(export, loaded, call, TRUE))

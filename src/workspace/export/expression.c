@@ -5,7 +5,7 @@
 
 #include "base/record.h"
 #include "lang/builtins.h"
-#include "workspace/export/export.h"
+#include "workspace/export/loops.h"
 #include "workspace/values/pointers.h"
 
 /* An expression never has a narrow type such as half, because those are read as floats. */
@@ -76,6 +76,8 @@ static ElementType common_type(CppExpression one, CppExpression other)
 /* As the learner wrote it, such as 0xff, 'a' or sizeof(float), if that text is still known. */
 static CppExpression spell_number(Export *export, const Expr *expr)
 {
+    if (export_loop_variable(export, expr) != NULL)
+        return atom(export, export_loop_variable(export, expr), expr->value.type);
     g_autofree char *line = source_store_line(export->workspace->sources, expr->place);
     gsize start = (gsize)MAX(expr->place.column, 1) - 1;
     const char *from = line != NULL && start < strlen(line) ? line + start : "";

@@ -186,8 +186,7 @@ gboolean is_aggregate(const CType *type, const Expr *expr)
             (g_str_has_prefix(expr->name, "make_") || g_str_has_suffix(type->name, expr->name)));
 }
 
-/* Whether `expr` is one of the learner's structs: `view` or `points[3]`. */
-static gboolean is_one_struct(const Scope *scope, const Expr *expr)
+gboolean is_one_struct(const Scope *scope, const Expr *expr)
 {
     const Array *array = expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX
                              ? scope_find_array(scope, expr->name)

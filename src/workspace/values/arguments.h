@@ -26,6 +26,9 @@ gboolean store_copy(const ValueStore *store, const CField *field, const Array *a
 /* {1, 2}, or a call that reads like a constructor's: make_float2(1, 2), dim3(1, 2), View{a, 5}. */
 gboolean is_aggregate(const CType *type, const Expr *expr);
 
+/* Whether `expr` is one of the learner's structs: `view` or `points[3]`. */
+gboolean is_one_struct(const Scope *scope, const Expr *expr);
+
 /* The kernel's argument bytes. */
 Array *bind_arguments(const Scope *scope, const KernelSignature *kernel, const LaunchSyntax *launch,
                       GPtrArray *passed, GError **error);

@@ -83,6 +83,15 @@ __global__ void spmv(Csr m, const float *x, float *y)
     y[threadIdx.x] = total;
 }
 
+void spmv_host(const Csr &m, const float *x, float *y)
+{
+    for (int row = 0; row < m.rows; row++) {
+        y[row] = 0;
+        for (int k = m.starts[row]; k < m.starts[row + 1]; k++)
+            y[row] += m.values[k] * x[m.columns[k]];
+    }
+}
+
 __global__ void drift(Particle *p, float4 step)
 {
     p[threadIdx.x].position.x += step.x * p[threadIdx.x].mass;
