@@ -165,3 +165,12 @@ load "quote.c"'
     assert_contains 'dash.cu:3: error: the character U+2013'
     assert_contains 'quote.c:1: error: the character U+201C'
 }
+
+@test "another version of a kernel brings its own launch line, unless a launch was typed" {
+    for blocks in 1 2; do
+        printf '%s\n' "// launch: k<<<$blocks, 32>>>()" '__global__ void k() {}' >"v$blocks.cu"
+    done
+    printf '%s\n' '// launch: other<<<3, 32>>>()' '__global__ void other() {}' >other.cu
+    record 'load "v1.cu"; run' 'load "v2.cu"; run' 'load "other.cu"; run' 'k<<<5, 32>>>()' 'load "v1.cu"; run'
+    assert_events 'select(.event == "launch") | .grid[0]' '1 2 2 5 5'
+}

@@ -10,8 +10,9 @@
 struct NextLaunch {
     GPtrArray *launches; /* LaunchSyntax; may be NULL */
     Overrides overrides;
-    const char *file; /* where their kernel came from; may be NULL */
-    char *line;       /* the `// launch:` line that this file had then; may be NULL */
+    const char *file;      /* where their kernel came from; may be NULL */
+    char *line;            /* the `// launch:` line that this file had then; may be NULL */
+    gboolean is_from_line; /* and not typed */
 };
 
 NextLaunch *next_launch_new(void)
@@ -92,6 +93,7 @@ static void record_launch_line(Workspace *workspace)
     NextLaunch *next = workspace->next_launch;
     Place place = {0};
     g_clear_pointer(&next->line, g_free);
+    next->is_from_line = FALSE;
     next->file = current_file_on_disk(workspace);
     if (next->file != NULL &&
         !workspace_read_launch_line(workspace, next->file, &next->line, &place, NULL))
@@ -107,10 +109,27 @@ void set_next_launches(Workspace *workspace, GPtrArray *launches)
     record_launch_line(workspace);
 }
 
+/* A launch line belongs to its own file's kernel. Whether a file that was loaded since has a line
+ * for a kernel of the same name, as another version of it does. */
+static gboolean has_newer_version(Workspace *workspace)
+{
+    const NextLaunch *next = workspace->next_launch;
+    const char *path = current_file_on_disk(workspace);
+    g_autofree char *line = NULL;
+    Place place = {0};
+    if (!next->is_from_line || path == NULL || path == next->file ||
+        !workspace_read_launch_line(workspace, path, &line, &place, NULL) || line == NULL)
+        return FALSE;
+    size_t length = strcspn(line, "< \t");
+    return length == strcspn(next->line, "< \t") && strncmp(line, next->line, length) == 0;
+}
+
 gboolean require_next_launch(Workspace *workspace, const char *verb, GError **error)
 {
     NextLaunch *next = workspace->next_launch;
-    const char *path = next->launches == NULL ? current_file_on_disk(workspace) : next->file;
+    const char *path = next->launches == NULL || has_newer_version(workspace)
+                           ? current_file_on_disk(workspace)
+                           : next->file;
     g_autofree char *line = NULL;
     Place place = {0};
     if (path != NULL && !workspace_read_launch_line(workspace, path, &line, &place, error))
@@ -118,6 +137,7 @@ gboolean require_next_launch(Workspace *workspace, const char *verb, GError **er
     if (line == NULL && next->launches == NULL)
         return fail(error, ERROR_INPUT,
                     "there is no launch to %s yet; make one as in add<<<4, 256>>>(a, n)", verb);
+    next->file = path;
     if (line == NULL || (next->launches != NULL && g_strcmp0(line, next->line) == 0))
         return refresh_launches(workspace, &next->launches, error);
     if (next->launches != NULL) {
@@ -126,7 +146,7 @@ gboolean require_next_launch(Workspace *workspace, const char *verb, GError **er
         g_ptr_array_unref(next->launches);
     }
     next->launches = parse_launches(line, place, FALSE, NULL);
-    next->file = path;
+    next->is_from_line = TRUE;
     g_free(next->line);
     next->line = g_steal_pointer(&line);
     return TRUE;
