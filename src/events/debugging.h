@@ -43,7 +43,20 @@ typedef enum {
     CAUSE_INPUT,       /* it is as it was before the launch */
     CAUSE_UNSET,
     CAUSE_OUTSIDE,
+    /* These three are only ever the origin of a NaN or an infinity. */
+    CAUSE_OPERATION, /* the reading's name is "0 / 0", or NULL inside a library function */
+    CAUSE_CONSTANT,
+    CAUSE_ARGUMENT,
 } CauseKind;
+
+/* The many reads of one array that a loop made on one line. */
+typedef struct {
+    const char *array;
+    Place place;
+    guint64 count;
+    gboolean has_range; /* FALSE if some of the values were not kept */
+    Scalar least, most;
+} LoopReads;
 
 /* Where a value came from. */
 typedef struct Cause Cause;
@@ -64,11 +77,18 @@ struct Cause {
     Cause **inputs; /* in the order in which they were read */
     guint n_inputs;
     guint64 n_left_out; /* from the middle of the inputs */
+    const LoopReads *loops;
+    guint n_loops;
+    gboolean has_gaps; /* the middle iterations of a long loop were not followed */
 };
 
 typedef struct {
     const GArray *members; /* GroupMember */
     const Cause *cause;
+    /* Where its NaN or infinity was first made; then, for a NaN, the infinity that it was made
+     * from. */
+    const Cause *origins[2];
+    guint n_origins;
     const NamedValue
         *host; /* what the reference has instead; NULL if it agrees, or there is none */
     const NamedValue *actual; /* what the launch itself left there; NULL if the replay agrees */

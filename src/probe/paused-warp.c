@@ -38,11 +38,6 @@ void paused_warp_describe(const PausedWarp *paused, StopEvent *event)
     event->function = notes->last->note->activation->function;
 }
 
-static gboolean is_in_scope(const SourceNote *note, const SourceVariable *variable)
-{
-    return variable->first <= note->statement && note->statement < variable->last;
-}
-
 static const VariableValues *values_of(const PausedWarp *paused, const SourceVariable *variable)
 {
     const WarpNotes *notes = warp_notes(paused);
@@ -66,7 +61,7 @@ GPtrArray *paused_warp_names(const PausedWarp *paused)
             values != NULL && values->by_address == 0
                 ? variable->first_set <= note->statement
                 : variable->place.line < notes->last->place.line || variable->is_parameter;
-        if (is_in_scope(note, variable) && !is_kernel_parameter && is_declared &&
+        if (variable_is_in_scope(variable, note) && !is_kernel_parameter && is_declared &&
             !g_ptr_array_find_with_equal_func(names, variable->name, g_str_equal, NULL))
             g_ptr_array_add(names, (char *)variable->name);
     }
@@ -79,7 +74,7 @@ static gboolean find_variable(const PausedWarp *paused, const char *name, guint 
     const Instruction *last = warp_notes(paused)->last;
     for (guint i = last != NULL ? last->note->activation->n_variables : 0; i-- > 0;) {
         const SourceVariable *variable = &last->note->activation->variables[i];
-        if (!is_in_scope(last->note, variable) || strcmp(variable->name, name) != 0)
+        if (!variable_is_in_scope(variable, last->note) || strcmp(variable->name, name) != 0)
             continue;
         const VariableValues *values = values_of(paused, variable);
         *value = (TypedValue){variable->type,

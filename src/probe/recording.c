@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+#include "probe/thinning.h"
 #include "ptx/locals.h"
 #include "sim/memory.h"
+
+/* A recording may take this much before it is thinned, or a quarter of the arrays' size if that is
+ * more. */
+enum { AMPLE_BYTES = 3 << 20 };
 
 typedef struct {
     Probe probe;
@@ -17,7 +22,8 @@ typedef struct {
     Observer observer;
     const RecordProbe *record_probe;
     Recording *recording;
-    gsize used;
+    gsize thins_at; /* bytes */
+    guint64 step;
     guint32 latest[WARP_SIZE]; /* the index of each warp's last entry */
     Place barrier;             /* the last barrier that a warp reached */
     guint8 *is_written;        /* for each byte of shared memory */
@@ -28,19 +34,40 @@ typedef struct {
 Recording *recording_new(guint member, guint64 block, guint32 warps, gsize limit)
 {
     Recording *recording = g_new(Recording, 1);
-    *recording = (Recording){member,
-                             block,
-                             warps,
-                             limit,
-                             .entries = g_array_new(FALSE, FALSE, sizeof(RecordEntry)),
-                             .writes = g_array_new(FALSE, FALSE, sizeof(guint32)),
-                             .barriers = g_array_new(FALSE, FALSE, sizeof(Place)),
-                             .region_infos = g_ptr_array_new()};
+    *recording =
+        (Recording){member,
+                    block,
+                    warps,
+                    limit,
+                    .dropped_writes = g_hash_table_new_full(NULL, NULL, NULL, dropped_writes_free),
+                    .entries = g_array_new(FALSE, FALSE, sizeof(RecordEntry)),
+                    .writes = g_array_new(FALSE, FALSE, sizeof(guint32)),
+                    .barriers = g_array_new(FALSE, FALSE, sizeof(Place)),
+                    .region_infos = g_ptr_array_new()};
     return recording;
+}
+
+void recording_release(Recording *recording, const RecordEntry *entry)
+{
+    RecordedValues *recorded = entry->recorded;
+    recording->used -= sizeof *entry;
+    if (recorded == NULL)
+        return;
+    recording->used -= recorded->allocated;
+    g_free(recorded->offsets);
+    g_free(recorded->last_writers);
+    g_free(recorded->returned);
+    g_free(recorded->left);
+    g_free(recorded);
 }
 
 static void reset_recording(Recording *recording)
 {
+    for (guint i = 0; i < recording->entries->len; i++)
+        recording_release(recording, recording_entry(recording, i));
+    g_hash_table_remove_all(recording->dropped_writes);
+    recording->anchor_entry = NO_ENTRY;
+    recording->n_anchor_writes[0] = recording->n_anchor_writes[1] = 0;
     arena_clear(&recording->arena);
     recording->arena = (Arena){0};
     g_array_set_size(recording->entries, 0);
@@ -52,7 +79,8 @@ static void reset_recording(Recording *recording)
 
 void recording_free(Recording *recording)
 {
-    arena_clear(&recording->arena);
+    reset_recording(recording);
+    g_hash_table_unref(recording->dropped_writes);
     g_array_unref(recording->entries);
     g_array_unref(recording->writes);
     g_array_unref(recording->barriers);
@@ -60,10 +88,11 @@ void recording_free(Recording *recording)
     g_free(recording);
 }
 
-static void *allocate(Recorder *recorder, gsize bytes)
+static void *allocate(Recorder *recorder, RecordedValues *owner, gsize bytes)
 {
-    recorder->used += bytes;
-    return arena_alloc(&recorder->recording->arena, bytes);
+    recorder->recording->used += bytes;
+    owner->allocated += bytes;
+    return g_malloc0(bytes);
 }
 
 static const RegionInfo *region_info_of(Recording *recording, const Run *run, const Region *region,
@@ -110,7 +139,7 @@ static gboolean is_recorded(const Recorder *recorder, const Warp *warp)
 {
     const Recording *recording = recorder->recording;
     return warp->block->index == recording->block && (recording->warps >> warp->index & 1) &&
-           !recording->is_full;
+           !recording->is_full && !recording->is_finished;
 }
 
 static RecordEntry *add_entry(Recorder *recorder, Warp *warp, const Op *op, EntryKind kind,
@@ -122,8 +151,8 @@ static RecordEntry *add_entry(Recorder *recorder, Warp *warp, const Op *op, Entr
     finish_pending_write(recorder);
     recorder->latest[warp->index] = entries->len;
     g_array_append_val(entries, entry);
-    recorder->used += sizeof entry;
-    if (recorder->used > recorder->recording->limit) {
+    recorder->recording->used += sizeof entry;
+    if (recorder->recording->used > recorder->recording->limit) {
         recorder->recording->is_full = TRUE;
         stop_if_all_done(recorder->record_probe, warp->run);
     }
@@ -133,11 +162,14 @@ static RecordEntry *add_entry(Recorder *recorder, Warp *warp, const Op *op, Entr
 static RecordedValues *add_recorded(Recorder *recorder, RecordEntry *entry, guint32 size,
                                     gboolean has_offsets)
 {
-    RecordedValues *recorded = entry->recorded =
-        allocate(recorder, sizeof(RecordedValues) + (gsize)WARP_SIZE * size);
+    gsize bytes = sizeof(RecordedValues) + (gsize)WARP_SIZE * size;
+    RecordedValues *recorded = entry->recorded = g_malloc0(bytes);
+    recorder->recording->used += recorded->allocated = bytes;
+    recorded->step = recorder->step;
     recorded->size = size;
     recorded->n_barriers = recorder->recording->barriers->len;
-    recorded->offsets = has_offsets ? allocate(recorder, WARP_SIZE * sizeof(gint64)) : NULL;
+    recorded->offsets =
+        has_offsets ? allocate(recorder, recorded, WARP_SIZE * sizeof(gint64)) : NULL;
     return recorded;
 }
 
@@ -172,7 +204,17 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     if (!is_recorded(recorder, warp))
         return;
     Opcode opcode = op->instruction->form.opcode;
+    Recording *recording = recorder->recording;
+    if (recording->is_thinned && recording->used > recorder->thins_at) {
+        recording_thin(recording, recorder->latest);
+        recorder->thins_at = MAX(recording->ample, recording->used + recording->used / 2);
+    }
     RecordEntry *entry = add_entry(recorder, warp, op, ENTRY_OP, warp->mask);
+    if (++recorder->step == recording->anchor.step) {
+        recording->anchor_entry = recording->entries->len - 1;
+        recording->is_finished = TRUE;
+        stop_if_all_done(recorder->record_probe, warp->run);
+    }
     if (instruction_assigns(op->instruction) != NULL)
         record_variable(recorder, warp, op, entry);
     if (opcode_class(opcode) == CLASS_BARRIER)
@@ -185,7 +227,7 @@ static void note_read(Recorder *recorder, const Access *access, RecordedValues *
     const Array *array = recorded->region_info->array;
     const LastWriters *last_writers = recorder->record_probe->last_writers;
     if (last_writers != NULL && region->array != NULL)
-        recorded->last_writers = allocate(recorder, WARP_SIZE * sizeof(WriterBlock));
+        recorded->last_writers = allocate(recorder, recorded, WARP_SIZE * sizeof(WriterBlock));
     FOR_LANES_IN (lane, access->lanes) {
         guint32 offset = access->offsets[lane];
         if (recorded->last_writers != NULL)
@@ -194,6 +236,16 @@ static void note_read(Recorder *recorder, const Access *access, RecordedValues *
                 ? !recorder->is_written[region->offset + offset] && !region->variable->is_cleared
                 : array != NULL && array_still_unset(array, offset / element_size(array->type)))
             recorded->unset |= 1u << lane;
+    }
+}
+
+static void note_anchor_writes(Recording *recording, const Access *access, guint32 index)
+{
+    FOR_LANES_IN (lane, access->lanes) {
+        if (recording->anchor.offset - access->offsets[lane] >= access->size)
+            continue;
+        recording->anchor_entry = index;
+        recording->n_anchor_writes[access->kind == ACCESS_ATOMIC]++;
     }
 }
 
@@ -223,8 +275,8 @@ static void record_access(Recorder *recorder, Warp *warp, const Access *access)
         }
     }
     if (is_atomic) {
-        recorded->returned = allocate(recorder, WARP_SIZE * sizeof(guint64));
-        recorded->left = allocate(recorder, WARP_SIZE * sizeof(guint64));
+        recorded->returned = allocate(recorder, recorded, WARP_SIZE * sizeof(guint64));
+        recorded->left = allocate(recorder, recorded, WARP_SIZE * sizeof(guint64));
         recorder->pending_write = index;
         recorder->pending_warp = warp;
     }
@@ -232,6 +284,8 @@ static void record_access(Recorder *recorder, Warp *warp, const Access *access)
         note_read(recorder, access, recorded);
     if (access->kind != ACCESS_READ && access->region->space != SPACE_LOCAL)
         g_array_append_val(recording->writes, index);
+    if (access->kind != ACCESS_READ && anchor_is_in(&recording->anchor, access->region))
+        note_anchor_writes(recording, access, index);
 }
 
 static void on_access(Observer *observer, Warp *warp, const Access *access)
@@ -320,6 +374,14 @@ static void recorder_free(Observer *observer)
     g_free(observer);
 }
 
+static gsize ample_bytes(const Run *run)
+{
+    gsize bytes = 0;
+    for (guint i = 0; i < run->regions->len; i++)
+        bytes += ((const Region *)run->regions->pdata[i])->bytes;
+    return MAX(AMPLE_BYTES, bytes / 4);
+}
+
 static void begin(Probe *probe, Run *run)
 {
     static const Observer callbacks = {.block_started = on_block_started,
@@ -337,8 +399,13 @@ static void begin(Probe *probe, Run *run)
             continue;
         reset_recording(recording);
         recording->code = run->code;
+        recording->ample = ample_bytes(run);
         Recorder *recorder = g_new(Recorder, 1);
-        *recorder = (Recorder){callbacks, record_probe, recording, .pending_write = NO_ENTRY,
+        *recorder = (Recorder){callbacks,
+                               record_probe,
+                               recording,
+                               recording->ample,
+                               .pending_write = NO_ENTRY,
                                .is_written = g_malloc0(run->shared_bytes)};
         memset(recorder->latest, 0xff, sizeof recorder->latest);
         g_ptr_array_add(run->observers[0], recorder);

@@ -1,5 +1,5 @@
-/* A recording holds everything that one block did, in order, with the values. `trace` reads it
- * forwards, and `why` reads it backwards. */
+/* A recording holds what one block did, in order, with the values; see also thinning.h. `trace`
+ * reads it forwards, and `why` reads it backwards. */
 #pragma once
 
 #include "probe/inspected-launch.h"
@@ -19,6 +19,8 @@ typedef struct {
     guint64 *returned, *left;
     /* The region's host address during the run, which distinguishes call frames. */
     const guint8 *start;
+    guint64 step;    /* see Anchor */
+    gsize allocated; /* the bytes that it takes, with its lists */
     guint32 stride;
     AccessKind kind;
     guint32 size;
@@ -37,14 +39,38 @@ typedef struct {
     guint32 previous; /* the index of the same warp's previous entry */
     guint8 kind, warp;
     guint16 depth; /* the number of active calls that were not inlined */
+    guint32
+        n_dropped; /* the entries like it that thinning dropped, since the last one that it kept */
 } RecordEntry;
+
+/* The moment that a question is about: the block's last write to an element, or else one op. */
+typedef struct {
+    const Array *array;
+    const char *shared; /* the name of a shared variable, in place of `array` */
+    guint32 offset;
+    guint64 step; /* the number of ops that the block has run, with that op; or 0 */
+    guint warp;
+} Anchor;
+
+static inline gboolean anchor_is_in(const Anchor *anchor, const Region *region)
+{
+    return anchor->array != NULL ? region->array == anchor->array
+                                 : anchor->shared != NULL && region->space == SPACE_SHARED &&
+                                       g_strcmp0(region->name, anchor->shared) == 0;
+}
 
 typedef struct {
     guint member;
     guint64 block;
-    guint32 warps; /* a mask of the warps to record */
-    gsize limit;   /* in bytes */
+    guint32 warps;       /* a mask of the warps to record */
+    gsize limit;         /* in bytes */
+    gboolean is_thinned; /* once it is large */
+    Anchor anchor;
 
+    guint32 anchor_entry;       /* NO_ENTRY if that moment did not come */
+    guint64 n_anchor_writes[2]; /* stores, then atomics */
+    GHashTable *dropped_writes; /* by RegionInfo */
+    gsize used, ample;          /* bytes; it is not thinned while it takes less than `ample` */
     Arena arena;
     const KernelCode *code;
     GArray *entries;
@@ -57,6 +83,9 @@ typedef struct {
 Recording *recording_new(guint member, guint64 block, guint32 warps, gsize limit);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+/* Frees the values of an entry that is being dropped. */
+void recording_release(Recording *recording, const RecordEntry *entry);
 
 typedef enum {
     RECORD_ALONE,    /* run only the one recorded block, which must not read other blocks' writes */

@@ -21,6 +21,12 @@ typedef struct {
 const RegionInfo *region_info_new(Arena *arena, const Run *run, const Region *region,
                                   guint32 access_size);
 
+/* Compares the arrays too, because each run has its own RegionInfo for an array. */
+static inline gboolean region_infos_match(const RegionInfo *a, const RegionInfo *b)
+{
+    return a == b || (a->array != NULL && a->array == b->array);
+}
+
 /* Names the element at `offset`, as in "tile[3][16]". The offset may be out of bounds. */
 const char *region_info_element(Arena *arena, const RegionInfo *region_info, gint64 offset);
 

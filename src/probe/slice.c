@@ -18,6 +18,8 @@ typedef struct {
     GHashTable *needed; /* the registers whose last write has not been found yet; see key_for() */
     GHashTable *local;  /* the same for bytes of local memory */
     GHashTable *known_variables; /* SourceVariable -> SliceVariable */
+    /* Instruction -> the position plus one, among the sources, of the load that follows a gap. */
+    GHashTable *after_gaps;
     Slice *slice;
 } Walk;
 
@@ -55,7 +57,17 @@ static gpointer local_byte(const Walk *walk, const RecordedValues *recorded, gui
 
 static void add_source(Walk *walk, guint32 index, guint32 skip)
 {
-    g_array_append_val(walk->slice->sources, ((Source){index, skip}));
+    const RecordEntry *entry = recording_entry(walk->recording, index);
+    GArray *sources = walk->slice->sources;
+    guint later = GPOINTER_TO_UINT(g_hash_table_lookup(walk->after_gaps, entry->instruction));
+    /* If the loads on both sides of a gap count, so do those in it. */
+    if (later != 0 && g_array_index(sources, Source, later - 1).entry != index) {
+        Source *source = &g_array_index(sources, Source, later - 1);
+        source->n_dropped = recording_entry(walk->recording, source->entry)->n_dropped;
+    }
+    g_array_append_val(sources, ((Source){index, skip}));
+    g_hash_table_insert(walk->after_gaps, (gpointer)entry->instruction,
+                        GUINT_TO_POINTER(entry->n_dropped > 0 ? sources->len : 0));
 }
 
 static void visit_load(Walk *walk, const RecordEntry *entry, guint32 index)
@@ -83,6 +95,7 @@ static void visit_local_store(Walk *walk, const RecordEntry *entry)
         if (g_hash_table_remove(walk->local, local_byte(walk, entry->recorded, skip)))
             need_sources(walk, entry, source, source + 1);
     }
+    walk->slice->has_gaps |= entry->n_dropped > 0 && g_hash_table_size(walk->local) > 0;
 }
 
 static void visit_variable(Walk *walk, const RecordEntry *entry, guint32 index)
@@ -112,6 +125,9 @@ static void visit_op(Walk *walk, const RecordEntry *entry)
     gboolean matters = walk->follows_branches && instruction->n_targets > 1;
     for (guint k = 0; k < instruction->n_results; k++)
         matters |= g_hash_table_remove(walk->needed, key_for(entry, instruction->results[k]));
+    walk->slice->has_gaps |=
+        matters && entry->n_dropped > 0 && instruction->n_sources > 1 &&
+        (type_is_float(instruction->form.types[0]) || opcode_is_access(instruction->form.opcode));
     /* The first source of a shuffle is skipped, because the value comes from another lane. */
     if (matters)
         need_sources(walk, entry, instruction->form.opcode == OP_SHFL, G_MAXUINT);
@@ -148,8 +164,11 @@ static guint32 start_at(Walk *walk, guint32 index, guint32 skip)
     }
     /* Find this lane's own op. The source lane of a shuffle may have run a different shuffle
      * instruction. */
-    while (entry->kind != ENTRY_OP || !(entry->lanes >> walk->lane & 1))
+    while ((entry->kind != ENTRY_OP || !(entry->lanes >> walk->lane & 1)) &&
+           entry->previous != NO_ENTRY)
         entry = recording_entry(walk->recording, entry->previous);
+    if (entry->instruction->form.opcode != opcode)
+        return NO_ENTRY;
     if (opcode == OP_ST) {
         guint data = SOURCE_DATA + skip / part_bytes(entry);
         need_sources(walk, entry, 0, SOURCE_DATA);
@@ -164,11 +183,12 @@ static Slice walk_back(const Recording *recording, guint32 from, guint lane, gui
                        gboolean branches)
 {
     Slice slice = {g_array_new(FALSE, FALSE, sizeof(Source)),
-                   g_array_new(FALSE, FALSE, sizeof(guint32)), branches, 0};
+                   g_array_new(FALSE, FALSE, sizeof(guint32)), branches};
     g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) local = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) known_variables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Walk walk = {recording, lane, branches, needed, local, known_variables, &slice};
+    g_autoptr(GHashTable) after_gaps = g_hash_table_new(NULL, NULL);
+    Walk walk = {recording, lane, branches, needed, local, known_variables, after_gaps, &slice};
     for (guint32 index = start_at(&walk, from, skip); index != NO_ENTRY; slice.n_walked++) {
         const RecordEntry *entry = recording_entry(recording, index);
         if (entry->lanes >> lane & 1)

@@ -6,6 +6,8 @@
 /* A load or a shuffle. The number starts `skip` bytes into its data. */
 typedef struct {
     guint32 entry, skip;
+    guint32
+        n_dropped; /* earlier loads like it that the value used too, and that thinning dropped */
 } Source;
 
 typedef struct {
@@ -15,6 +17,7 @@ typedef struct {
     GArray *variables;
     /* The value uses no load or shuffle, so `sources` lists those that the branches used. */
     gboolean by_branch;
+    gboolean has_gaps; /* the value was computed in iterations that thinning dropped */
     gsize n_walked;
 } Slice;
 

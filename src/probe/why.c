@@ -2,12 +2,16 @@
  * not recorded yet waits for the next replay, which records several such blocks at once. */
 #include "probe/why.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/busy.h"
 #include "findings/finding.h"
 #include "probe/element-writes.h"
+#include "probe/loop-reads.h"
+#include "probe/non-finite.h"
 #include "probe/slice.h"
+#include "probe/thinning.h"
 #include "ptx/locals.h"
 
 enum {
@@ -46,6 +50,7 @@ typedef struct {
     GArray *ready, *waiting; /* PendingCause */
     guint n_causes;
     gsize work;
+    gboolean is_whole; /* it may take more memory to go further */
 } CauseSearch;
 
 static const RecordedValues *recorded_at(LaneAccess access)
@@ -75,12 +80,6 @@ static ElementWrite element_write_at(const CauseSearch *search, LaneAccess acces
                           access_value(search->arena, entry, access.lane, access.skip).value};
 }
 
-/* Compares the arrays too, because each recording has its own RegionInfo for an array. */
-static gboolean same_region_info(const RegionInfo *a, const RegionInfo *b)
-{
-    return a == b || (a->array != NULL && a->array == b->array);
-}
-
 /* Finds the last of `lanes` whose write in entry `index` covers the byte at `offset`. */
 static gboolean covers(const Recording *recording, guint32 index, guint32 lanes,
                        const RegionInfo *region_info, gint64 offset, LaneAccess *write)
@@ -88,8 +87,8 @@ static gboolean covers(const Recording *recording, guint32 index, guint32 lanes,
     const RecordEntry *entry = recording_entry(recording, index);
     const RecordedValues *recorded = entry->recorded;
     gboolean found = FALSE;
-    FOR_LANES_IN (lane,
-                  same_region_info(recorded->region_info, region_info) ? entry->lanes & lanes : 0) {
+    FOR_LANES_IN (
+        lane, region_infos_match(recorded->region_info, region_info) ? entry->lanes & lanes : 0) {
         if ((guint64)(offset - recorded->offsets[lane]) >= recorded->size)
             continue;
         gsize part = element_size(
@@ -238,6 +237,7 @@ static Cause *explain_load(CauseSearch *search, LaneAccess read)
     WriterBlock writer =
         recorded->last_writers != NULL ? recorded->last_writers[read.lane] : (WriterBlock){0};
     LaneAccess write;
+    gboolean is_found = find_write(search, read, recorded->region_info, offset, &write);
     Place barrier = {0};
     if (writer.block != 0 &&
         (writer.member != read.recording->member || writer.block - 1 != read.recording->block)) {
@@ -245,7 +245,14 @@ static Cause *explain_load(CauseSearch *search, LaneAccess read)
                         recorded->region_info, offset);
         cause->is_racing = writer.member == read.recording->member && may_race(search) &&
                            entry->instruction->strength == STRENGTH_PLAIN;
-    } else if (find_write(search, read, recorded->region_info, offset, &write)) {
+    } else if (recording_may_lack_write(read.recording, recorded->region_info, offset,
+                                        is_found ? recorded_at(write)->step : 0, recorded->step) &&
+               cause->kind != CAUSE_UNSET) {
+        cause->kind = CAUSE_WRITE;
+        cause->write.who = thread_at(read);
+        if (recorded->region_info->array != NULL)
+            await_recording(search, cause, thread_at(read), recorded->region_info, offset);
+    } else if (is_found) {
         set_writer(search, cause, write);
         cause->is_racing = !are_ordered(write, read, &barrier) && may_race(search);
         cause->barrier = barrier.file != NULL ? locate(search, barrier) : barrier;
@@ -285,15 +292,16 @@ static Cause *explain_start(CauseSearch *search, Cause *cause, LaneAccess last)
     return start;
 }
 
-/* Leaves out the variables of functions that have returned, and the kernel's pointer parameters. */
+/* Leaves out the variables that are not in scope, and the kernel's pointer parameters. */
 static gboolean is_worth_naming(const Instruction *assignment, const Instruction *write)
 {
     const SourceNote *note = assignment->note;
     if (note->assigns->is_parameter && note->activation->depth == 0 &&
         note->assigns->type->kind == CTYPE_POINTER && !note->assigns->moves)
         return FALSE;
-    return write->note == NULL || note->activation == write->note->activation ||
-           note->activation->depth < write->note->activation->depth;
+    if (write->note != NULL && note->activation == write->note->activation)
+        return variable_is_in_scope(note->assigns, write->note);
+    return write->note == NULL || note->activation->depth < write->note->activation->depth;
 }
 
 static void list_variables(CauseSearch *search, Cause *cause, LaneAccess write,
@@ -320,16 +328,22 @@ static void follow(CauseSearch *search, Cause *cause, LaneAccess write)
     search->work += slice.n_walked;
     cause->is_followed = TRUE;
     cause->by_branch = slice.by_branch;
+    cause->has_gaps = slice.has_gaps;
     list_variables(search, cause, write, slice.variables);
+    summarise_loops(search->inspected, write.recording, &slice, write.lane, cause, search->arena);
     cause->inputs = arena_new(search->arena, Cause *, MIN(count, MOST_INPUTS) + 1);
-    if (cause->write.atomic != NULL && recorded_at(write)->region_info->space == SPACE_SHARED)
+    if (cause->write.atomic != NULL && recorded_at(write)->region_info->space == SPACE_SHARED &&
+        !recording_may_lack_write(write.recording, recorded_at(write)->region_info,
+                                  recorded_at(write)->offsets[write.lane], 0,
+                                  recorded_at(write)->step))
         cause->inputs[cause->n_inputs++] = explain_start(search, cause, write);
     for (guint i = count; i-- > 0;) {
+        Source source = g_array_index(slice.sources, Source, i);
+        cause->n_left_out += source.n_dropped;
         if (i >= MOST_INPUTS / 2 && count - i > MOST_INPUTS / 2) {
             cause->n_left_out++;
             continue;
         }
-        Source source = g_array_index(slice.sources, Source, i);
         const RecordEntry *entry = recording_entry(write.recording, source.entry);
         LaneAccess read = {write.recording, source.entry, write.lane, source.skip};
         Cause *input = entry->kind == ENTRY_COLLECTIVE ? explain_shuffle(search, read)
@@ -344,11 +358,18 @@ static gboolean has_room(const CauseSearch *search)
     return search->n_causes < MOST_CAUSES && search->work < MOST_WORK;
 }
 
-static Recording *find_recording(const CauseSearch *search, ThreadId who)
+/* A recording of the writer's block that has kept its last write to the element. */
+static Recording *find_recording(const CauseSearch *search, const PendingCause *pending)
 {
+    ThreadId who = pending->cause->write.who;
     for (guint i = 0; i < search->recordings->len; i++) {
         Recording *recording = search->recordings->pdata[i];
-        if (recording->member == who.member && recording->block == who.block)
+        gboolean is_anchored = recording->anchor.array == pending->region_info->array &&
+                               recording->anchor.offset == pending->offset;
+        if (recording->member == who.member && recording->block == who.block &&
+            (is_anchored || (recording->anchor.step == 0 &&
+                             !recording_may_lack_write(recording, pending->region_info,
+                                                       pending->offset, 0, G_MAXUINT64))))
             return recording;
     }
     return NULL;
@@ -361,7 +382,9 @@ static void resolve_pending(CauseSearch *search, const PendingCause *pending,
 {
     LaneAccess end = {recording, recording->entries->len}, last, write;
     if (recording->is_full ||
-        !find_write(search, end, pending->region_info, pending->offset, &last))
+        !find_write(search, end, pending->region_info, pending->offset, &last) ||
+        recording_may_lack_write(recording, pending->region_info, pending->offset,
+                                 recorded_at(last)->step, G_MAXUINT64))
         return;
     gboolean found = TRUE;
     for (write = last;
@@ -371,17 +394,43 @@ static void resolve_pending(CauseSearch *search, const PendingCause *pending,
     set_writer(search, pending->cause, found ? write : last);
 }
 
+static Recording *add_recording(CauseSearch *search, ThreadId who, Anchor anchor)
+{
+    Recording *recording =
+        recording_new(who.member, who.block, ALL_LANES,
+                      search->recordings->len == 0 ? RECORDING_BYTES : LATER_RECORDING_BYTES);
+    recording->is_thinned = TRUE;
+    recording->anchor = anchor;
+    recording->anchor.warp = who.thread / WARP_SIZE;
+    g_ptr_array_add(search->recordings, recording);
+    return recording;
+}
+
+/* How many more blocks fit in memory, if they are as large as those that are recorded. */
+static guint count_affordable(const CauseSearch *search)
+{
+    gsize used = 1, allowed = 0;
+    guint known = search->recordings->len;
+    for (guint i = 0; i < known; i++) {
+        used += ((const Recording *)search->recordings->pdata[i])->used;
+        allowed = MAX(allowed, 2 * ((const Recording *)search->recordings->pdata[i])->ample);
+    }
+    if (known == 0 || search->is_whole)
+        return RECORDINGS_AT_ONCE;
+    return used < allowed ? (guint)CLAMP((allowed - used) * known / used, 1, RECORDINGS_AT_ONCE)
+                          : 0;
+}
+
 static gboolean record_more(CauseSearch *search, GError **error)
 {
     GPtrArray *recordings = search->recordings;
-    guint known = recordings->len;
-    for (guint i = 0; i < search->waiting->len; i++) {
-        ThreadId who = g_array_index(search->waiting, PendingCause, i).cause->write.who;
-        if (find_recording(search, who) == NULL &&
-            recordings->len < MIN(known + RECORDINGS_AT_ONCE, MOST_RECORDINGS))
-            g_ptr_array_add(recordings,
-                            recording_new(who.member, who.block, ALL_LANES,
-                                          known == 0 ? RECORDING_BYTES : LATER_RECORDING_BYTES));
+    guint known = recordings->len, most = MIN(known + count_affordable(search), MOST_RECORDINGS);
+    for (guint i = 0; i < search->waiting->len && recordings->len < most; i++) {
+        const PendingCause *pending = &g_array_index(search->waiting, PendingCause, i);
+        if (find_recording(search, pending) == NULL)
+            add_recording(
+                search, pending->cause->write.who,
+                (Anchor){pending->region_info->array, .offset = (guint32)pending->offset});
     }
     return known == recordings->len ||
            recordings_make(search->inspected, (Recording **)recordings->pdata + known,
@@ -396,7 +445,7 @@ static gboolean follow_pending(CauseSearch *search, GError **error)
         guint kept = 0;
         for (guint i = 0; i < search->waiting->len; i++) {
             PendingCause pending = g_array_index(search->waiting, PendingCause, i);
-            const Recording *recording = find_recording(search, pending.cause->write.who);
+            const Recording *recording = find_recording(search, &pending);
             if (recording != NULL)
                 resolve_pending(search, &pending, recording);
             else
@@ -449,24 +498,41 @@ static const RegionInfo *find_shared(const Recording *recording, const char *nam
     return NULL;
 }
 
-static gboolean start_in_shared(CauseSearch *search, const ElementQuery *query, WhyEvent *event,
-                                GError **error)
+/* Gives the variable's RegionInfo in the search's only recording. */
+static const RegionInfo *record_shared(CauseSearch *search, ThreadId block, Anchor anchor,
+                                       GError **error)
 {
-    Recording *recording =
-        recording_new(query->block.member, query->block.block, ALL_LANES, RECORDING_BYTES);
-    g_ptr_array_add(search->recordings, recording);
-    search->mode = RECORD_WITH_WRITERS;
+    g_ptr_array_set_size(search->recordings, 0);
+    Recording *recording = add_recording(search, block, anchor);
     if (!recordings_make(search->inspected, &recording, 1, search->mode, error))
-        return FALSE;
+        return NULL;
+    const RegionInfo *region_info =
+        recording->is_full ? NULL : find_shared(recording, anchor.shared);
     if (recording->is_full)
-        return fail(error, ERROR_UNSUPPORTED, "this block runs too long to be followed");
-    const RegionInfo *region_info = find_shared(recording, query->name);
-    guint32 offset;
-    if (region_info == NULL)
-        return fail(error, ERROR_INPUT, "the last launch used no array or shared variable `%s`",
-                    query->name);
-    if (!region_info_find(region_info, query->subscripts, query->n_subscripts, &offset, error))
+        fail(error, ERROR_UNSUPPORTED, "this block runs too long to be followed");
+    else if (region_info == NULL)
+        fail(error, ERROR_INPUT, "the last launch used no array or shared variable `%s`",
+             anchor.shared);
+    return region_info;
+}
+
+/* The first recording shows where the element is, and the second is anchored to it. */
+static gboolean start_in_shared(CauseSearch *search, const ElementQuery *query, Anchor *anchor,
+                                WhyEvent *event, GError **error)
+{
+    search->mode = RECORD_WITH_WRITERS;
+    *anchor = (Anchor){.shared = query->name};
+    const RegionInfo *region_info = record_shared(search, query->block, *anchor, error);
+    if (region_info == NULL ||
+        !region_info_find(region_info, query->subscripts, query->n_subscripts, &anchor->offset,
+                          error) ||
+        (anchor->offset != 0 &&
+         (region_info = record_shared(search, query->block, *anchor, error)) == NULL))
         return FALSE;
+    const Recording *recording = search->recordings->pdata[0];
+    guint32 offset = anchor->offset;
+    event->n_stores = recording->n_anchor_writes[0];
+    event->n_atomics = recording->n_anchor_writes[1];
     Cause *cause = cause_new(
         search, CAUSE_UNSET,
         (NamedValue){region_info_element(search->arena, region_info, offset), READING_UNSET});
@@ -484,9 +550,72 @@ static gboolean start_in_shared(CauseSearch *search, const ElementQuery *query, 
         } else if (event->n_earlier < KEPT_WRITES) {
             earlier[KEPT_WRITES - ++event->n_earlier] = element_write_at(search, write);
         }
-        *(recorded_at(write)->kind == ACCESS_ATOMIC ? &event->n_atomics : &event->n_stores) += 1;
     }
     event->earlier = earlier + KEPT_WRITES - event->n_earlier;
+    return TRUE;
+}
+
+static Cause *explain_origin(CauseSearch *search, const Origin *origin)
+{
+    static const CauseKind kinds[] = {[ORIGIN_OPERATION] = CAUSE_OPERATION,
+                                      [ORIGIN_CONSTANT] = CAUSE_CONSTANT,
+                                      [ORIGIN_ARGUMENT] = CAUSE_ARGUMENT,
+                                      [ORIGIN_INPUT] = CAUSE_INPUT,
+                                      [ORIGIN_UNSET] = CAUSE_UNSET};
+    /* A function such as logf returns a constant for some arguments. */
+    CauseKind kind = origin->kind == ORIGIN_CONSTANT && !origin->is_learners ? CAUSE_OPERATION
+                                                                             : kinds[origin->kind];
+    Cause *cause = cause_new(search, kind, (NamedValue){NULL, READING_NUMBER, origin->value});
+    cause->write = (ElementWrite){origin->who, locate(search, origin->place), NULL, origin->value};
+    g_autofree char *spelling = origin->kind == ORIGIN_OPERATION ? origin_spell(origin) : NULL;
+    if (spelling != NULL)
+        cause->reading.name = arena_strdup(search->arena, spelling);
+    else if (kind == CAUSE_INPUT || kind == CAUSE_UNSET)
+        cause->reading.name =
+            region_info_element(search->arena, origin->region_info, origin->offset);
+    return cause;
+}
+
+/* Finds the variables and inputs of the operation, from a recording that ends with it. */
+static gboolean follow_operation(CauseSearch *search, Cause *cause, const Origin *origin,
+                                 GError **error)
+{
+    g_ptr_array_set_size(search->recordings, 0);
+    g_array_set_size(search->waiting, 0);
+    Recording *recording = add_recording(search, origin->who, (Anchor){.step = origin->step});
+    if (!recordings_make(search->inspected, &recording, 1, search->mode, error))
+        return FALSE;
+    search->n_causes = 0;
+    search->work = 0;
+    if (recording->anchor_entry != NO_ENTRY)
+        follow(search, cause,
+               (LaneAccess){recording, recording->anchor_entry, origin->who.thread % WARP_SIZE});
+    return follow_pending(search, error);
+}
+
+static gboolean add_origins(CauseSearch *search, Anchor element, WhyEvent *event, GError **error)
+{
+    const Cause *cause = event->cause;
+    if (cause->kind != CAUSE_WRITE || cause->reading.kind != READING_NUMBER ||
+        isfinite(scalar_to_double(cause->reading.value)))
+        return TRUE;
+    g_ptr_array_set_size(search->recordings, 0);
+    Origin origins[MOST_ORIGINS];
+    if (!find_origins(search->inspected, element, cause->write.who, search->mode == RECORD_ALONE,
+                      origins, &event->n_origins, search->arena, error))
+        return FALSE;
+    /* An infinity inside the same call of a library function is one of its own steps. */
+    if (event->n_origins > 1 && !origins[0].is_learners && !origins[1].is_learners &&
+        origins[1].region_info == NULL && same_line(origins[0].place, origins[1].place) &&
+        origins[0].place.column == origins[1].place.column)
+        event->n_origins = 1;
+    for (guint i = 0; i < event->n_origins; i++) {
+        Cause *origin = explain_origin(search, &origins[i]);
+        event->origins[i] = origin;
+        if (origin->kind == CAUSE_OPERATION &&
+            !follow_operation(search, origin, &origins[i], error))
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -498,15 +627,18 @@ gboolean why_answer(const InspectedLaunch *inspected, const ElementQuery *query,
         g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
     g_autoptr(GArray) ready = g_array_new(FALSE, FALSE, sizeof(PendingCause));
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(PendingCause));
-    CauseSearch search = {inspected, arena, RECORD_ALONE, recordings, ready, waiting};
+    CauseSearch search = {
+        inspected, arena, RECORD_ALONE, recordings, ready, waiting, .is_whole = event->is_whole};
     FoundWrites found_writes;
     if (!find_element_writes(inspected, query, &found_writes, arena, error))
         return FALSE;
+    Anchor element = {found_writes.region_info != NULL ? found_writes.region_info->array : NULL,
+                      .offset = found_writes.offset};
     if (found_writes.region_info != NULL)
         start_in_global(&search, &found_writes, event);
     else if (query->array != NULL)
         return fail(error, ERROR_INPUT, "the last launch was not given %s", query->name);
-    else if (!start_in_shared(&search, query, event, error))
+    else if (!start_in_shared(&search, query, &element, event, error))
         return FALSE;
-    return follow_pending(&search, error);
+    return follow_pending(&search, error) && add_origins(&search, element, event, error);
 }

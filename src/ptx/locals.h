@@ -35,6 +35,12 @@ struct SourceNote {
     gboolean by_address; /* the source is the variable's address, not its value */
 };
 
+/* `variable` belongs to the note's activation. */
+static inline gboolean variable_is_in_scope(const SourceVariable *variable, const SourceNote *note)
+{
+    return variable->first <= note->statement && note->statement < variable->last;
+}
+
 /* The variable that an instruction assigns, or NULL. */
 static inline const SourceVariable *instruction_assigns(const Instruction *instruction)
 {

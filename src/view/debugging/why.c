@@ -1,5 +1,6 @@
 /* `why`: a tree of causes. Text shows as much of it as fits a screen: first the path to whatever
  * looks wrong, then the levels nearest the top. */
+#include <math.h>
 #include <string.h>
 
 #include "view/debugging/threads.h"
@@ -142,6 +143,25 @@ static gboolean is_shown(const Printer *printer, const Cause *cause)
     return printer->shown == NULL || g_hash_table_contains(printer->shown, cause);
 }
 
+static void put_loops(Printer *printer, int indent, const Cause *cause)
+{
+    for (guint i = 0; i < cause->n_loops; i++) {
+        const LoopReads *loop = &cause->loops[i];
+        g_autofree char *least = scalar_format(loop->least, USUAL_DIGITS);
+        g_autofree char *most = scalar_format(loop->most, USUAL_DIGITS);
+        put(printer, indent, STYLE_DIM, "from %s%" G_GUINT64_FORMAT " reads of %s at line %d",
+            cause->has_gaps ? "about " : "", loop->count, loop->array, loop->place.line);
+        if (loop->has_range)
+            put(printer, indent, STYLE_DIM,
+                g_str_equal(least, most) ? ", all %s" : ", between %s and %s", least, most);
+        terminal_end_line(printer->terminal);
+    }
+    if (cause->has_gaps)
+        put(printer, indent, STYLE_DIM,
+            "only the first and last iterations of its long loop were followed");
+    terminal_end_line(printer->terminal);
+}
+
 static void put_inputs(Printer *printer, int indent, const Cause *cause)
 {
     guint64 hidden = 0;
@@ -149,6 +169,8 @@ static void put_inputs(Printer *printer, int indent, const Cause *cause)
     for (guint i = 0; i < cause->n_inputs; i++)
         any |= is_shown(printer, cause->inputs[i]);
     printer->is_partial |= !any && cause->n_inputs > 0;
+    if (any)
+        put_loops(printer, indent, cause);
     if (any && cause->by_branch)
         put(printer, indent, STYLE_DIM, "the branches before this write had read");
     terminal_end_line(printer->terminal);
@@ -170,6 +192,36 @@ static void put_inputs(Printer *printer, int indent, const Cause *cause)
         put_inputs(printer, deeper, input);
     }
     put_fold(printer, indent, &hidden);
+}
+
+static void put_non_finite(Printer *printer, const Cause *origin, gboolean is_first)
+{
+    gboolean is_nan = isnan(scalar_to_double(origin->reading.value));
+    const char *subject = !is_first ? "That infinity" : is_nan ? "The NaN" : "The infinity";
+    const char *name = origin->reading.name;
+    g_autofree char *who = thread_text(printer->event->members, origin->write.who, NULL);
+    g_autofree char *value = reading_text(&origin->reading);
+    int line = origin->write.place.line;
+    if (origin->kind == CAUSE_INPUT)
+        put(printer, 0, STYLE_BAD, "%s was in the input: %s was %s before the launch", subject,
+            name, value);
+    else if (origin->kind == CAUSE_UNSET)
+        put(printer, 0, STYLE_BAD, "%s comes from %s, which nothing had written", subject, name);
+    else if (origin->kind == CAUSE_ARGUMENT)
+        put(printer, 0, STYLE_BAD, "%s was in the input: it is an argument of the launch", subject);
+    else if (origin->kind == CAUSE_CONSTANT)
+        put(printer, 0, STYLE_BAD, "%s is a constant in the code", subject);
+    else if (name != NULL)
+        put(printer, 0, STYLE_BAD, "%s was first made by %s", subject, name);
+    else
+        put(printer, 0, STYLE_BAD, "%s was first made by a library function", subject);
+    put(printer, 0, STYLE_PLAIN,
+        origin->kind == CAUSE_OPERATION ? ", in %s at line %d" : ", and %s used it at line %d", who,
+        line);
+    terminal_end_line(printer->terminal);
+    quote(printer, INDENT, origin->write.place);
+    put_variables(printer, INDENT, origin);
+    put_inputs(printer, INDENT, origin);
 }
 
 static void put_earlier(Printer *printer)
@@ -257,6 +309,8 @@ static void put_answer(Terminal *terminal, const WhyEvent *event, GHashTable *sh
             put(&printer, INDENT, STYLE_DIM,
                 "Its block runs for too long to show where its inputs came from.\n");
     }
+    for (guint i = 0; i < event->n_origins; i++)
+        put_non_finite(&printer, event->origins[i], i == 0);
     put_earlier(&printer);
     put_comparisons(&printer);
     if (printer.is_partial && shown != NULL)
@@ -307,7 +361,8 @@ static GPtrArray *rank_causes(const Cause *root)
 void text_why(Terminal *terminal, const WhyEvent *event)
 {
     g_autoptr(GHashTable) shown = event->is_whole ? NULL : g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) order = rank_causes(event->cause);
+    g_autoptr(GPtrArray) order =
+        rank_causes(event->n_origins > 0 ? event->origins[event->n_origins - 1] : event->cause);
     for (guint i = 0; shown != NULL && i < order->len; i++) {
         if (g_hash_table_add(shown, order->pdata[i]) && !fits(terminal, event, shown)) {
             g_hash_table_remove(shown, order->pdata[i]);
@@ -336,11 +391,23 @@ static void set_reading(json_t *object, const char *key, const NamedValue *readi
     set_place(object, reading->place);
 }
 
+static void set_loop(json_t *object, const LoopReads *loop)
+{
+    set_text(object, "array", loop->array);
+    set_place(object, loop->place);
+    set_count(object, "reads", loop->count);
+    if (!loop->has_range)
+        return;
+    json_object_set_new(object, "min", encode_scalar(loop->least));
+    json_object_set_new(object, "max", encode_scalar(loop->most));
+}
+
 static void set_cause(json_t *object, const GArray *members, const Cause *cause)
 {
-    static const char *const kinds[] = {"write", "shuffle", "absent-lane",
-                                        "input", "unset",   "out-of-bounds"};
-    set_reading(object, "element", &cause->reading);
+    static const char *const kinds[] = {"write",     "shuffle",  "absent-lane",
+                                        "input",     "unset",    "out-of-bounds",
+                                        "operation", "constant", "argument"};
+    set_reading(object, cause->kind == CAUSE_OPERATION ? "operation" : "element", &cause->reading);
     set_text(object, "origin", kinds[cause->kind]);
     if (cause->kind == CAUSE_WRITE || cause->kind == CAUSE_SHUFFLE)
         set_element_write(add_object(object, "writer"), members, &cause->write);
@@ -361,6 +428,11 @@ static void set_cause(json_t *object, const GArray *members, const Cause *cause)
         set_reading(append_object(variables), "name", &cause->variables[i]);
     for (guint i = 0; i < cause->n_inputs; i++)
         set_cause(append_object(inputs), members, cause->inputs[i]);
+    json_t *loops = cause->n_loops > 0 ? add_array(object, "loops") : NULL;
+    for (guint i = 0; i < cause->n_loops; i++)
+        set_loop(append_object(loops), &cause->loops[i]);
+    if (cause->has_gaps)
+        set_boolean(object, "iterations_left_out", TRUE);
     if (cause->by_branch)
         set_boolean(object, "by_branch", TRUE);
     if (cause->n_left_out > 0)
@@ -370,6 +442,12 @@ static void set_cause(json_t *object, const GArray *members, const Cause *cause)
 void encode_why(json_t *object, const WhyEvent *event)
 {
     set_cause(object, event->members, event->cause);
+    json_t *origins = event->n_origins > 0 ? add_array(object, "non_finite") : NULL;
+    for (guint i = 0; i < event->n_origins; i++) {
+        json_t *origin = append_object(origins);
+        set_cause(origin, event->members, event->origins[i]);
+        set_element_write(add_object(origin, "at"), event->members, &event->origins[i]->write);
+    }
     set_launches(object, event->members);
     set_count(object, "stores", event->n_stores);
     set_count(object, "atomics", event->n_atomics);
