@@ -109,7 +109,8 @@ static const char *read_address(Section *section)
 /* A register's number encodes the letters of its name. */
 static const char *read_register(Arena *arena, Section *section)
 {
-    guint64 letters = GUINT64_TO_BE(read_leb128(section));
+    /* Without optimisation, the macro evaluates its argument several times. */
+    guint64 number = read_leb128(section), letters = GUINT64_TO_BE(number);
     gsize unused = 0;
     while (unused < sizeof letters && ((const char *)&letters)[unused] == '\0')
         unused++;
