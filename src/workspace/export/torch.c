@@ -137,9 +137,11 @@ static char *cuda_text(Export *export, Interface *interface, const char *name)
                            "{\n"
                            "    library_.def(\"%s(%s) -> ()\",\n"
                            "                 torch::dispatch(c10::DispatchKey::"
-                           "CompositeExplicitAutograd, &%s));\n"
+                           "%s, &%s));\n"
                            "}\n",
-                           name, past_comma(interface->schema), function);
+                           name, past_comma(interface->schema),
+                           export->buffers->len > 0 ? "CUDA" : "CompositeExplicitAutograd",
+                           function);
     return g_string_free(out, FALSE);
 }
 
