@@ -65,7 +65,7 @@ static void add_source(Walk *walk, guint32 index, guint32 skip)
         Source *source = &g_array_index(sources, Source, later - 1);
         source->n_dropped = recording_entry(walk->recording, source->entry)->n_dropped;
     }
-    g_array_append_val(sources, ((Source){index, skip}));
+    g_array_append_val(sources, ((Source){index, skip, 0}));
     g_hash_table_insert(walk->after_gaps, (gpointer)entry->instruction,
                         GUINT_TO_POINTER(entry->n_dropped > 0 ? sources->len : 0));
 }

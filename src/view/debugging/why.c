@@ -202,13 +202,16 @@ static void put_non_finite(Printer *printer, const Cause *origin, gboolean is_fi
     g_autofree char *who = thread_text(printer->event->members, origin->write.who, NULL);
     g_autofree char *value = reading_text(&origin->reading);
     int line = origin->write.place.line;
+    if (origin->kind == CAUSE_ARGUMENT) {
+        put(printer, 0, STYLE_BAD, "%s was in the input: it is an argument of the launch\n",
+            subject);
+        return;
+    }
     if (origin->kind == CAUSE_INPUT)
         put(printer, 0, STYLE_BAD, "%s was in the input: %s was %s before the launch", subject,
             name, value);
     else if (origin->kind == CAUSE_UNSET)
         put(printer, 0, STYLE_BAD, "%s comes from %s, which nothing had written", subject, name);
-    else if (origin->kind == CAUSE_ARGUMENT)
-        put(printer, 0, STYLE_BAD, "%s was in the input: it is an argument of the launch", subject);
     else if (origin->kind == CAUSE_CONSTANT)
         put(printer, 0, STYLE_BAD, "%s is a constant in the code", subject);
     else if (name != NULL)

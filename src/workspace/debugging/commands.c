@@ -8,7 +8,8 @@ static const Command commands[] = {
     {.help = {"why", "why [ELEMENT] [block B] [all]", "find where a value came from",
               "It shows the thread and the line that wrote the element in the last launch, the "
               "values that the thread read, and who wrote those. With no argument, it explains the "
-              "first mismatch. For a __shared__ array, it explains the value at the end of block "
+              "first mismatch. For a NaN or an infinity, it finds the operation that first made "
+              "it. For a __shared__ array, it explains the value at the end of block "
               "B. Add `all` to see more than one screen.",
               "why c[37]\nwhy"},
      .run = command_why,
