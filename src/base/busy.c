@@ -20,6 +20,7 @@ static struct {
     int drawn; /* columns */
     gboolean has_bar;
     atomic_uint_fast64_t done, total;
+    void (*receive)(guint64 done, guint64 total); /* may be NULL */
 } line;
 
 /* Spaces wipe the line on any terminal, even one with no escape sequences. */
@@ -121,8 +122,15 @@ void busy_end(Busy *busy)
         draw("");
 }
 
+void busy_forward_reports(void (*receive)(guint64 done, guint64 total))
+{
+    line.receive = receive;
+}
+
 void busy_report(guint64 done, guint64 total)
 {
+    if (line.receive != NULL)
+        line.receive(done, total);
     if (!line.is_enabled)
         return;
     atomic_store_explicit(&line.done, done, memory_order_relaxed);

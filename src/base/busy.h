@@ -29,6 +29,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Busy, busy_end)
 /* Reports the progress of the innermost work. Any thread may call it, and it is cheap. */
 void busy_report(guint64 done, guint64 total);
 
+/* For a process that draws no line itself: each later report goes to this function instead. */
+void busy_forward_reports(void (*receive)(guint64 done, guint64 total));
+
 /* Draws a progress bar at once, which stays in place of any other work's label. A NULL `label`
  * erases it. */
 void busy_draw_bar(const char *label, guint done, guint total);

@@ -13,8 +13,12 @@ libcudalearn_a_SOURCES += \
 	src/exec/history-modules.c \
 	src/exec/host-call.c src/exec/host-call.h \
 	src/exec/input-copy.c src/exec/input-copy.h \
+	src/exec/long-run.c src/exec/long-run.h \
 	src/exec/message-handler.c src/exec/message-handler.h \
 	src/exec/missing-calls.c src/exec/missing-calls.h \
 	src/exec/simulator-build.c src/exec/simulator-build.h \
 	src/exec/status-use.c src/exec/status-use.h \
 	src/exec/target.c src/exec/target.h
+
+check_PROGRAMS += tests/exec/test-long-run
+TESTS += tests/exec/test-long-run

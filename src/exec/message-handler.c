@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compile/unit.h"
+#include "exec/long-run.h"
 #include "exec/status-use.h"
 #include "findings/finding.h"
 #include "findings/words.h"
@@ -20,6 +21,7 @@ struct MessageHandler {
     int injected;            /* the error that an experiment has caused; or 0 */
     GHashTable *status_uses; /* see find_status_use() */
     Finding *thrown_away;    /* of the first refusal whose error was fetched and ignored; or NULL */
+    LongRun long_run;
     GError *failure;
 };
 
@@ -56,6 +58,7 @@ void message_handler_free(MessageHandler *handler)
     g_queue_clear(&handler->unnoticed);
     g_hash_table_unref(handler->status_uses);
     g_free(handler->thrown_away);
+    long_run_clear(&handler->long_run);
     g_clear_error(&handler->failure);
     g_free(handler);
 }
@@ -317,6 +320,14 @@ void message_handler_take(MessageHandler *handler, Message *message)
         rename_place(handler, &message->place);
         if (history != NULL)
             history_take(history, message);
+        message_free(message);
+        return;
+    }
+    if (message->kind == MESSAGE_PROGRESS) {
+        /* A run with a limit on its time is a trial, or is being judged. */
+        rename_place(handler, &message->place);
+        long_run_update(&handler->long_run, message,
+                        handler->options->seconds == 0 ? handler->sink : NULL);
         message_free(message);
         return;
     }

@@ -34,6 +34,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/operation.c src/runtime/core/operation.h \
 	src/runtime/core/optimised.c src/runtime/core/optimised.h \
 	src/runtime/core/pools.c src/runtime/core/pools.h \
+	src/runtime/core/progress.c src/runtime/core/progress.h \
 	src/runtime/core/queue.c src/runtime/core/queue.h \
 	src/runtime/core/registry.c src/runtime/core/registry.h \
 	src/runtime/core/repeats.c src/runtime/core/repeats.h \

@@ -43,8 +43,9 @@ typedef enum {
     MESSAGE_LAUNCH,   /* the kernel `name` has run and printed `text`; `code` is its number in the
                          history */
     MESSAGE_NOTE,
-    MESSAGE_REQUEST,     /* for the optimised device code of the source with the index `code` */
-    MESSAGE_CRASH,       /* for no reason that a finding gives */
+    MESSAGE_PROGRESS, /* of the kernel `name`: `data` is a Progress, and `text` lists its sizes */
+    MESSAGE_REQUEST,  /* for the optimised device code of the source with the index `code` */
+    MESSAGE_CRASH,    /* for no reason that a finding gives */
     MESSAGE_UNSUPPORTED, /* the simulator cannot go on */
 
     /* For the record that an experiment asks for. */
@@ -55,6 +56,14 @@ typedef enum {
     MESSAGE_TIMED,     /* work with the name `name` has run; `data` is its TimedWork */
     MESSAGE_HISTORY,   /* see history-entry.h */
 } MessageKind;
+
+/* How a long run is going. The seconds are those that the simulator has spent on kernels. */
+typedef struct {
+    gboolean is_running; /* the launch; if not, the program may be about to print */
+    guint64 blocks_done;
+    guint64 n_launches; /* of this kernel from this line, with this one */
+    double launch_seconds, line_seconds, all_seconds;
+} Progress;
 
 typedef struct {
     MessageKind kind;

@@ -20,6 +20,7 @@ struct Allocation {
     Pool *pool;           /* NULL unless it is stream-ordered */
     gboolean is_of_graph; /* a node allocates it, at the same address in each launch */
     gboolean has_free_node;
+    guint64 late_release;   /* the serial of the work that releases it after a cudaFree; or 0 */
     gboolean was_in_launch; /* a kernel's arguments have led to it */
     guint64 address;        /* as the program knows it */
     gsize bytes;

@@ -55,7 +55,7 @@ void send_message(Runtime *runtime, Message *message)
                           message->kind == MESSAGE_NOTICE || message->kind >= MESSAGE_FACTS;
     message->awaits_answer = runtime->settings.in_step || !is_routine ||
                              (message->findings != NULL && message->findings->len > 0);
-    if (message->awaits_answer && ftrylockfile(stdout) == 0) {
+    if (message->awaits_answer && message->kind != MESSAGE_PROGRESS && ftrylockfile(stdout) == 0) {
         fflush(stdout);
         funlockfile(stdout);
     }

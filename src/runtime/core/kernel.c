@@ -10,6 +10,7 @@
 #include "runtime/core/footprint.h"
 #include "runtime/core/hazard.h"
 #include "runtime/core/history.h"
+#include "runtime/core/progress.h"
 #include "runtime/core/repeats.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
@@ -340,13 +341,15 @@ static void run_kernel(Work *work)
 {
     Runtime *runtime = work->runtime;
     KernelWork *self = (KernelWork *)work;
-    if (!work->has_waited) {
-        if (runtime_error(runtime) != CALL_SUCCESS ||
-            !experiment_lets_kernel_run(runtime, self->number))
-            return;
+    if (!work->has_waited && (runtime_error(runtime) != CALL_SUCCESS ||
+                              !experiment_lets_kernel_run(runtime, self->number)))
+        return;
+    progress_begin(work, self->kernel, &self->launch);
+    if (!work->has_waited)
         start(self);
-    }
-    if (self->coroutine != NULL && !resume(self))
+    gboolean has_ended = self->coroutine == NULL || resume(self);
+    progress_end();
+    if (!has_ended)
         return;
     if (self->result == NULL) {
         Place place = error_place(self->error);

@@ -47,6 +47,7 @@ static Work *memory_work_new(Call *call, Stream *stream, Allocation *allocation,
 static void enter_allocation(Work *work)
 {
     Allocation *allocation = ((MemoryWork *)work)->allocation;
+    work_await(work, allocation->late_release);
     allocation_set_freed(allocation, FALSE);
     allocation_renew(work->runtime, allocation);
 }
@@ -181,7 +182,7 @@ static void free_without_waiting(Call *call, Allocation *allocation)
     hazard_note_free(call, allocation);
     Work *work = memory_work_new(call, streams_internal(call->runtime), allocation, run_release);
     work->follows_all = TRUE;
-    queue_add(call, work);
+    allocation->late_release = queue_add(call, work);
 }
 
 CallStatus memory_free(Call *call, void *pointer, gboolean of_pinned)

@@ -15,6 +15,7 @@ enum {
 struct Queue {
     GPtrArray *pending;
     guint64 next_serial;
+    guint64 n_actions; /* the launches, copies and memsets that have run */
     gboolean is_running, is_abandoned;
     GThread *idle_thread; /* see queue_run_when_idle() */
 };
@@ -173,6 +174,7 @@ static gboolean run_work(Work *work)
     double end = MAX(work->start, work->end);
     clock_reach(work->runtime, end);
     g_ptr_array_remove(queue->pending, work);
+    queue->n_actions += work->action != ACTION_NONE && work->action != ACTION_ALLOCATION;
     for (guint i = 0; i < queue->pending->len; i++) {
         Work *later = queue->pending->pdata[i];
         if (work_follows(later, work->serial))
@@ -324,6 +326,18 @@ CallStatus queue_try(Runtime *runtime, guint64 serial)
     return runtime_status(runtime);
 }
 
+/* Only the last piece of such a copy is still on its way when the call returns. So it has arrived
+ * once the host has waited for other work. */
+static void finish_staged_copies(Runtime *runtime)
+{
+    const GPtrArray *pending = runtime->queue->pending;
+    for (guint i = pending->len; i-- > 0;) {
+        const Work *work = i < pending->len ? pending->pdata[i] : NULL;
+        if (work != NULL && work->is_staged)
+            advance(runtime, work);
+    }
+}
+
 CallStatus queue_wait(Runtime *runtime, guint64 serial)
 {
     const Work *work = queue_find(runtime, serial);
@@ -331,7 +345,10 @@ CallStatus queue_wait(Runtime *runtime, guint64 serial)
         return runtime_status(runtime);
     const Context *context = work->stream->context;
     experiment_note_wait();
+    guint64 n_actions = runtime->queue->n_actions;
     run_up_to(runtime, serial);
+    if (runtime->queue->n_actions > n_actions)
+        finish_staged_copies(runtime);
     return context_status(context);
 }
 

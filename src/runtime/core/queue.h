@@ -64,6 +64,7 @@ struct Work {
     gboolean wakes_host;  /* the host may wait for it by means of its own */
     gboolean may_use_any; /* allocation, whatever `spans` says */
     gboolean follows_all; /* earlier work, in any stream */
+    gboolean is_staged;   /* a cudaMemcpy that has returned, but has not arrived */
     DeviceSet joins;      /* it is in order with all earlier and later work on these devices */
     Stream *stream;
     GArray *spans;             /* Span: what it uses, or for a kernel may use */

@@ -312,6 +312,10 @@ static void note_changes(const Work *work, const LaunchResult *result)
 /* The heap, and the variables that the compiler makes, are in no allocation. */
 static gboolean has_hidden_changes(const LaunchResult *result)
 {
+    const GPtrArray *heap = result->hidden.heap, *old_heap = result->hidden.other_heap;
+    for (guint i = 0; i < MAX(heap->len, old_heap->len); i++)
+        if (heap->len != old_heap->len || heap->pdata[i] != old_heap->pdata[i])
+            return TRUE;
     for (guint i = 0; i < result->hidden.changes->len; i++)
         if (!change_is_empty(result->hidden.changes->pdata[i]))
             return TRUE;

@@ -19,8 +19,7 @@
 typedef struct {
     Work work;
     Span to, from;
-    guint8 *staged;      /* the source, if it was the host's ordinary memory */
-    gboolean seems_done; /* it is a cudaMemcpy that has returned, but has not arrived */
+    guint8 *staged; /* the source, if it was the host's ordinary memory */
     Transfer transfer;
 } TransferWork;
 
@@ -195,7 +194,6 @@ static Use *add_use(const TransferWork *self, const Span *span, GPtrArray *uses)
     if (!hazard_is_possible(&self->work, span->allocation))
         return NULL;
     Use *use = use_of_span(span, &self->work);
-    use->is_staged = self->seems_done;
     g_ptr_array_add(uses, use);
     return use;
 }
@@ -383,7 +381,7 @@ CallStatus transfer_copy(Call *call, Stream *stream, Transfer transfer)
     work_use(&self->work, from);
     self->work.joins = find_joined_devices(&self->work, &transfer);
     Waiting waiting = call->is_for_graph ? WAITS_FOR_NOTHING : find_waiting(&to, &from, &transfer);
-    self->seems_done = waiting == WAITS_FOR_STREAM;
+    self->work.is_staged = waiting == WAITS_FOR_STREAM;
     if (waiting == WAITS_FOR_STREAM)
         status = queue_wait_for_stream(runtime, stream);
     if (waiting != WAITS_FOR_COPY && from.allocation == NULL && !call->is_for_graph)

@@ -14,6 +14,7 @@ Use *use_new(Allocation *allocation, UseKind kind, const Work *work)
         use->place = work->place;
         use->serial = work->serial;
         use->graph_run = work->graph_run;
+        use->is_staged = work->is_staged;
     }
     for (gsize i = 0; i < G_N_ELEMENTS(use->bytes); i++)
         use->bytes[i].bytes = allocation->bytes;

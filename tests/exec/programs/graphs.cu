@@ -225,6 +225,25 @@ CASE(used_after_its_free_node)
     launch(), clear<<<1, n, 0, s>>>(scratch), cudaDeviceSynchronize();
 }
 
+CASE(freed_by_the_host_between_launches)
+{
+    int *scratch;
+    prepare(), begin(), cudaMallocAsync(&scratch, bytes, s), fill<<<1, n, 0, s>>>(scratch, 4), end();
+    fill<<<1, n, 0, t>>>(a, 1), launch(), cudaStreamSynchronize(s), cudaFree(scratch);
+    cudaGraphLaunch(exec, s), cudaStreamSynchronize(s), cudaDeviceSynchronize();
+    expect(scratch, 4);
+}
+
+CASE(an_upload_has_arrived_after_a_later_wait)
+{
+    int values[n] = {0, 0, 0, 0, 0, 21};
+    prepare(), cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking);
+    cudaMemcpy(a, values, bytes, h2d);
+    fill<<<1, n, 0, s>>>(b, 1), cudaStreamSynchronize(s);
+    twice<<<1, n, 0, s>>>(b, a), cudaStreamSynchronize(s);
+    expect(b, 42);
+}
+
 CASE(allocated_twice)
 {
     int *scratch;
