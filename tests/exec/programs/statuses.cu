@@ -1,32 +1,12 @@
 // Prints the status of many calls of the runtime, and the answers that do not vary from run to run.
 // statuses.out is what an H100 printed with CUDA 13.0: one run for each section of main, in order.
 #include <cassert>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <initializer_list>
+
+#include "include/statuses.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma nv_diag_suppress 1215, 1444
-
-// The status, and then the last error, which this clears.
-#define SHOW(...) show(#__VA_ARGS__, (__VA_ARGS__))
-#define LAUNCH(...) ((__VA_ARGS__), show(#__VA_ARGS__, cudaPeekAtLastError()))
-#define VALUE(...) printf("%s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
-
-static void show(const char *call, cudaError_t status)
-{
-    cudaError_t last = cudaGetLastError();
-    printf("%s: %s", call, cudaGetErrorName(status));
-    if (status != cudaSuccess)
-        printf(" (%d, %s)", status, cudaGetErrorString(status));
-    if (last != status)
-        printf(", then %s", cudaGetErrorName(last));
-    printf("\n");
-}
-
-const cudaMemcpyKind h2h = cudaMemcpyHostToHost, h2d = cudaMemcpyHostToDevice,
-                     d2h = cudaMemcpyDeviceToHost, d2d = cudaMemcpyDeviceToDevice;
 
 __constant__ int table[4] = {1, 2, 3, 4};
 __device__ int counter = 7;
@@ -379,10 +359,7 @@ static void misaligned()
 
 int main(int, char **argv)
 {
-    const struct {
-        const char *name;
-        void (*run)();
-    } sections[] = {
+    run_section(argv[1], {
         {"device", device},
         {"memory", memory},
         {"copies", copies},
@@ -395,11 +372,5 @@ int main(int, char **argv)
         {"trap", [] { trap<<<1, 1>>>(), SHOW(cudaDeviceSynchronize()); }},
         {"unheard", [] { greet<<<1, 1>>>(), puts("the host ends"); }},
         {"reset", [] { greet<<<1, 1>>>(), puts("the host resets"), SHOW(cudaDeviceReset()); }},
-    };
-    setvbuf(stdout, nullptr, _IOLBF, 0);
-    for (const auto &section : sections)
-        if (argv[1] == nullptr)
-            puts(section.name);
-        else if (strcmp(argv[1], section.name) == 0)
-            printf("== %s\n", section.name), section.run();
+    });
 }
