@@ -111,8 +111,8 @@ assert_diagnoses() {
 }
 
 @test "of many findings, the first stays on the screen" {
-    play '__global__ void k(int *a) {' 'a[9] = 1; }' 'int a[1]; expect a = 1' \
-        '{ k<<<1, 1>>>(a); k<<<1, 1>>>(a + 1); k<<<1, 1>>>(a + 2) }'
+    play '__global__ void k(int *a) {' 'a[9] = 1; }' 'int a[1], b[1], c[1]; expect a = 1' \
+        '{ k<<<1, 1>>>(a); k<<<1, 1>>>(b); k<<<1, 1>>>(a + 1); k<<<1, 1>>>(c) }'
     assert_says 'wrote a[9]'
     [ "$(grep -c '^out-of-bounds write at s.cul:2 .*explain out-of-bounds' <<<"$output")" -eq 3 ]
     [ "$(wc -l <<<"$output")" -le 22 ]

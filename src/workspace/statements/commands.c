@@ -265,7 +265,7 @@ static const Command general[] = {
               "on the size of the values.\n\n"
               "`schedule N`: run warps and blocks in another legal order; 0 is in order.\n\n"
               "`budget N`: a simulated block that runs over N instructions is a hang.\n\n"
-              "`timeout S`: stop a launch on the GPU, or a `call`'s host code, after S seconds.\n\n"
+              "`timeout S`: stop a GPU launch or the host code of `call` after S seconds.\n\n"
               "`seed N`: make rand() give other numbers. `model NAME`: see `help estimate`.\n\n"
               "`large_shared on`: let a block have over 48 KiB of shared memory, as "
               "cudaFuncSetAttribute does in a program.",
