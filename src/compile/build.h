@@ -15,9 +15,10 @@ CudaSource *cuda_source_read(const char *path, const char *text, const char *con
 void cuda_source_free(CudaSource *source);
 
 typedef enum {
-    BUILD_DEBUG,     /* -G PTX for the simulator: checks, names and types */
-    BUILD_OPTIMISED, /* optimised PTX with line numbers, for the simulator */
-    BUILD_GPU,       /* a CUBIN */
+    BUILD_DEBUG,      /* -G PTX for the simulator: checks, names and types */
+    BUILD_OPTIMISED,  /* optimised PTX with line numbers, for the simulator */
+    BUILD_GPU,        /* a CUBIN */
+    BUILD_FOR_CHECKS, /* BUILD_OPTIMISED, or one that makes the same accesses but runs faster */
     BUILD_KIND_COUNT,
 } BuildKind;
 

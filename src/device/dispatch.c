@@ -146,7 +146,7 @@ static void check_optimised(const Job *job, LaunchResult *checked, guint64 limit
     BUSY busy = busy_begin("simulating the launch");
     launch_result_rewind(checked);
     g_autoptr(LaunchResult) result =
-        run_build(job, BUILD_OPTIMISED, (SimulationOptions){.limit = limit}, NULL);
+        run_build(job, BUILD_FOR_CHECKS, (SimulationOptions){.limit = limit}, NULL);
     if (result != NULL)
         launch_result_undo(result);
     launch_result_redo(checked);

@@ -332,7 +332,7 @@ static const Build *find_program_build(DeviceModule *module, BuildKind kind, con
         return module->debug;
     const KernelSignature *kernel = module_find_kernel(module, symbol, error);
     const Build *build =
-        kernel != NULL ? module->find_optimised(module->finder_data, kernel) : NULL;
+        kernel != NULL ? module->find_optimised(module->finder_data, kernel, kind) : NULL;
     if (kernel != NULL && build == NULL)
         fail(error, ERROR_UNSUPPORTED, "there is no optimised build of %s", kernel->name);
     return build;
@@ -342,7 +342,10 @@ static const Build *find_source_build(DeviceModule *module, BuildKind kind, cons
                                       GError **error)
 {
     Variant *variant = find_variant(module, symbol, error);
-    const Build *build = variant != NULL ? variant_build(variant, kind, error) : NULL;
+    const Build *build =
+        variant != NULL
+            ? variant_build(variant, kind == BUILD_FOR_CHECKS ? BUILD_OPTIMISED : kind, error)
+            : NULL;
     return build != NULL && provide_storage(module, build, error) ? build : NULL;
 }
 

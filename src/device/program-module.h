@@ -12,7 +12,8 @@
 /* Gives the optimised build that holds `kernel`, with its CUBIN, or NULL if there is none. The
  * kernel's registers then limit nothing, and the checks that need that build are left out. The
  * build must outlive the module. */
-typedef const Build *(*OptimisedBuildFinder)(void *data, const KernelSignature *kernel);
+typedef const Build *(*OptimisedBuildFinder)(void *data, const KernelSignature *kernel,
+                                             BuildKind kind);
 
 /* Takes `ptx`, which is the -G build. */
 DeviceModule *device_module_from_ptx(Device *device, PtxModule *ptx, OptimisedBuildFinder find,

@@ -3,7 +3,7 @@
  * steps and add up the states at which r has a term. A table has r for each digit of n. */
 #include "exec/curand-header.h"
 
-#include <glib.h>
+#include "runtime/message.h"
 
 enum { WORDS = 5, DIGIT_BITS = 10, DIGITS = 3, SUBSEQUENCE_LOG = 67 };
 
@@ -92,7 +92,7 @@ const char curand_header_code[] =
     "        increment; \\\n"
     "    }\n"
     "CUDALEARN_DEFINE(_skipahead_inplace, cudalearn_steps, state->d += 362437 * (unsigned)n)\n"
-    "CUDALEARN_DEFINE(_skipahead_sequence_inplace, cudalearn_subsequences, )\n"
+    "CUDALEARN_DEFINE(_skipahead_sequence_inplace, " CURAND_TABLE ", )\n"
     "#else\n"
     "#include_next <" CURAND_HEADER ">\n"
     "#endif\n";
@@ -111,6 +111,6 @@ char *curand_header_text(void)
     append_table(text, "cudalearn_steps", unit);
     for (int i = 0; i < SUBSEQUENCE_LOG; i++)
         unit = multiply(unit, unit);
-    append_table(text, "cudalearn_subsequences", unit);
+    append_table(text, CURAND_TABLE, unit);
     return g_string_free(g_string_append(text, curand_header_code), FALSE);
 }

@@ -133,7 +133,8 @@ Executable *executable_build(const Recipe *recipe, Sink *progress, GError **erro
     return g_steal_pointer(&executable);
 }
 
-GBytes *executable_build_device_code(const Executable *executable, guint source, GError **error)
+GBytes *executable_build_device_code(const Executable *executable, guint source,
+                                     gboolean for_checks, GError **error)
 {
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     gboolean is_joined = executable->flags.separate && source < executable->n_own_units;
@@ -153,7 +154,8 @@ GBytes *executable_build_device_code(const Executable *executable, guint source,
                      &executable->flags,
                      folder,
                      units,
-                     .harness = has_harness ? &executable->harness : NULL};
+                     .harness = has_harness ? &executable->harness : NULL,
+                     .is_for_checks = for_checks};
     return folder != NULL ? target_make(&target, NULL, error) : NULL;
 }
 

@@ -38,8 +38,10 @@ typedef struct {
  * ERROR_UNSUPPORTED, and so is a toolkit without nvcc. */
 Executable *executable_build(const Recipe *recipe, Sink *progress, GError **error);
 
-/* A fatbin with the optimised PTX and the CUBIN of the unit at the index `source`. */
-GBytes *executable_build_device_code(const Executable *executable, guint source, GError **error);
+/* A fatbin with the optimised PTX and the CUBIN of the unit at the index `source`. One
+ * that is `for_checks` has the faster code of curand-header.h, so it is not what a GPU runs. */
+GBytes *executable_build_device_code(const Executable *executable, guint source,
+                                     gboolean for_checks, GError **error);
 
 Executable *executable_ref(const Executable *executable);
 void executable_free(Executable *executable);

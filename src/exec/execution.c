@@ -232,13 +232,15 @@ static gboolean has_ended(GPid pid)
 
 /* The reply file stays empty if there is no such code. The build does not count as the program's
  * time. */
-static void serve_request(Process *process, Channel *channel, guint source)
+static void serve_request(Process *process, Channel *channel, const Message *request)
 {
+    guint source = (guint)request->code;
     const Executable *executable = process->executable;
     gint64 began = g_get_monotonic_time();
     g_autoptr(GBytes) code =
-        source < executable->units->len && process->n_requests++ < executable->units->len
-            ? executable_build_device_code(executable, source, NULL)
+        source < executable->units->len && process->n_requests++ < 2 * executable->units->len
+            ? executable_build_device_code(executable, source,
+                                           request->kind == MESSAGE_REQUEST_FOR_CHECKS, NULL)
             : NULL;
     gsize bytes = code != NULL ? g_bytes_get_size(code) : 0;
     if (bytes > 0 &&
@@ -261,8 +263,8 @@ static gboolean take_message(Process *process, Channel *channel, MessageHandler 
     if (message == NULL)
         return FALSE;
     gboolean awaits_answer = message->awaits_answer;
-    if (message->kind == MESSAGE_REQUEST)
-        serve_request(process, channel, (guint)message->code);
+    if (message->kind == MESSAGE_REQUEST || message->kind == MESSAGE_REQUEST_FOR_CHECKS)
+        serve_request(process, channel, message);
     message_handler_take(handler, message);
     if (awaits_answer && !must_stop(process, execution))
         send(channel->out, "", 1, MSG_NOSIGNAL);

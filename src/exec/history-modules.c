@@ -72,13 +72,15 @@ static PtxModule *parse(const HistoryModule *module, const char *text, GError **
     return ptx;
 }
 
-static const Build *find_optimised(void *data, const KernelSignature *kernel G_GNUC_UNUSED)
+static const Build *find_optimised(void *data, const KernelSignature *kernel G_GNUC_UNUSED,
+                                   BuildKind kind G_GNUC_UNUSED)
 {
     HistoryModule *module = data;
     const Executable *executable = module->history->executable;
     if (module->optimised != NULL || module->source >= executable->units->len)
         return module->optimised;
-    g_autoptr(GBytes) fatbin = executable_build_device_code(executable, module->source, NULL);
+    g_autoptr(GBytes) fatbin =
+        executable_build_device_code(executable, module->source, FALSE, NULL);
     gsize bytes;
     const void *images = fatbin != NULL ? g_bytes_get_data(fatbin, NULL) : NULL;
     const char *cubin = images != NULL ? fatbin_find(images, FATBIN_CUBIN, &bytes) : NULL;

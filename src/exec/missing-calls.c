@@ -10,7 +10,7 @@ static const GpuLibrary libraries[] = {
     {"^cufft", "cuFFT", LIBRARY_IS_PARTIAL, "nvidia-cufft", "libcufft-dev"},
     {"^curand", "cuRAND", LIBRARY_IS_PARTIAL, "nvidia-curand", "libcurand-dev"},
     {"^cusolver", "cuSOLVER", LIBRARY_IS_LACKING, "nvidia-cusolver", "libcusolver-dev"},
-    {"^cusparse", "cuSPARSE", LIBRARY_IS_LACKING, "nvidia-cusparse", "libcusparse-dev"},
+    {"^cusparse", "cuSPARSE", LIBRARY_IS_PARTIAL, "nvidia-cusparse", "libcusparse-dev"},
     {"^cudnn", "cuDNN"},
     {"^cutensor", "cuTENSOR"},
     {"^nccl", "NCCL"},

@@ -76,8 +76,8 @@ static gboolean is_simulated(const Target *target)
 static gboolean has_curand_header(const Target *target)
 {
     g_autofree char *nvidias = g_build_filename(toolkit_find(NULL)->include, CURAND_HEADER, NULL);
-    return is_simulated(target) && includes(target->units, CURAND_HEADER) &&
-           g_file_test(nvidias, G_FILE_TEST_EXISTS);
+    return (is_simulated(target) || target->is_for_checks) &&
+           includes(target->units, CURAND_HEADER) && g_file_test(nvidias, G_FILE_TEST_EXISTS);
 }
 
 /* The system may not know where the toolkit keeps libraries such as cuBLAS. */

@@ -25,6 +25,7 @@ typedef struct {
     const char *folder;      /* from target_folder_new(), for whatever nvcc needs and makes */
     const GPtrArray *units;  /* Unit */
     GPtrArray *unset_uses;   /* gets strings as RuntimeSettings has them; may be NULL */
+    gboolean is_for_checks;  /* see executable_build_device_code() */
     const char *more_source; /* target.c's own */
     const Harness *harness;  /* may be NULL */
 } Target;

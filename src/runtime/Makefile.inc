@@ -31,6 +31,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/lifetime.c src/runtime/core/lifetime.h \
 	src/runtime/core/memory.c src/runtime/core/memory.h \
 	src/runtime/core/operand.c src/runtime/core/operand.h \
+	src/runtime/core/operation-repeats.c src/runtime/core/operation-repeats.h \
 	src/runtime/core/operation.c src/runtime/core/operation.h \
 	src/runtime/core/optimised.c src/runtime/core/optimised.h \
 	src/runtime/core/pools.c src/runtime/core/pools.h \
@@ -67,6 +68,7 @@ libcudart_so_SOURCES = \
 	src/runtime/api/cuda-arrays.c src/runtime/api/cuda-arrays.h \
 	src/runtime/api/cudart.h \
 	src/runtime/api/device.c \
+	src/runtime/api/driver.c \
 	src/runtime/api/entry.h \
 	src/runtime/api/errors.c \
 	src/runtime/api/events.c \
@@ -102,12 +104,14 @@ libcudart_so_SOURCES += \
 	src/runtime/libraries/fft-plans.c \
 	src/runtime/libraries/fft-transforms.c \
 	src/runtime/libraries/fft.h \
+	src/runtime/libraries/gpu-math.c src/runtime/libraries/gpu-math.h \
 	src/runtime/libraries/library.c src/runtime/libraries/library.h \
 	src/runtime/libraries/missing.c \
 	src/runtime/libraries/numbers.c src/runtime/libraries/numbers.h \
 	src/runtime/libraries/rand-engine.c src/runtime/libraries/rand-engine.h \
 	src/runtime/libraries/rand-sequences.c src/runtime/libraries/rand-sequences.h \
-	src/runtime/libraries/rand.c
+	src/runtime/libraries/rand.c \
+	src/runtime/libraries/sparse.c
 libcudart_so_CFLAGS = $(libcudalearn_a_CFLAGS) -fexceptions
 libcudart_so_LDFLAGS = -shared -Wl,-soname,libcudart.so.$(CUDA_MAJOR),-z,nodelete,-Bsymbolic
 libcudart_so_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBDW_LIBS) -lstdc++ -lm -lpthread

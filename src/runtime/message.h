@@ -10,6 +10,9 @@
 
 enum { MOST_DEVICES = 16 };
 
+/* A variable of the code that has a faster curand_init; see exec/curand-header.h. */
+#define CURAND_TABLE "cudalearn_subsequences"
+
 typedef struct {
     int socket;
     int reply_file;     /* a file in memory, for the answer to MESSAGE_REQUEST */
@@ -45,8 +48,9 @@ typedef enum {
     MESSAGE_NOTE,
     MESSAGE_PROGRESS, /* of the kernel `name`: `data` is a Progress, and `text` lists its sizes */
     MESSAGE_REQUEST,  /* for the optimised device code of the source with the index `code` */
-    MESSAGE_CRASH,    /* for no reason that a finding gives */
-    MESSAGE_UNSUPPORTED, /* the simulator cannot go on */
+    MESSAGE_REQUEST_FOR_CHECKS, /* the same, with the faster curand_init of the -G build */
+    MESSAGE_CRASH,              /* for no reason that a finding gives */
+    MESSAGE_UNSUPPORTED,        /* the simulator cannot go on */
 
     /* For the record that an experiment asks for. */
     MESSAGE_FACTS,     /* a call has returned: `data` is its CallFacts, and `text` its kernel */

@@ -18,7 +18,8 @@ typedef struct {
     Launch launch;
 } Fixture;
 
-static const Build *find_optimised(void *data, const KernelSignature *kernel G_GNUC_UNUSED)
+static const Build *find_optimised(void *data, const KernelSignature *kernel G_GNUC_UNUSED,
+                                   BuildKind kind G_GNUC_UNUSED)
 {
     Fixture *fixture = data;
     fixture->n_requests++;

@@ -7,7 +7,7 @@ load ../support/program-helpers
 
 @test "a call that the simulator lacks is refused when it is made, and a profiler's does nothing" {
     cat >lacks.c <<'END'
-int puts(const char *), cublasXtSsyrk(), cudaIpcGetMemHandle(), cuMemcpyAtoA_v2(), cusparseCreate();
+int puts(const char *), cublasXtSsyrk(), cudaIpcGetMemHandle(), cuMemcpyAtoA_v2(), cusolverDnCreate();
 int glutInit(), nvtxRangePushA(), cuProfilerStart();
 int main(int count, char **words) {
     puts("started");
@@ -15,7 +15,7 @@ int main(int count, char **words) {
     case '1': cublasXtSsyrk();
     case '2': cudaIpcGetMemHandle();
     case '3': cuMemcpyAtoA_v2();
-    case '4': cusparseCreate();
+    case '4': cusolverDnCreate();
     case '5': glutInit();
     }
     return nvtxRangePushA("range") + cuProfilerStart();
@@ -30,14 +30,14 @@ END
 1|the simulator lacks cublasXtSsyrk of cuBLAS
 2|the simulator lacks cudaIpcGetMemHandle of the runtime API
 3|the simulator lacks cuMemcpyAtoA of the driver API
-4|cusparseCreate is part of cuSPARSE, which the simulator lacks
+4|cusolverDnCreate is part of cuSOLVER, which the simulator lacks
 5|glutInit is part of graphics
 6|
 END
 }
 
 @test "beside such a call, a function of the program's own that is missing is still an error" {
-    printf 'int cusparseCreate(), helper();\nint main(void) { cusparseCreate();\nreturn helper(); }\n' >both.c
+    printf 'int cusolverDnCreate(), helper();\nint main(void) { cusolverDnCreate();\nreturn helper(); }\n' >both.c
     run -2 --separate-stderr "$CUDALEARN" exec both.c --backend sim
     assert_says "helper is declared, but none of the files defines it"
 }

@@ -6,12 +6,22 @@
 #include "runtime/core/context.h"
 #include "runtime/core/garbage.h"
 #include "runtime/core/hazard.h"
+#include "runtime/core/operation-repeats.h"
 #include "runtime/core/results.h"
+#include "runtime/core/snapshot.h"
 #include "runtime/core/timers.h"
 #include "runtime/core/written.h"
 
 /* A GPU rarely notices a small overrun. After a larger one, the device has failed. */
 enum { SMALL_OVERRUN = 1 << 21, MOST_TIMES_TOO_LARGE = 8 };
+
+/* Less work than this costs no more than looking for a repeat. */
+#define LEAST_REPEATED_FLOPS 1e7
+
+/* This takes one core some ten seconds. */
+#define LONG_FLOPS 5e11
+
+enum { IS_READ = 1, IS_WRITTEN = 2 };
 
 typedef struct {
     Allocation *allocation; /* NULL for other memory */
@@ -32,6 +42,8 @@ struct OperationRun {
     GPtrArray *old_bytes; /* what those point to */
     guint reported;       /* 1 << FindingKind */
     double bytes_read, bytes_written;
+    GHashTable *accesses; /* each Allocation so far -> IS_READ and IS_WRITTEN */
+    gboolean is_repeat, updates;
 };
 
 static Location locate(Runtime *runtime, const void *pointer)
@@ -179,6 +191,12 @@ static void note_accesses(OperationRun *run, const Operand *operand, Location lo
     if (allocation->type == NULL && operand->element->kind != CTYPE_POINTER)
         allocation_set_element(allocation, operand->element, NULL);
     Use *use = find_use(run, allocation, operand->writes);
+    guint accesses = GPOINTER_TO_UINT(g_hash_table_lookup(run->accesses, allocation)) |
+                     (operand->reads ? IS_READ : 0) | (operand->writes ? IS_WRITTEN : 0);
+    g_hash_table_insert(run->accesses, allocation, GUINT_TO_POINTER(accesses));
+    run->updates |= accesses == (IS_READ | IS_WRITTEN);
+    if (operand->writes && !run->is_repeat)
+        snapshots_prepare_write(allocation, clip_whole(operand, location).width);
     gboolean must_be_written =
         operand->reads && !operand->is_only_copied && run->work->runtime->settings.checks;
     for (gint64 i = 0, n_runs = operand_count_runs(operand); i < n_runs; i++) {
@@ -258,11 +276,17 @@ static void finish_writes(OperationRun *run, const OpenOperand *open)
     }
 }
 
+gboolean operation_is_repeat(const OperationRun *run)
+{
+    return run->is_repeat;
+}
+
 void operation_close_all(OperationRun *run)
 {
     for (guint i = 0; i < run->open->len; i++) {
         OpenOperand *open = &g_array_index(run->open, OpenOperand, i);
-        if (open->operand.writes && runtime_error(run->work->runtime) == CALL_SUCCESS)
+        if (open->operand.writes && !run->is_repeat &&
+            runtime_error(run->work->runtime) == CALL_SUCCESS)
             finish_writes(run, open);
         g_free(open->padded);
     }
@@ -302,6 +326,16 @@ void operation_check_overlap(OperationRun *run, const Operand *output, const Ope
     report(run, finding);
 }
 
+static void announce_long_run(const Operation *operation)
+{
+    const Work *work = &operation->work;
+    g_autofree char *note = g_strdup_printf(
+        "%s on line %d needs %.0f billion floating-point operations, and one CPU core does some 50 "
+        "billion a second. Make its sizes smaller if that takes too long.",
+        work->name, work->place.line, operation->flops / 1e9);
+    send_note(work->runtime, note);
+}
+
 static void run_operation(Work *work)
 {
     Runtime *runtime = work->runtime;
@@ -311,9 +345,24 @@ static void run_operation(Work *work)
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenOperand));
     g_autoptr(GHashTable) use_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) uses = uses_new(), old_bytes = g_ptr_array_new_with_free_func(g_free);
-    OperationRun run = {work, open, use_of, uses, old_bytes};
+    g_autoptr(GHashTable) accesses = g_hash_table_new(NULL, NULL);
+    g_autoptr(GBytes) key =
+        operation->argument_bytes > 0 && operation->flops >= LEAST_REPEATED_FLOPS
+            ? g_bytes_new(operation->arguments, operation->argument_bytes)
+            : NULL;
+    OperationRun run = {work,
+                        open,
+                        use_of,
+                        uses,
+                        old_bytes,
+                        .accesses = accesses,
+                        .is_repeat = key != NULL && operation_repeats_find(runtime, key)};
+    if (!run.is_repeat && operation->flops > LONG_FLOPS)
+        announce_long_run(operation);
     operation->compute(operation, &run);
     operation_close_all(&run);
+    if (key != NULL && !run.is_repeat && !run.updates && runtime_error(runtime) == CALL_SUCCESS)
+        operation_repeats_add(runtime, key, accesses);
     hazards_check_and_report(work, uses);
     clock_time_operation((Operation *)work, run.bytes_read + run.bytes_written);
 }

@@ -25,6 +25,11 @@ struct Operation {
 
     double flops;
     ArithmeticUnits units;
+
+    /* The bytes that decide its results, apart from its operands. With none, it is never skipped.
+     */
+    const void *arguments;
+    gsize argument_bytes;
 };
 
 /* `size` is that of a struct that starts with an Operation. */
@@ -42,6 +47,10 @@ guint64 operation_queue(Call *call, Operation *operation, const char *summary);
 /* Checks the operand, and gives the memory to compute with; an operand that is not all inside its
  * allocation gets a padded copy. NULL if the operation has failed, which includes the device. */
 void *operation_open(OperationRun *run, const Operand *operand);
+
+/* Whether the outputs hold the results already, from an earlier operation. Then `compute` must
+ * still open its operands, for the checks, but must leave them as they are. */
+gboolean operation_is_repeat(const OperationRun *run);
 
 /* The operands that are open have been read and written. The end of `compute` implies this. */
 void operation_close_all(OperationRun *run);

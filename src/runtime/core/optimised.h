@@ -7,4 +7,4 @@
 /* The OptimisedBuildFinder of a ProgramModule. A library's kernels are trusted and get none, unless
  * their time is needed, so
  * that a program that uses Thrust is not compiled twice. */
-const Build *optimised_build_find(void *data, const KernelSignature *kernel);
+const Build *optimised_build_find(void *data, const KernelSignature *kernel, BuildKind kind);

@@ -17,6 +17,7 @@ typedef struct {
     DeviceModule *code;   /* NULL until it is first used */
     GPtrArray *variables; /* the registry's own */
     Build *optimised;     /* NULL until it is asked for; see optimised.h */
+    Build *for_checks;    /* the same, if BUILD_FOR_CHECKS is another build */
     gboolean is_being_estimated;
 } ProgramModule;
 

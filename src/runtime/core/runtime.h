@@ -25,6 +25,7 @@ typedef struct HostHeap HostHeap;
 typedef struct HostMappings HostMappings;
 typedef struct HostWatch HostWatch;
 typedef struct Libraries Libraries;
+typedef struct OperationRepeats OperationRepeats;
 typedef struct Queue Queue;
 typedef struct Registry Registry;
 typedef struct Repeats Repeats;
@@ -67,4 +68,6 @@ typedef struct {
     TextureObjects *texture_objects;                /* texture-objects.h */
     GPtrArray *captures;                            /* those that have not ended; see capture.h */
     GHashTable *graph_execs, *pools, *user_objects; /* the sets of valid handles */
+
+    OperationRepeats *operation_repeats; /* operation-repeats.h; NULL until there is one */
 } Runtime;

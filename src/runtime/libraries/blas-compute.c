@@ -2,7 +2,7 @@
  * parameters as cuBLAS in the same order, each by its address. */
 #include "runtime/libraries/blas-compute.h"
 
-static const HostLibrary host_blas = {
+static const SystemLibrary host_blas = {
     {"libopenblas.so.0", "libflexiblas.so.3", "libblas.so.3"},
     "a BLAS library, and none is installed. On Debian and Ubuntu, install the package "
     "libopenblas0-serial"};
@@ -52,8 +52,8 @@ static void call_fortran(const BlasItem *item, const NumberType *type, void *con
     g_autofree char *symbol =
         g_strdup_printf("%c%s_", "sdcz"[(type->part == ELEMENT_DOUBLE) + 2 * type->is_complex],
                         call -> routine -> stem);
-    FortranRoutine *routine = host_library_find(item->work->runtime, &host_blas, symbol,
-                                                item->work->name, item->work->place);
+    FortranRoutine *routine = system_library_find(item->work->runtime, &host_blas, symbol,
+                                                  item->work->name, item->work->place);
     routine(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
             a[14], a[15]);
 }

@@ -4,13 +4,6 @@
 
 #include "runtime/libraries/blas-compute.h"
 
-/* Unlike C's product, it does not make NaNs from the zeros that stand for missing imaginary parts.
- */
-static Number times(Number a, Number b)
-{
-    return cimag(a) == 0 && cimag(b) == 0 ? creal(a) * creal(b) : a * b;
-}
-
 static double magnitude(Number value)
 {
     return fabs(creal(value)) + fabs(cimag(value));
@@ -66,7 +59,7 @@ static void dot(BlasItem *item, gboolean conjugates)
     Number sum = 0;
     for (gint64 i = 0; i < item->call->n; i++) {
         Number x = vector_load(item, SLOT_X, i);
-        sum += times(conjugates ? conj(x) : x, vector_load(item, SLOT_Y, i));
+        sum += number_multiply(conjugates ? conj(x) : x, vector_load(item, SLOT_Y, i));
     }
     vector_store(item, SLOT_RESULT, 0, sum);
 }
@@ -90,7 +83,7 @@ void blas_scale(BlasItem *item, Slot slot, Number factor)
         ElementRun run = operand_run(operand, i);
         for (gint64 at = run.start; at < run.start + run.count; at++)
             number_store(type, data, at,
-                         operand->reads ? times(factor, number_load(type, data, at)) : 0);
+                         operand->reads ? number_multiply(factor, number_load(type, data, at)) : 0);
     }
 }
 
@@ -116,8 +109,8 @@ void compute_rot(BlasItem *item)
     Number c = vector_load(item, SLOT_COSINE, 0), s = vector_load(item, SLOT_SINE, 0);
     for (gint64 i = 0; i < item->call->n; i++) {
         Number x = vector_load(item, SLOT_X, i), y = vector_load(item, SLOT_Y, i);
-        vector_store(item, SLOT_X, i, times(c, x) + times(s, y));
-        vector_store(item, SLOT_Y, i, times(c, y) - times(conj(s), x));
+        vector_store(item, SLOT_X, i, number_multiply(c, x) + number_multiply(s, y));
+        vector_store(item, SLOT_Y, i, number_multiply(c, y) - number_multiply(conj(s), x));
     }
 }
 
@@ -137,9 +130,10 @@ void compute_geam(BlasItem *item)
     for (gint64 first = 0; first < call->n; first += COLUMNS)
         for (gint64 i = 0; i < call->m; i++)
             for (gint64 j = first; j < MIN(first + COLUMNS, call->n); j++)
-                matrix_store(item, SLOT_C, i, j,
-                             times(item->alpha, load_term(item, SLOT_A, call->transa, i, j)) +
-                                 times(item->beta, load_term(item, SLOT_B, call->transb, i, j)));
+                matrix_store(
+                    item, SLOT_C, i, j,
+                    number_multiply(item->alpha, load_term(item, SLOT_A, call->transa, i, j)) +
+                        number_multiply(item->beta, load_term(item, SLOT_B, call->transb, i, j)));
 }
 
 void compute_dgmm(BlasItem *item)
@@ -147,7 +141,8 @@ void compute_dgmm(BlasItem *item)
     const BlasCall *call = item->call;
     for (gint64 j = 0; j < call->n; j++)
         for (gint64 i = 0; i < call->m; i++)
-            matrix_store(item, SLOT_C, i, j,
-                         times(matrix_load(item, SLOT_A, i, j),
-                               vector_load(item, SLOT_X, call->side == SIDE_LEFT ? i : j)));
+            matrix_store(
+                item, SLOT_C, i, j,
+                number_multiply(matrix_load(item, SLOT_A, i, j),
+                                vector_load(item, SLOT_X, call->side == SIDE_LEFT ? i : j)));
 }

@@ -302,6 +302,9 @@ EXPORTED(cublasLtMatmul, gsize handle, gsize descriptor, void *alpha, void *a, g
                                         layouts[3][LAYOUT_ROWS]);
         blas.arrays[SLOT_X].stride = options[MATMUL_BIAS_STRIDE];
     }
+    if (options[MATMUL_BIAS] != 0 && !(blas.epilogue & EPILOGUE_BIAS))
+        return library_refuse_value(&call, BLAS_INVALID_VALUE, "the epilogue", blas.epilogue,
+                                    "one with a bias, since the descriptor has a bias pointer");
     LibraryStatus status = check_sizes(&call, &blas, layouts);
     if (status != 0 || (status = blas_check_types(&call, &blas)) != 0 ||
         (status = blas_check(&call, &blas)) != 0)

@@ -155,7 +155,8 @@ static void run_batch(const Operation *operation, OperationRun *run)
         if (!is_open)
             break;
         check_overlaps(&batch.item);
-        call->routine->compute(&batch.item);
+        if (!operation_is_repeat(run))
+            call->routine->compute(&batch.item);
         operation_close_all(run);
     }
     for (Slot slot = 0; slot < SLOT_COUNT; slot++)
@@ -288,12 +289,14 @@ LibraryStatus blas_queue(Call *call, const BlasHandle *handle, const BlasCall *g
         take_host_arrays(call, &blas);
     must_wait |= handle->takes_host_arrays;
     if (must_wait && capture_forbid(call, stream) != CALL_SUCCESS)
-        return BLAS_EXECUTION_FAILED;
+        return BLAS_INTERNAL_ERROR;
     BlasWork *self = operation_new(call, stream, sizeof *self, run_batch);
     self->call = blas;
     self->operation.flops =
         blas.multiply_adds * (double)blas.batch * (blas.arrays[output].type->is_complex ? 8 : 2);
     self->operation.units = choose_units(&blas, handle, output);
+    self->operation.arguments = &self->call;
+    self->operation.argument_bytes = must_wait ? 0 : sizeof self->call;
     declare(self);
     g_autofree char *summary = summarise(call->runtime, &blas, &blas.arrays[output]);
     guint64 serial = operation_queue(call, &self->operation, summary);

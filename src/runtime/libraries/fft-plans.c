@@ -131,6 +131,24 @@ PLANNERS(3d, ((FftShape){type, 3, {nx, ny, nz}, 1}), int nx, int ny, int nz, int
 PLANNERS(Many, (MANY_SHAPE), MANY_PARAMETERS(int))
 PLANNERS_WITH_HANDLE(Many64, (MANY_SHAPE), MANY_PARAMETERS(gint64))
 
+EXPORTED(cufftXtMakePlanMany, int handle, int rank, const gint64 *n, const gint64 *inembed,
+         gint64 istride, gint64 idist, int input_type, const gint64 *onembed, gint64 ostride,
+         gint64 odist, int output_type, gint64 batch, size_t *work_bytes, int execution_type)
+{
+    ENTER_ALWAYS();
+    const NumberType *input = number_type((cudaDataType)input_type);
+    const NumberType *output = number_type((cudaDataType)output_type);
+    if (execution_type != CUDA_C_32F && execution_type != CUDA_C_64F)
+        stop_unsupported(call.runtime, call_place(&call),
+                         "the simulator has transforms only of floats and doubles");
+    int type = input == NULL || output == NULL || input->part != output->part ? 0
+               : !input->is_complex ? (output->is_complex ? FFT_R2C : 0)
+               : output->is_complex ? FFT_C2C
+                                    : FFT_C2R;
+    type |= execution_type == CUDA_C_64F ? FFT_DOUBLE : 0;
+    return make(__func__, handle, MANY_SHAPE, work_bytes, FALSE);
+}
+
 EXPORTED(cufftCreate, int *handle)
 {
     return create(__func__, handle, NULL);

@@ -6,13 +6,15 @@
 
 #include "runtime/libraries/fft.h"
 
-static const HostLibrary host_fft = {
+static const SystemLibrary host_fft = {
     {"libfftw3.so.3"},
     "the library FFTW 3, and it is not installed. On Debian and Ubuntu, install the package "
     "libfftw3-double3"};
 
 /* It plans without timing anything, so each run gives the same bits. */
 enum { FFTW_ESTIMATE = 1 << 6 };
+
+enum { TYPE_OF_PLAN = -1 };
 
 typedef struct {
     Operation operation;
@@ -87,7 +89,7 @@ static void exchange(const Operand *operand, const NumberType *type, char *array
 
 static void *find_fftw(const Work *work, const char *symbol)
 {
-    return host_library_find(work->runtime, &host_fft, symbol, work->name, work->place);
+    return system_library_find(work->runtime, &host_fft, symbol, work->name, work->place);
 }
 
 static void transform(const FftWork *self, double *in, double *out)
@@ -129,7 +131,7 @@ static void run_transform(const Operation *operation, OperationRun *run)
     gboolean is_double = self->shape.type & FFT_DOUBLE;
     char *in = operation_open(run, &self->input);
     char *out = in != NULL ? operation_open(run, &self->output) : NULL;
-    if (out == NULL)
+    if (out == NULL || operation_is_repeat(run))
         return;
     g_autofree double *dense_in = dense_array_new(&operation->work, &self->input);
     g_autofree double *dense_out = dense_array_new(&operation->work, &self->output);
@@ -144,10 +146,11 @@ static LibraryStatus check_execution(Call *call, const FftShape *shape, int type
     gsize alignment = type & FFT_DOUBLE ? 16 : 8;
     if (shape->type == 0)
         return library_refuse(call, FFT_INVALID_PLAN, "the plan has not been made");
+    /* cuFFT does not notice this one. */
     if (shape->type != type)
-        return library_refuse_with(call, FFT_INVALID_VALUE,
+        return library_refuse_with(call, 0,
                                    call_finding(call, CAUSE_PLAN_OF_OTHER_TYPE, (Details){0}));
-    if (ABS(direction) != 1)
+    if ((type & ~FFT_DOUBLE) == FFT_C2C && ABS(direction) != 1)
         return library_refuse_value(call, FFT_INVALID_VALUE, "the direction", direction,
                                     "CUFFT_FORWARD or CUFFT_INVERSE");
     if ((GPOINTER_TO_SIZE(in) | GPOINTER_TO_SIZE(out)) % alignment != 0)
@@ -176,8 +179,10 @@ static LibraryStatus execute(const char *function, int type, int handle, void *i
     if (plan == NULL)
         return FFT_INVALID_PLAN;
     const FftShape *shape = &plan->shape;
+    if (type == TYPE_OF_PLAN)
+        type = shape->type;
     LibraryStatus status = check_execution(&call, shape, type, in, out, direction);
-    if (status != 0)
+    if (status != 0 || type != shape->type)
         return status;
     Stream *stream = library_stream(&call, plan->stream);
     if (stream == NULL)
@@ -190,6 +195,8 @@ static LibraryStatus execute(const char *function, int type, int handle, void *i
     double count = (double)self->output.details.numbers[0];
     self->operation.flops = 5 * count * log2(count / (double)shape->batch);
     self->operation.units = type & FFT_DOUBLE ? UNITS_FP64 : UNITS_FP32;
+    self->operation.arguments = &self->shape;
+    self->operation.argument_bytes = sizeof *self - offsetof(FftWork, shape);
     operation_declare(&self->operation, &self->input);
     operation_declare(&self->operation, &self->output);
     g_autofree char *summary = summarise(call.runtime, shape, out);
@@ -208,6 +215,7 @@ static LibraryStatus execute(const char *function, int type, int handle, void *i
         return execute(__func__, type, handle, in, out, 1); \
     }
 
+COMPLEX_TRANSFORM(cufftXtExec, TYPE_OF_PLAN)
 COMPLEX_TRANSFORM(cufftExecC2C, FFT_C2C)
 COMPLEX_TRANSFORM(cufftExecZ2Z, FFT_C2C | FFT_DOUBLE)
 REAL_TRANSFORM(cufftExecR2C, FFT_R2C)

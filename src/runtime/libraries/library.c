@@ -15,7 +15,7 @@ typedef struct {
 struct Libraries {
     GHashTable *handles; /* a number -> Handle */
     gsize last_handle;
-    GHashTable *loaded; /* HostLibrary -> what dlopen gave */
+    GHashTable *loaded; /* SystemLibrary -> what dlopen gave */
 };
 
 static Libraries *libraries_of(Runtime *runtime)
@@ -165,8 +165,8 @@ static void *open_without_threads(const char *file)
     return library;
 }
 
-void *host_library_find(Runtime *runtime, const HostLibrary *library, const char *symbol,
-                        const char *function, Place place)
+void *system_library_find(Runtime *runtime, const SystemLibrary *library, const char *symbol,
+                          const char *function, Place place)
 {
     GHashTable *loaded = libraries_of(runtime)->loaded;
     void *handle = g_hash_table_lookup(loaded, library);

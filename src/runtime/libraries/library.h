@@ -58,9 +58,9 @@ void library_use_on_host(Call *call, const char *parameter, const void *pointer,
 typedef struct {
     const char *files[5];
     const char *what;
-} HostLibrary;
-void *host_library_find(Runtime *runtime, const HostLibrary *library, const char *symbol,
-                        const char *function, Place place);
+} SystemLibrary;
+void *system_library_find(Runtime *runtime, const SystemLibrary *library, const char *symbol,
+                          const char *function, Place place);
 
 /* For cublasGetProperty and the like. FALSE if there is no such property. */
 gboolean library_get_property(const int version[3], int property, int *value);

@@ -54,6 +54,13 @@ static inline void number_store(const NumberType *type, void *array, gint64 inde
         number_store_part(type->part, array, 2 * index + 1, cimag(value));
 }
 
+/* Unlike C's product, it does not make NaNs from the zeros that stand for missing imaginary parts.
+ */
+static inline Number number_multiply(Number a, Number b)
+{
+    return cimag(a) == 0 && cimag(b) == 0 ? creal(a) * creal(b) : a * b;
+}
+
 /* Converts the elements that the operand has, and leaves the gaps between them alone. */
 void numbers_convert(const Operand *operand, const NumberType *to_type, void *to,
                      const NumberType *from_type, const void *from);

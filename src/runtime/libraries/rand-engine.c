@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/libraries/gpu-math.h"
 #include "runtime/libraries/rand-sequences.h"
 
 enum { LEGACY_LANES = 4096, MRG_LANES = 81920, PHILOX_LANES = 65536 };
@@ -56,27 +57,34 @@ typedef union {
     double doubles[2];
 } Turn;
 
-/* The method of Box and Muller. A GPU's sine is a fast approximation, so its last bits differ. */
+/* The method of Box and Muller. */
 static Turn normal_floats(const Draw *draw, float uniform, float angle)
 {
-    float radius = sqrtf(-2 * logf(uniform));
-    Turn turn = {.floats = {sinf(angle), cosf(angle)}};
+    float radius = sqrtf(-2 * (draw->is_on_host ? logf : gpu_logf)(uniform));
+    Turn turn;
+    (draw->is_on_host ? sincosf : gpu_sincosf)(angle, &turn.floats[0], &turn.floats[1]);
     for (int i = 0; i < 2; i++) {
         float value = fmaf(turn.floats[i] * radius, (float)draw->deviation, (float)draw->mean);
-        turn.floats[i] = draw->distribution == DRAW_LOG_NORMAL ? expf(value) : value;
+        turn.floats[i] = draw->distribution == DRAW_LOG_NORMAL
+                             ? (draw->is_on_host ? expf : gpu_expf)(value)
+                             : value;
     }
     return turn;
 }
 
 static Turn normal_doubles(const Draw *draw, double uniform, double revolutions)
 {
-    double radius = sqrt(-2 * log(uniform)), quarters = rint(4 * revolutions);
-    double angle = (4 * revolutions - quarters) * G_PI_2;
-    double wave[] = {sin(angle), cos(angle), -sin(angle), -cos(angle)};
+    double radius = sqrt(-2 * (draw->is_on_host ? log : gpu_log)(uniform));
     Turn turn;
+    if (draw->is_on_host)
+        sincos(2 * revolutions * G_PI, &turn.doubles[0], &turn.doubles[1]);
+    else
+        gpu_sincospi(2 * revolutions, &turn.doubles[0], &turn.doubles[1]);
     for (int i = 0; i < 2; i++) {
-        double value = fma(wave[((int)quarters + i) % 4] * radius, draw->deviation, draw->mean);
-        turn.doubles[i] = draw->distribution == DRAW_LOG_NORMAL ? exp(value) : value;
+        double value = fma(turn.doubles[i] * radius, draw->deviation, draw->mean);
+        turn.doubles[i] = draw->distribution == DRAW_LOG_NORMAL
+                              ? (draw->is_on_host ? exp : gpu_exp)(value)
+                              : value;
     }
     return turn;
 }

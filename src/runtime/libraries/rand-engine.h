@@ -16,6 +16,7 @@ typedef struct {
     gboolean is_wide; /* doubles, or 64 bits */
     gsize count;
     double mean, deviation;
+    gboolean is_on_host; /* so it uses the host's maths library, and not a GPU's */
 } Draw;
 
 /* Counted by reference. */

@@ -42,7 +42,7 @@ static const HandleKind generator_kind = {"cuRAND generator", "curandCreateGener
 /* If the system does not know it, it may be in the toolkit, beside NVIDIA's runtime. */
 static void *find_nvidias(Call *call, const char *symbol)
 {
-    static HostLibrary library = {
+    static SystemLibrary library = {
         {"libcurand.so.10"},
         "NVIDIA's cuRAND library for this generator or distribution, and it is not installed. "
         "XORWOW, Philox and MRG32k3a give bits and uniform and normal numbers without it"};
@@ -50,7 +50,7 @@ static void *find_nvidias(Call *call, const char *symbol)
         g_autofree char *folder = g_path_get_dirname(call->runtime->settings.real_runtime);
         library.files[1] = g_build_filename(folder, library.files[0], NULL);
     }
-    return host_library_find(call->runtime, &library, symbol, call->function, call_place(call));
+    return system_library_find(call->runtime, &library, symbol, call->function, call_place(call));
 }
 
 /* Calls NVIDIA's function that has the name and the type of ours. */
@@ -318,6 +318,7 @@ static LibraryStatus generate(const char *function, gsize handle, void *out, Dra
     if (generator->nvidias == NULL && is_made_in_pairs(generator, &draw) && draw.count % 2 != 0)
         return library_refuse_value(&call, RAND_LENGTH_NOT_MULTIPLE, "n", (gint64)draw.count,
                                     "even, because normal numbers are made in pairs");
+    draw.is_on_host = generator->is_on_host;
     if (draw.count == 0)
         return 0;
     return (generator->is_on_host ? draw_on_host : queue_draw)(&call, generator, &draw, out);
