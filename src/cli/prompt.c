@@ -12,6 +12,7 @@
 #include "cli/option-table.h"
 #include "cli/signals.h"
 #include "cli/subcommands.h"
+#include "workspace/debugging/stepper.h"
 
 /* `terminal` is NULL when the input is piped. */
 static void execute(Session *session, GString *statements, FILE *terminal)
@@ -42,8 +43,11 @@ void prompt_run(Session *session, FILE *out)
         if (status == LINE_END && statements->len == 0)
             break;
         if (status == LINE_ENTER) {
-            /* It runs as a typed `next`, so that `record` writes it down. */
-            if (tutor_accepts_enter(session->tutor, after_several_lines))
+            /* It runs as a typed statement, so that `record` writes it down. */
+            const char *again = stepper_last_move(session->workspace);
+            if (again != NULL)
+                execute(session, g_string_assign(statements, again), out);
+            else if (tutor_accepts_enter(session->tutor, after_several_lines))
                 execute(session, g_string_assign(statements, "next"), out);
             after_several_lines = FALSE;
         } else if (status != LINE_READ) {

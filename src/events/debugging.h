@@ -164,6 +164,11 @@ typedef enum {
 
 typedef enum { WARP_UNSTARTED, WARP_RUNNING, WARP_PAUSED, WARP_AT_BARRIER, WARP_DONE } WarpState;
 
+typedef struct {
+    const char *function;
+    Place place; /* of its call */
+} Caller;
+
 /* Where the stepper has stopped. At STOP_END only the reason counts. */
 typedef struct {
     const GArray *members;
@@ -177,6 +182,9 @@ typedef struct {
     const Finding *finding; /* STOP_FINDING */
     const LanesEvent *variables;
     guint n_variables;
+    gboolean is_whole;     /* text lists every variable */
+    const Caller *callers; /* the innermost first; only when they are asked for */
+    guint n_callers;
 } StopEvent;
 
 #define DEBUGGING_EVENTS(X) \

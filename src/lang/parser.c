@@ -197,6 +197,58 @@ static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
                                                                 : NULL;
 }
 
+static Expr *parse_unary(Scanner *scanner, int depth, GError **error);
+
+/* What `whole` points to, or an element of it if `subscript` is not NULL. Takes both. */
+static Expr *pointed_to(Expr *whole, Expr *subscript)
+{
+    Expr *expr = expr_new(EXPR_MEMBER, whole->place);
+    expr->name = g_strdup("");
+    expr_add(expr, whole);
+    expr_add(expr, subscript != NULL ? subscript : number_new(scalar_from_int(0), whole->place));
+    return expr;
+}
+
+static gboolean accept_arrow(Scanner *scanner)
+{
+    if (!scanner_at(scanner, "-") || *scanner->next != '>')
+        return FALSE;
+    scanner_advance(scanner);
+    scanner_advance(scanner);
+    return TRUE;
+}
+
+/* postfix: "*" unary | primary {"[" subscript | ("." | "->") name} */
+static Expr *parse_postfix(Scanner *scanner, int depth, GError **error)
+{
+    if (scanner_accept(scanner, "*")) {
+        Expr *pointer = parse_unary(scanner, depth + 1, error);
+        return pointer != NULL ? pointed_to(pointer, NULL) : NULL;
+    }
+    g_autoptr(Expr) expr = parse_primary(scanner, depth, error);
+    while (expr != NULL && check_depth(scanner, expr->height, error)) {
+        if (scanner_accept(scanner, "[")) {
+            Expr *subscript = parse_subscript(scanner, depth, error);
+            if (subscript == NULL)
+                return NULL;
+            if (expr->kind == EXPR_MEMBER)
+                expr_add(expr, subscript);
+            else
+                expr = pointed_to(expr, subscript);
+        } else if (accept_arrow(scanner) || scanner_accept(scanner, ".")) {
+            Expr *whole = expr;
+            expr = expr_new(EXPR_MEMBER, whole->place);
+            expr_add(expr, whole);
+            expr->name = parse_name(scanner, "a field, such as x", error);
+            if (expr->name == NULL)
+                return NULL;
+        } else {
+            return g_steal_pointer(&expr);
+        }
+    }
+    return NULL;
+}
+
 /* unary: ("+" | "-" | "~" | "!" | "&" | "(" type ["*"] ")") unary | type "(" expression ")" |
  * primary */
 static Expr *parse_unary(Scanner *scanner, int depth, GError **error)
@@ -226,7 +278,7 @@ static Expr *parse_unary(Scanner *scanner, int depth, GError **error)
     } else if ((expr->name = accept_pointer_type(scanner)) != NULL) {
         expr->kind = EXPR_RECAST;
     } else {
-        return parse_primary(scanner, depth, error);
+        return (scanner->has_pointers ? parse_postfix : parse_primary)(scanner, depth, error);
     }
     return expr_add(expr, parse_unary(scanner, depth + 1, error)) ? g_steal_pointer(&expr) : NULL;
 }

@@ -27,10 +27,11 @@ typedef struct {
 
 typedef struct {
     Lexeme token;
-    const char *taken; /* the end of the token before */
-    const char *next;  /* the end of this one */
-    Place place;       /* of `next` */
-    gboolean newlines; /* they are tokens, and not just space */
+    const char *taken;     /* the end of the token before */
+    const char *next;      /* the end of this one */
+    Place place;           /* of `next` */
+    gboolean newlines;     /* they are tokens, and not just space */
+    gboolean has_pointers; /* the parser takes *p, p->x and (p + 1)[2], as a kernel has them */
 } Scanner;
 
 /* A scanner at the first token of `text`, which starts at `origin`. */

@@ -46,7 +46,7 @@ typedef enum {
     EXPR_CALL,      /* name(parts) */
     EXPR_INDEX,     /* name[parts[0]][parts[1]] */
     EXPR_RANGE,     /* parts[0]..parts[1], as a subscript */
-    EXPR_MEMBER,    /* parts[0].name, with any other parts as its subscripts */
+    EXPR_MEMBER,    /* parts[0].name, with any other parts as its subscripts; *p has the name "" */
     EXPR_ADDRESS,   /* &parts[0] */
     EXPR_LIST,      /* {parts} */
     EXPR_REDUCTION, /* op over the range name = parts[0]..parts[1], of the term parts[2] */

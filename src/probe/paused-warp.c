@@ -47,7 +47,29 @@ static const VariableValues *values_of(const PausedWarp *paused, const SourceVar
                : NULL;
 }
 
-GPtrArray *paused_warp_names(const PausedWarp *paused)
+guint paused_warp_member(const PausedWarp *paused)
+{
+    return paused->member;
+}
+
+GArray *paused_warp_callers(const PausedWarp *paused)
+{
+    const WarpNotes *notes = warp_notes(paused);
+    GArray *callers = g_array_new(FALSE, FALSE, sizeof(Caller));
+    guint depth = notes->last != NULL ? notes->depth + notes->last->note->activation->depth : 0;
+    for (guint level = depth; level-- > 0 && depth - level <= KEPT_CALLS;) {
+        const Instruction *call = notes->calls[level % KEPT_CALLS];
+        if (call == NULL)
+            continue;
+        Caller caller = {call->note->activation->function,
+                         paused->inspected->locate(paused->inspected, call->place)};
+        caller.place.column = 0;
+        g_array_append_val(callers, caller);
+    }
+    return callers;
+}
+
+GPtrArray *paused_warp_names(const PausedWarp *paused, gboolean only_parameters)
 {
     const WarpNotes *notes = warp_notes(paused);
     GPtrArray *names = g_ptr_array_new();
@@ -55,21 +77,23 @@ GPtrArray *paused_warp_names(const PausedWarp *paused)
     for (guint i = 0; note != NULL && i < note->activation->n_variables; i++) {
         const SourceVariable *variable = &note->activation->variables[i];
         const VariableValues *values = values_of(paused, variable);
+        if (variable->place.file == NULL)
+            continue;
         gboolean is_kernel_parameter =
             variable->is_parameter && note->activation->depth + notes->depth == 0;
         gboolean is_declared =
             values != NULL && values->by_address == 0
                 ? variable->first_set <= note->statement
                 : variable->place.line < notes->last->place.line || variable->is_parameter;
-        if (variable_is_in_scope(variable, note) && !is_kernel_parameter && is_declared &&
+        if (variable_is_in_scope(variable, note) &&
+            (only_parameters ? variable->is_parameter : !is_kernel_parameter) && is_declared &&
             !g_ptr_array_find_with_equal_func(names, variable->name, g_str_equal, NULL))
             g_ptr_array_add(names, (char *)variable->name);
     }
     return names;
 }
 
-static gboolean find_variable(const PausedWarp *paused, const char *name, guint lane,
-                              TypedValue *value)
+static gboolean find_variable(const PausedWarp *paused, const char *name, WarpValue *value)
 {
     const Instruction *last = warp_notes(paused)->last;
     for (guint i = last != NULL ? last->note->activation->n_variables : 0; i-- > 0;) {
@@ -77,17 +101,46 @@ static gboolean find_variable(const PausedWarp *paused, const char *name, guint 
         if (!variable_is_in_scope(variable, last->note) || strcmp(variable->name, name) != 0)
             continue;
         const VariableValues *values = values_of(paused, variable);
-        *value = (TypedValue){variable->type,
-                              values == NULL || !(values->known >> lane & 1) ||
-                                  last->note->statement < variable->first_set,
-                              .is_private = TRUE};
-        if (!value->is_unset) {
-            value->in_memory = (values->by_address >> lane & 1) != 0;
-            value->bits = values->bits[lane];
+        if (values == NULL || last->note->statement < variable->first_set) {
+            *value = (WarpValue){variable->type, ALL_LANES};
+            return TRUE;
         }
+        value->type = variable->type;
+        value->unset = ~values->known;
+        value->outside = 0;
+        value->in_memory = values->by_address;
+        memcpy(value->bits, values->bits, sizeof value->bits);
         return TRUE;
     }
     return FALSE;
+}
+
+gboolean paused_warp_built_in(const PausedWarp *paused, const char *name, const char *axis,
+                              guint64 values[WARP_LANES])
+{
+    if (*axis < 'x' || *axis > 'z' || axis[1] != '\0')
+        return FALSE;
+    const Warp *warp = paused->warp;
+    const Launch *launch = warp->run->launch;
+    gboolean is_thread = strcmp(name, "threadIdx") == 0;
+    Dim3 value;
+    if (is_thread)
+        value = dim3_position(launch->block, warp_thread(warp, 0));
+    else if (strcmp(name, "blockIdx") == 0)
+        value = dim3_position(launch->grid, warp->block->index);
+    else if (strcmp(name, "blockDim") == 0)
+        value = launch->block;
+    else if (strcmp(name, "gridDim") == 0)
+        value = launch->grid;
+    else
+        return FALSE;
+    FOR_LANES (lane) {
+        values[lane] = *axis == 'x' ? value.x : *axis == 'y' ? value.y : value.z;
+        if (is_thread && ++value.x == launch->block.x)
+            value = value.y + 1 < launch->block.y ? (Dim3){0, value.y + 1, value.z}
+                                                  : (Dim3){0, 0, value.z + 1};
+    }
+    return TRUE;
 }
 
 static const RegionInfo *region_info_of(PausedWarp *paused, const Region *region)
@@ -130,10 +183,10 @@ static const CType *type_of_region_info(PausedWarp *paused, const RegionInfo *re
     return type;
 }
 
-gboolean paused_warp_find(PausedWarp *paused, const char *name, guint lane, TypedValue *value)
+gboolean paused_warp_find(PausedWarp *paused, const char *name, WarpValue *value)
 {
     const GPtrArray *regions = paused->warp->run->regions;
-    if (find_variable(paused, name, lane, value))
+    if (find_variable(paused, name, value))
         return TRUE;
     for (guint i = 0; i < regions->len; i++) {
         const Region *region = regions->pdata[i];
@@ -148,9 +201,10 @@ gboolean paused_warp_find(PausedWarp *paused, const char *name, guint lane, Type
             if (g_hash_table_contains(paused->region_infos, region))
                 g_hash_table_insert(paused->types, (gpointer)region, (gpointer)type);
         }
-        *value = (TypedValue){type, .in_memory = TRUE,
-                              .bits = region->array != NULL ? region->array->address
-                                                            : SHARED_BASE + shared_address(i)};
+        *value = (WarpValue){type, .in_memory = ALL_LANES};
+        FOR_LANES (lane)
+            value->bits[lane] =
+                region->array != NULL ? region->array->address : SHARED_BASE + shared_address(i);
         return TRUE;
     }
     return FALSE;
@@ -175,7 +229,8 @@ static NamedValueKind load(const PausedWarp *paused, guint lane, guint64 address
     return is_unset ? READING_UNSET : READING_NUMBER;
 }
 
-const char *paused_warp_name_pointer(PausedWarp *paused, guint64 address)
+/* As in "&a[4]". */
+static const char *name_pointer(PausedWarp *paused, guint64 address)
 {
     Target target = memory_target(paused->warp, address);
     const RegionInfo *region_info =
@@ -188,15 +243,25 @@ const char *paused_warp_name_pointer(PausedWarp *paused, guint64 address)
     return arena_strdup(paused->arena, text);
 }
 
-NamedValue paused_warp_read(PausedWarp *paused, guint lane, TypedValue value)
+void paused_warp_load(const PausedWarp *paused, WarpValue *value)
 {
-    gboolean is_pointer = value.type->kind == CTYPE_POINTER;
-    ElementType type = is_pointer ? ELEMENT_ULLONG : value.type->element;
-    NamedValue reading = {.kind = value.is_unset ? READING_UNSET : READING_NUMBER};
-    if (!value.is_unset && value.in_memory)
-        reading.kind = load(paused, lane, value.bits, element_size(type), &value.bits);
-    reading.value = scalar_from(type, &value.bits);
-    if (is_pointer && reading.kind == READING_NUMBER)
-        reading.kind = READING_POINTER;
+    FOR_LANES_IN (lane, value->in_memory & ~value->unset & ~value->outside) {
+        NamedValueKind kind = load(paused, lane, value->bits[lane],
+                                   element_size(warp_value_element(value)), &value->bits[lane]);
+        value->unset |= (guint32)(kind == READING_UNSET) << lane;
+        value->outside |= (guint32)(kind == READING_OUTSIDE) << lane;
+    }
+    value->in_memory = 0;
+}
+
+NamedValue paused_warp_reading(PausedWarp *paused, const WarpValue *value, guint lane)
+{
+    NamedValue reading = {.kind = value->outside >> lane & 1           ? READING_OUTSIDE
+                                  : value->unset >> lane & 1           ? READING_UNSET
+                                  : value->type->kind == CTYPE_POINTER ? READING_POINTER
+                                                                       : READING_NUMBER,
+                          .value = scalar_from(warp_value_element(value), &value->bits[lane])};
+    if (reading.kind == READING_POINTER)
+        reading.text = name_pointer(paused, reading.value.bytes);
     return reading;
 }

@@ -16,11 +16,12 @@ enum { KEPT_CALLS = 16 };
 typedef struct {
     /* The earliest and latest instruction run on the current line; NULL at first. */
     const Instruction *first, *last;
-    guint32 lanes;                 /* the lanes that ran `last` */
-    guint32 seen;                  /* the lanes that have reached the current line */
-    guint depth;                   /* the number of active calls that were not inlined */
-    int calling_lines[KEPT_CALLS]; /* the line of each recent call, indexed by call level */
-    gboolean is_resumed;           /* the warp has returned to this line from a call */
+    guint32 lanes; /* the lanes that ran `last` */
+    guint32 seen;  /* the lanes that have reached the current line */
+    guint depth;   /* the number of active calls that were not inlined */
+    const Instruction
+        *calls[KEPT_CALLS]; /* the last before each recent call, by call level; or NULL */
+    gboolean is_resumed;    /* the warp has returned to this line from a call */
     gboolean is_at_barrier;
     GPtrArray *variables; /* VariableValues or NULL, indexed by variable_slot() */
 } WarpNotes;

@@ -22,6 +22,7 @@ typedef struct {
     gboolean has_stopped;
     gboolean focus_has_ended;
     guint depth; /* the call depth of the focused warp at the cursor */
+    int line;    /* its line there */
     Arena arena;
     GHashTable *region_infos, *types;
 } StepObserver;
@@ -113,7 +114,9 @@ static gboolean tick(StepObserver *self, BlockNotes *notes, Block *block, const 
     if (!is_cursor_block(self, block) || notes->tick != from->tick)
         return FALSE;
     self->is_past_cursor = TRUE;
-    self->depth = call_depth(&notes->warps[from->warp]);
+    const WarpNotes *own = &notes->warps[from->warp];
+    self->depth = call_depth(own);
+    self->line = own->last != NULL ? own->last->place.line : 0;
     if (self->stepper->request->goal == GOAL_STAY)
         stop(self, &block->warps[from->warp], running, from->lane, from->reason, from->finding);
     return FALSE;
@@ -132,17 +135,24 @@ static void record_assignment(WarpNotes *notes, const Warp *warp, const Op *op)
     VariableValues *values = notes->variables->pdata[index];
     values->known |= warp->mask;
     values->by_address = (values->by_address & ~warp->mask) | (note->by_address ? warp->mask : 0);
-    FOR_LANES_IN (lane, warp->mask)
-        values->bits[lane] = source_get(warp, op, 0, lane);
+    const Value *source = code_value(warp->run->code, op->instruction->sources[0]);
+    const guint32 *words = (const guint32 *)(warp->registers + source->offset);
+    if (warp->mask == ALL_LANES && source->width == WIDTH_32)
+        FOR_LANES (lane)
+            values->bits[lane] = words[lane];
+    else
+        FOR_LANES_IN (lane, warp->mask)
+            values->bits[lane] = source_get(warp, op, 0, lane);
 }
 
 static void follow_calls(WarpNotes *notes, const Warp *warp, const Instruction *next)
 {
     guint from = notes->depth + notes->last->note->activation->depth;
     guint to = warp->depth + next->note->activation->depth;
-    if (to > from)
-        notes->calling_lines[from % KEPT_CALLS] = notes->last->place.line;
-    notes->is_resumed = to < from && notes->calling_lines[to % KEPT_CALLS] == next->place.line;
+    for (guint level = from; level < to; level++)
+        notes->calls[level % KEPT_CALLS] = level == from ? notes->last : NULL;
+    const Instruction *call = notes->calls[to % KEPT_CALLS];
+    notes->is_resumed = to < from && call != NULL && call->place.line == next->place.line;
 }
 
 /* Updates the warp's position. Returns the lanes for which this instruction starts a line. */
@@ -171,6 +181,21 @@ static guint32 lanes_in_focus(const Cursor *cursor)
     return cursor->lane >= 0 ? 1u << cursor->lane : ALL_LANES;
 }
 
+/* Whether the line that the warp in focus is starting ends a step. */
+static gboolean ends_step(const StepObserver *self, const WarpNotes *notes)
+{
+    const StepRequest *request = self->stepper->request;
+    const InspectedLaunch *inspected = self->stepper->inspected;
+    if (request->goal == GOAL_STEP || call_depth(notes) < self->depth)
+        return TRUE;
+    if (call_depth(notes) > self->depth || notes->is_resumed || request->goal == GOAL_FINISH)
+        return FALSE;
+    return request->goal == GOAL_NEXT ||
+           (request->line != 0
+                ? inspected->locate(inspected, notes->last->place).line == request->line
+                : notes->last->place.line > self->line);
+}
+
 static void reach_line(StepObserver *self, Warp *warp, const WarpNotes *notes, guint32 arriving)
 {
     StepRequest *request = self->stepper->request;
@@ -180,13 +205,11 @@ static void reach_line(StepObserver *self, Warp *warp, const WarpNotes *notes, g
         is_own_block && warp->index == from->warp && (arriving & lanes_in_focus(from)) != 0;
     self->focus_has_ended |=
         is_own_block && (warp->block->warps[from->warp].live & lanes_in_focus(from)) == 0;
-    if (request->goal == GOAL_STEP || request->goal == GOAL_NEXT) {
-        gboolean is_beyond = call_depth(notes) < self->depth ||
-                             (call_depth(notes) == self->depth && !notes->is_resumed);
-        if (self->focus_has_ended || (is_in_focus && (request->goal == GOAL_STEP || is_beyond))) {
-            stop(self, warp, warp, is_in_focus ? from->lane : -1, STOP_STEP, NULL);
-            return;
-        }
+    if (request->goal != GOAL_CONTINUE && request->goal != GOAL_BARRIER &&
+        request->goal != GOAL_STAY &&
+        (self->focus_has_ended || (is_in_focus && ends_step(self, notes)))) {
+        stop(self, warp, warp, is_in_focus ? from->lane : -1, STOP_STEP, NULL);
+        return;
     }
     if (request->breaks == NULL || notes->is_resumed ||
         (request->goal != GOAL_CONTINUE && !is_in_focus))
@@ -361,26 +384,40 @@ gboolean stepping_run(const InspectedLaunch *inspected, Cursor *cursor, StepRequ
 typedef struct {
     Probe probe;
     const InspectedLaunch *inspected;
+    const char *name;
     int wanted, found;
 } LineSearch;
+
+/* A function's name may have namespaces before it and template arguments after it. */
+static gboolean has_name(const Instruction *instruction, Place place, const char *name)
+{
+    const char *function = instruction->note->activation->function;
+    g_autofree char *plain = g_strndup(function, strcspn(function, "<")),
+                    *ending = g_strconcat("::", name, NULL);
+    g_autofree char *file = g_path_get_basename(place.file != NULL ? place.file : "");
+    return g_str_equal(plain, name) || g_str_has_suffix(plain, ending) || g_str_equal(file, name);
+}
 
 static void search_lines(Probe *probe, Run *run)
 {
     LineSearch *search = (LineSearch *)probe;
     for (guint i = 0; i < run->code->instructions->len; i++) {
         const Instruction *instruction = code_instruction(run->code, i);
-        int line = search->inspected->locate(search->inspected, instruction->place).line;
+        Place place = search->inspected->locate(search->inspected, instruction->place);
+        int line = place.line;
         if (instruction_marks_line(instruction) && line >= search->wanted &&
+            (search->name == NULL || has_name(instruction, place, search->name)) &&
             (search->found == 0 || line < search->found))
             search->found = line;
     }
     run->next_block = run->n_blocks;
 }
 
-gboolean stepping_find_line(const InspectedLaunch *inspected, int line, int *found, GError **error)
+gboolean stepping_find_line(const InspectedLaunch *inspected, const char *name, int line,
+                            int *found, GError **error)
 {
     LineSearch search = {
-        {.named = TRUE, .one_thread = TRUE, .begin = search_lines}, inspected, line, 0};
+        {.named = TRUE, .one_thread = TRUE, .begin = search_lines}, inspected, name, line, 0};
     gboolean ran = inspected->replay(inspected, &search.probe, error);
     *found = search.found;
     return ran;

@@ -17,8 +17,10 @@ typedef struct {
 
 typedef enum {
     GOAL_STAY,
-    GOAL_STEP, /* the next line of the focused warp or lane, or of any warp once that has ended */
-    GOAL_NEXT, /* the same, but without stopping inside called functions */
+    GOAL_STEP,   /* the next line of the focused warp or lane, or of any warp once that has ended */
+    GOAL_NEXT,   /* the same, but without stopping inside called functions */
+    GOAL_UNTIL,  /* as GOAL_NEXT, but only at `line`; or without that, only at a later line */
+    GOAL_FINISH, /* the first line after the current function has returned */
     GOAL_BARRIER, /* the block's next barrier */
     GOAL_CONTINUE,
 } Goal;
@@ -33,6 +35,8 @@ struct StepRequest {
 
     /* Called when the stepper stops, with the cursor at that position. */
     void (*arrive)(StepRequest *request, PausedWarp *paused, const Cursor *cursor);
+
+    int line; /* GOAL_UNTIL; may be 0 */
 };
 
 /* Moves the cursor. If the launch ends before the goal, the cursor's reason is STOP_END and
@@ -40,5 +44,7 @@ struct StepRequest {
 gboolean stepping_run(const InspectedLaunch *inspected, Cursor *cursor, StepRequest *request,
                       GError **error);
 
-/* The first line from `line` on at which a warp can stop; 0 when there is none. */
-gboolean stepping_find_line(const InspectedLaunch *inspected, int line, int *found, GError **error);
+/* The first line from `line` on at which a warp can stop; 0 when there is none. If `name` is not
+ * NULL, the line must be in a function or a file of that name. */
+gboolean stepping_find_line(const InspectedLaunch *inspected, const char *name, int line,
+                            int *found, GError **error);

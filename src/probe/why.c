@@ -292,10 +292,12 @@ static Cause *explain_start(CauseSearch *search, Cause *cause, LaneAccess last)
     return start;
 }
 
-/* Leaves out the variables that are not in scope, and the kernel's pointer parameters. */
+/* Leaves out the variables that are not in scope, `this`, and the kernel's pointer parameters. */
 static gboolean is_worth_naming(const Instruction *assignment, const Instruction *write)
 {
     const SourceNote *note = assignment->note;
+    if (note->assigns->place.file == NULL)
+        return FALSE;
     if (note->assigns->is_parameter && note->activation->depth == 0 &&
         note->assigns->type->kind == CTYPE_POINTER && !note->assigns->moves)
         return FALSE;

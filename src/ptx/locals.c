@@ -55,7 +55,10 @@ static void list_variables(Locals *locals, Activation *activation)
         const PtxSymbol *symbol = each->locations->name != NULL
                                       ? g_hash_table_lookup(locals->symbols, each->locations->name)
                                       : NULL;
-        if (!is_learners(code, each->place.file) || (symbol != NULL && symbol->kind > SYMBOL_LOCAL))
+        /* A method's first parameter, `this`, has no place. */
+        gboolean is_object = i == 0 && each->is_parameter && each->place.file == NULL;
+        if ((!is_object && !is_learners(code, each->place.file)) ||
+            (symbol != NULL && symbol->kind > SYMBOL_LOCAL))
             continue;
         SourceVariable *variable = &variables[activation->n_variables++];
         *variable = (SourceVariable){each->field.name,

@@ -50,6 +50,9 @@ libcudalearn_a_SOURCES += \
 	src/workspace/debugging/commands.c \
 	src/workspace/debugging/follow.c \
 	src/workspace/debugging/debugging.h \
+	src/workspace/debugging/gdb-words.c \
+	src/workspace/debugging/warp-arithmetic.c \
+	src/workspace/debugging/warp-expression.c src/workspace/debugging/warp-expression.h \
 	src/workspace/debugging/lanes.c \
 	src/workspace/debugging/stepper.c src/workspace/debugging/stepper.h \
 	src/workspace/debugging/thread-choice.c \

@@ -89,6 +89,14 @@ refute_step() {
     press_enter '^Second'
 }
 
+@test "Enter repeats the stepper's last move" {
+    start
+    printf '__global__ void k(int *a)\n{\n*a = 1;\n*a = 2;\n*a = 3;\n}\n' >k.cu
+    enter 'load "k.cu"; int a[1]; k<<<1, 1>>>(a); debug; n'
+    see 'before line 4'
+    press_enter 'before line 5'
+}
+
 @test "an empty line inside a statement does nothing, and one right after it asks for another" {
     start
     enter 'show (700 +'

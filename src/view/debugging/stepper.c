@@ -133,6 +133,12 @@ void text_stop(Terminal *terminal, const StopEvent *event)
     if (event->finding != NULL)
         text_finding(terminal, event->finding);
     text_position(terminal, event);
+    for (guint i = 0; i < event->n_callers; i++) {
+        g_autofree char *text =
+            g_strdup_printf("  called from line %d, in %s", event->callers[i].place.line,
+                            event->callers[i].function);
+        terminal_paragraph(terminal, STYLE_PLAIN, 4, text);
+    }
     if (event->state != WARP_UNSTARTED && event->finding == NULL)
         text_listing(terminal, event->place);
     if (event->active != event->lanes && event->state != WARP_DONE) {
@@ -141,7 +147,8 @@ void text_stop(Terminal *terminal, const StopEvent *event)
         terminal_end_line(terminal);
     }
     /* Those of the innermost scopes come last, and change most. */
-    guint first = event->n_variables - MIN(event->n_variables, MOST_VARIABLES);
+    guint first =
+        event->is_whole ? 0 : event->n_variables - MIN(event->n_variables, MOST_VARIABLES);
     if (first > 0)
         terminal_print(terminal, STYLE_DIM, "  ... %u more, which `print NAME` shows\n", first);
     for (guint i = first; i < event->n_variables; i++)
@@ -195,6 +202,12 @@ void encode_stop(json_t *object, const StopEvent *event)
          event->place.file != NULL && line <= event->place.line + CONTEXT_LINES; line++)
         set_place(append_object(listing), (Place){event->place.file, line, 0});
     set_text(object, "function", event->function);
+    json_t *callers = event->n_callers > 0 ? add_array(object, "callers") : NULL;
+    for (guint i = 0; i < event->n_callers; i++) {
+        json_t *caller = append_object(callers);
+        set_text(caller, "function", event->callers[i].function);
+        set_place(caller, event->callers[i].place);
+    }
     set_launches(object, event->members);
     json_object_set_new(object, "lanes", encode_lane_list(event->lanes));
     json_object_set_new(object, "active", encode_lane_list(event->active));

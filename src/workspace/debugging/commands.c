@@ -35,14 +35,13 @@ static const Command commands[] = {
      .run = command_debug,
      .looks = LOOKS_AT_LAUNCHES,
      .words = THREAD_WORDS " off | " THREAD_WORDS},
-    {.help = {"step", "step", "run one line of the warp",
+    {.help = {"step", "step [COUNT]", "run one line of the warp",
               "It runs the warp or thread in focus, and enters any function that the line calls. "
               "`next` does not enter functions. At a barrier, the other warps of the block run "
               "until they arrive. `back` returns to the previous stop.",
               "debug\nstep"},
      .run = command_step,
-     .looks = LOOKS_AT_STEP,
-     .bare = TRUE},
+     .looks = LOOKS_AT_STEP},
     {.help = {"continue", "continue", "run to a breakpoint",
               "It also stops just before a finding, so that you can look at the variables. The "
               "focus moves to the warp or thread that stopped.",
@@ -59,7 +58,8 @@ static const Command commands[] = {
     {.help = {"break", "break [LINE [if EXPRESSION]] [off]", "stop `continue` at a line",
               "The expression is evaluated in each lane, as in `print`. The warp stops if it is "
               "true in any lane. With no argument, `break` lists the breakpoints. `break LINE off` "
-              "removes one, and `break off` removes all.",
+              "removes one, and `break off` removes all. In place of LINE, you can give a function "
+              "or FILE:LINE.",
               "break 7\nbreak 7 if blockIdx.x == 2 && i > 70\nbreak off"},
      .run = command_break,
      .looks = LOOKS_AT_STEP,
@@ -75,17 +75,37 @@ static const Command commands[] = {
      .words = THREAD_WORDS " | " THREAD_WORDS},
     {.help = {"print", "print [EXPRESSION, ...]", "show a variable in all lanes",
               "You can use the kernel's variables, built-in variables such as threadIdx, and the "
-              "current contents of memory. The values of inactive lanes are in brackets. A shared "
+              "current contents of memory, with fields, subscripts and pointers as in C. The "
+              "values of inactive lanes are in brackets. A shared "
               "array is shown whole, unless you give a range. With no argument, it lists the "
               "variables in scope.",
               "debug\nprint threadIdx.x * 2"},
      .run = command_print,
      .looks = LOOKS_AT_STEP},
+    {.help = {"gdb", "n | s | c | p EXPRESSION | b LINE | bt", "gdb's commands in the stepper",
+              "While the stepper is open, `n`, `s`, `c`, `p` and `b` stand for `next`, `step`, "
+              "`continue`, `print` and `break`. "
+              "Use `show n` to see a value of the prompt that has such a name. An empty line "
+              "repeats the last move.\n\n"
+              "`finish` runs until the function returns. `until` runs to a later line, which "
+              "leaves a loop, and `until LINE` runs to that line. "
+              "`bt` lists the calls that led here. `info locals` and `info args` list variables. "
+              "`display EXPRESSION` shows it at each stop, until `undisplay`. `delete` removes the "
+              "breakpoints.",
+              "debug\nn\np threadIdx.x\ninfo locals"}},
 };
 
-/* Lessons have commands with the same names, whose help describes both uses. */
+/* Lessons have a `next` and a `back` too, whose help describes both uses. `help gdb` has the rest.
+ */
 static const Command while_stepping[] = {
-    {.help = {"next"}, .run = command_next, .bare = TRUE},
+    {.help = {"next"}, .run = command_next},
+    {.help = {"finish"}, .run = command_finish, .bare = TRUE},
+    {.help = {"until"}, .run = command_until},
+    {.help = {"backtrace"}, .run = command_backtrace, .bare = TRUE},
+    {.help = {"info"}, .run = command_info},
+    {.help = {"display"}, .run = command_display},
+    {.help = {"undisplay"}, .run = command_undisplay},
+    {.help = {"delete"}, .run = command_delete},
     {.help = {"back"}, .run = command_back, .bare = TRUE},
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "probe/stepping.h"
-#include "workspace/core/handler.h"
+#include "workspace/debugging/warp-expression.h"
 
 /* thread-choice.c */
 
@@ -27,17 +27,17 @@ COMMAND(trace);
 /* lanes.c: expressions in the kernel's own variables. */
 
 /* Keeps those of `lanes` in which `condition` is neither zero nor unknown. */
-gboolean lanes_where_true(Workspace *workspace, PausedWarp *paused, const Expr *condition,
-                          guint32 *lanes, GError **error);
+gboolean lanes_where_true(WarpEvaluator *evaluator, const Expr *condition, guint32 *lanes,
+                          GError **error);
 
-/* Appends a LanesEvent for each number in `expr`: one, or a struct's fields. Names are in `arena`.
- */
-gboolean lanes_evaluate(Workspace *workspace, PausedWarp *paused, const Expr *expr,
-                        const char *label, Arena *arena, GArray *events, GError **error);
+/* Appends a LanesEvent for each number in `expr`: one, or a struct's fields. With `has_arrays`, a
+ * struct's short arrays count too. Names are in the evaluator's arena. */
+gboolean lanes_evaluate(WarpEvaluator *evaluator, const Expr *expr, const char *label,
+                        gboolean has_arrays, GArray *events, GError **error);
 
 /* A copy of the array that `expr` stands for, or of which it is a part; otherwise NULL, with
- * *error set only on failure. An array of the thread's own is that of `lane`. */
-Array *lanes_snapshot(Workspace *workspace, PausedWarp *paused, guint lane, const Expr *expr,
+ * *error set only on failure. *part gets the subscripts as numbers. Both are those of `lane`. */
+Array *lanes_snapshot(WarpEvaluator *evaluator, guint lane, const Expr *expr, Expr **part,
                       GError **error);
 
 /* commands.c */

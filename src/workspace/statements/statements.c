@@ -109,8 +109,9 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
 {
     Scanner scanner = scan_arguments(call);
     g_autofree char *word = scanner_text(&scanner);
-    const Command *command = find_command(workspace, g_str_equal(word, "?") ? "help" : word);
     scanner_advance(&scanner);
+    const Command *command = find_command(
+        workspace, g_str_equal(word, "?") ? "help" : stepper_full_word(workspace, word, scanner));
     if ((command == NULL || command->run == NULL) && declares_named_type(workspace, call))
         return run_declaration(workspace, call, error);
     if (command == NULL || command->run == NULL || scanner_at(&scanner, "["))
