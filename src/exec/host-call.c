@@ -139,7 +139,7 @@ static gboolean take_results(const SharedBlock *shared, const GPtrArray *arrays,
     call->outcome = *shared->block;
     call->outcome.error[sizeof call->outcome.error - 1] = '\0';
     for (guint i = 0; i < arrays->len; i++)
-        if (call_block_arrays(shared->block)[i].was_freed)
+        if (call_block_arrays(shared->block)[i].was_freed && !call->outcome.has_failed)
             call->freed = ((const Array *)arrays->pdata[i])->name;
     result->cut_short =
         !call->outcome.has_returned || call->outcome.has_failed || call->freed != NULL;

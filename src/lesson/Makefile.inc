@@ -3,6 +3,7 @@ libcudalearn_a_SOURCES += \
 	src/lesson/format/course.c src/lesson/format/course.h \
 	src/lesson/format/document.c src/lesson/format/document.h \
 	src/lesson/format/exercise.c src/lesson/format/exercise.h \
+	src/lesson/format/exercise-check.c \
 	src/lesson/format/lesson.c src/lesson/format/lesson.h \
 	src/lesson/format/listing.c src/lesson/format/listing.h \
 	src/lesson/format/reason.c src/lesson/format/reason.h \

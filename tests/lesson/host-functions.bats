@@ -72,6 +72,18 @@ results() {
     jq -e '.student == "ada" and (.message | test("781 KiB with the host"))' <<<"$output"
 }
 
+@test "a timed case refuses a library call, whose time is not counted" {
+    printf '%s\n' '# Own' 'Do it.' '```exercise' 'float a[n] = 1' 'expect a = 2' 'call: solve(a, n)' \
+        'outputs: a' '```' '```cases' 'int n = 1' '```' '```cases' 'tier: gold +1 if estimated_us < 99' \
+        'int n = 9' '```' >course/lessons/own.md
+    printf '%s\n' '#include <cublas_v2.h>' '__global__ void idle() {}' 'void solve(float *a, int n) {' \
+        'cublasHandle_t blas; float two = 2; cublasCreate(&blas); cublasSscal(blas, n, &two, a, 1);' \
+        'cublasDestroy(blas); idle<<<1, 1>>>(); }' >blas.cu
+    grade blas.cu
+    results pass condition
+    assert_contains 'calls cublasSscal'
+}
+
 @test "the other files of an answer are confined like its main file" {
     lesson "$DATA" "$(variables 0)"
     echo '#include "../../course/kernels/own/solution/kernels.cu"' >class/ada/kernels.cu
@@ -112,6 +124,14 @@ results() {
     cp -r class/ada autograder/submission
     autograder/run_autograder
     jq -e '.score == 1' autograder/results/results.json
+}
+
+@test "a whole program can open data files too" {
+    printf '%s\n' '# Own' 'Do it.' '```exercise' 'answer: program' "$DATA" 'prints: factor 3' '```' \
+        '```cases' 'int n = 1' '```' >course/lessons/own.md
+    { cat course/kernels/own/factor.cu && echo 'int main() { printf("factor %d", read_factor()); }'; } >main.cu
+    grade main.cu
+    results pass
 }
 
 @test "a mistake in the lesson gives its line, and no grade" {

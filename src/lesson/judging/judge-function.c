@@ -67,6 +67,19 @@ void function_judge_leaks(GPtrArray *conditions, Workspace *workspace, Verdict *
     }
 }
 
+/* A call of cuBLAS or another library is recorded as a launch that has the function's name. */
+static void judge_library_calls(const GArray *calls, Verdict *verdict)
+{
+    for (guint i = 0; i < calls->len && verdict->reason == NULL; i++) {
+        const RecordedCall *call = &g_array_index(calls, RecordedCall, i);
+        if (call->facts.author == AUTHOR_OTHER_LIBRARY && call->kernel == call->function)
+            verdict_fail(verdict, REASON_CONDITION,
+                         "the results are right, but the function calls %s, and the estimate "
+                         "counts only kernels. Do that work in a kernel of your own.",
+                         call->function);
+    }
+}
+
 static void judge_transfers(const GArray *calls, Verdict *verdict)
 {
     guint64 bytes = 0;
@@ -91,6 +104,8 @@ void function_judge_calls(const Exercise *exercise, const TestCase *test, Worksp
     g_autoptr(GPtrArray) conditions = exercise_conditions(exercise, test);
     for (guint i = 0; i < conditions->len; i++)
         call_define_measures(workspace, record, conditions->pdata[i]);
-    if (rules_are_timed(test->rules))
+    if (rules_are_timed(test->rules)) {
         judge_transfers(record->calls, verdict);
+        judge_library_calls(record->calls, verdict);
+    }
 }

@@ -14,8 +14,8 @@ gboolean function_load(Workspace *workspace, const Lesson *lesson, const char *p
 const char *function_failure_reason(const GError *cause);
 
 /* Defines the names that the case's conditions use for the CUDA calls of the last `call`. In a
- * timed case, it fails the verdict if the work may have been done on the host, where no estimate
- * sees it. */
+ * timed case, it fails the verdict if the work may have been done on the host or by a library,
+ * where no estimate sees it. */
 void function_judge_calls(const Exercise *exercise, const TestCase *test, Workspace *workspace,
                           Verdict *verdict);
 
