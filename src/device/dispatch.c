@@ -240,6 +240,8 @@ static LaunchResult *launch_on_gpu(const Job *job, GError **error)
     GpuKernel gpu_kernel = {.cubin = bound.build->cubin,
                             .owner = module_serial(job->module),
                             .parameter_bytes = job->kernel->parameter_bytes,
+                            .parameters = job->kernel->parameters,
+                            .n_parameters = job->kernel->n_parameters,
                             .place = job->kernel->place,
                             .unit = module_unit(job->module),
                             .timeout = gpu_timeout(job),

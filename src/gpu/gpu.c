@@ -127,14 +127,19 @@ static gboolean send_launch(Channel *channel, const GpuKernel *gpu_kernel, const
         g_variant_builder_add(&arrays, "(tt^ay@at)", array->address, (guint64)array->bytes,
                               array->symbol != NULL ? array->symbol : "", pointer_offsets(array));
     }
+    GVariantBuilder offsets;
+    g_variant_builder_init(&offsets, G_VARIANT_TYPE("au"));
+    for (guint i = 0; i < gpu_kernel->n_parameters; i++)
+        g_variant_builder_add(&offsets, "u", (guint32)gpu_kernel->parameters[i].offset);
     Dim3 grid = launch->grid, block = launch->block;
     const void *parameters = gpu_kernel->parameter_bytes > 0 ? launch->parameters->data : NULL;
     GVariant *request = g_variant_new(
-        "(t@ay^ay(uuu)(uuu)ub@ay@ata" GPU_ARRAY "bd)", gpu_kernel->owner,
+        "(t@ay^ay(uuu)(uuu)ub@ayau@ata" GPU_ARRAY "bd)", gpu_kernel->owner,
         g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), gpu_kernel->cubin, TRUE), launch->kernel,
         grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared_bytes,
         launch->is_cooperative, variant_from_bytes(parameters, gpu_kernel->parameter_bytes),
-        pointer_offsets(launch->parameters), &arrays, gpu_kernel->timed, gpu_kernel->timeout);
+        &offsets, pointer_offsets(launch->parameters), &arrays, gpu_kernel->timed,
+        gpu_kernel->timeout);
     gboolean sent = channel_send(channel, request, error);
     for (guint i = 0; sent && i < launch->arrays->len; i++) {
         const Array *array = launch->arrays->pdata[i];

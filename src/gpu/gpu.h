@@ -1,6 +1,7 @@
 /* The first GPU of this machine or of another, through a worker process. */
 #pragma once
 
+#include "base/ctype.h"
 #include "base/launch.h"
 #include "base/properties.h"
 #include "compile/unit.h"
@@ -26,10 +27,12 @@ typedef struct {
     GBytes *cubin;
     guint64 owner;         /* a CUBIN has a set of private variables for each owner */
     gsize parameter_bytes; /* of the launch's `parameters` */
-    Place place;           /* of the kernel, to blame for a fault */
-    const Unit *unit;      /* its source files, to find the line of a failed assert */
-    double timeout;        /* in seconds */
-    gboolean timed;        /* fill in the result's timing too */
+    const CField *parameters;
+    guint n_parameters;
+    Place place;      /* of the kernel, to blame for a fault */
+    const Unit *unit; /* its source files, to find the line of a failed assert */
+    double timeout;   /* in seconds */
+    gboolean timed;   /* fill in the result's timing too */
 } GpuKernel;
 
 /* A fault or a time-out gives a result that is cut short, with one finding and no changes. It does

@@ -29,9 +29,10 @@
 #define GPU_ARRAY "(ttayat)"
 
 /* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, whether it is
- * cooperative, the parameters, the offsets in them that hold addresses, the arrays, whether it is
- * timed, and the seconds after which the worker gives up on the kernel and ends. */
-#define GPU_REQUEST "(tayay(uuu)(uuu)ubayata" GPU_ARRAY "bd)"
+ * cooperative, the parameters, the offset of each, the offsets in them that hold addresses, the
+ * arrays, whether it is timed, and the seconds after which the worker gives up on the kernel and
+ * ends. */
+#define GPU_REQUEST "(tayay(uuu)(uuu)ubayauata" GPU_ARRAY "bd)"
 
 /* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
 #define GPU_REPLY "(idayay)"

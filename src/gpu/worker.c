@@ -26,7 +26,7 @@ typedef struct {
     Dim3 grid, block;
     guint32 shared_bytes;
     gboolean is_cooperative;
-    GVariant *parameters, *pointers, *arrays;
+    GVariant *parameters, *offsets, *pointers, *arrays;
     gboolean timed;
     double timeout;
 } Request;
@@ -145,6 +145,12 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
     memory_translate(memory, parameters, bytes, request->pointers);
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes, CU_LAUNCH_PARAM_END};
+    /* A cooperative launch refuses the one buffer, and needs a pointer to each parameter. */
+    gsize count;
+    const guint32 *offsets = g_variant_get_fixed_array(request->offsets, &count, sizeof *offsets);
+    g_autofree void **each = request->is_cooperative ? g_new(void *, count) : NULL;
+    for (gsize i = 0; each != NULL && i < count; i++)
+        each[i] = parameters + MIN(offsets[i], bytes);
     Dim3 grid = request->grid, block = request->block;
     CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
     CUlaunchConfig configuration = {grid.x,
@@ -161,8 +167,8 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
     CUgraph graph = NULL;
     driver.cuStreamBeginCapture(worker.stream, CU_STREAM_CAPTURE_MODE_RELAXED);
     driver.cuEventRecordWithFlags(worker.start, worker.stream, CU_EVENT_RECORD_EXTERNAL);
-    CUresult launched =
-        driver.cuLaunchKernelEx(&configuration, function, NULL, bytes > 0 ? extra : NULL);
+    CUresult launched = driver.cuLaunchKernelEx(&configuration, function, each,
+                                                bytes > 0 && each == NULL ? extra : NULL);
     driver.cuEventRecordWithFlags(worker.end, worker.stream, CU_EVENT_RECORD_EXTERNAL);
     CUresult captured = driver.cuStreamEndCapture(worker.stream, &graph);
     if (launched == CUDA_SUCCESS && captured == CUDA_SUCCESS)
@@ -265,6 +271,7 @@ static void request_clear(Request *request)
 {
     g_variant_unref(request->module.cubin);
     g_variant_unref(request->parameters);
+    g_variant_unref(request->offsets);
     g_variant_unref(request->pointers);
     g_variant_unref(request->arrays);
 }
@@ -279,11 +286,11 @@ static gboolean serve_launch(const GError *no_context)
         return FALSE;
     g_auto(Request) request = {0};
     Dim3 *grid = &request.grid, *block = &request.block;
-    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)ub@ay@at@a" GPU_ARRAY "bd)", &request.module.owner,
-                  &request.module.cubin, &request.kernel, &grid->x, &grid->y, &grid->z, &block->x,
-                  &block->y, &block->z, &request.shared_bytes, &request.is_cooperative,
-                  &request.parameters, &request.pointers, &request.arrays, &request.timed,
-                  &request.timeout);
+    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)ub@ay@au@at@a" GPU_ARRAY "bd)",
+                  &request.module.owner, &request.module.cubin, &request.kernel, &grid->x, &grid->y,
+                  &grid->z, &block->x, &block->y, &block->z, &request.shared_bytes,
+                  &request.is_cooperative, &request.parameters, &request.offsets, &request.pointers,
+                  &request.arrays, &request.timed, &request.timeout);
     g_autoptr(Memory) memory = memory_receive(&worker.channel, request.arrays);
     if (memory == NULL)
         return FALSE;

@@ -46,6 +46,13 @@ assert_array() {
     [ "$(xargs <a.txt)" = "$1" ] || { echo "a is $(xargs <a.txt), not $1" >&2 && return 1; }
 }
 
+@test "a kernel with grid.sync() is launched cooperatively" {
+    printf '%s\n' '#include <cooperative_groups.h>' \
+        'extern "C" __global__ void increment(float *a, int n) { cooperative_groups::this_grid().sync(); }' >k.cu
+    play gpu 'increment<<<1, 3>>>(a + 1, 3)'
+    assert_array "0 101 102 103"
+}
+
 @test "values, time and output come from the GPU" {
     play gpu 'increment<<<1, 3>>>(a + 1, 3)' 'fill<<<1, 1>>>(a, 1)'
     assert_status 0

@@ -291,10 +291,17 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
     return state.status;
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f UNUSED,
-                          void **kernelParams UNUSED, void **extra)
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f UNUSED, void **kernelParams,
+                          void **extra)
 {
     state.threads = config->blockDimX;
+    /* As on an H200, a cooperative launch takes no buffer. */
+    if (config->numAttrs > 0 && extra != NULL)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (kernelParams != NULL) {
+        memcpy(&state.arguments.a, kernelParams[0], sizeof state.arguments.a);
+        memcpy(&state.arguments.n, kernelParams[1], sizeof state.arguments.n);
+    }
     if (extra != NULL)
         memcpy(&state.arguments, extra[1], MIN(*(size_t *)extra[3], sizeof state.arguments));
     return config->sharedMemBytes <= (unsigned)state.shared_allowed ? CUDA_SUCCESS
