@@ -277,7 +277,21 @@ static double access_memory(Replay *replay, ReplayWarp *warp, const Operation *o
         /* It is a loop that compares and swaps. */
         warp->at = response.done + replay->model->shared_latency;
     }
-    return response.done;
+    /* On an H200, a texel arrives after four times the latency of L1. */
+    return response.done +
+           3 * replay->model->l1_latency * form_has(&instruction->form, MOD_TEXTURE);
+}
+
+/* On an H200, grid.sync() takes 6.4 trips to L2, of which its arrival has 2. With many blocks, it
+ * takes one atomic after another. */
+static double fence_cycles(const Replay *replay, const Operation *operation)
+{
+    const GpuModel *model = replay->model;
+    if (assembly_source(replay->assembly, operation->instruction)->form.opcode != OP_GRID_WAIT)
+        return 2 * model->l2_latency;
+    return MAX(6.4 * model->l2_latency,
+               3 * model->atomic_repeat_interval * (double)replay->setup->grid_blocks) -
+           2 * model->l2_latency;
 }
 
 static void spill(Replay *replay, ReplayWarp *warp, const Operation *operation, double now)
@@ -357,7 +371,7 @@ static gboolean issue(Replay *replay, ReplayWarp *warp)
         return FALSE;
     case ACTION_FENCE:
         wait_until(replay, warp,
-                   (Readiness){MAX(now, warp->accesses_done) + 2 * model->l2_latency,
+                   (Readiness){MAX(now, warp->accesses_done) + fence_cycles(replay, operation),
                                operation->instruction, BOUND_MEMORY_LATENCY});
         break;
     case ACTION_COMMIT_COPIES:

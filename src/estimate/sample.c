@@ -21,6 +21,7 @@ typedef struct {
     guint64 effort;
     TracedRequest *request; /* of the instruction that is running, if that is recorded */
     const Op *op;           /* that instruction */
+    guint n_texels;         /* that each lane of it has read */
 } Recorder;
 
 static void block_trace_free(gpointer pointer)
@@ -189,6 +190,19 @@ static guint count_atomic_passes(const Access *access)
     return most;
 }
 
+/* What one more texel of each lane adds. On an H200, a request takes at least 4 cycles for each
+ * word of a texel, and 2 for each word that it blends. Floats as coordinates take 8. */
+static guint count_texture_passes(Recorder *self, const Access *access)
+{
+    const Form *form = &access->op->instruction->form;
+    guint least = opcode_class(form->opcode) != CLASS_TEXTURE ? 6
+                  : form->types[1] == TYPE_F32                ? 8
+                                                              : 4;
+    self->n_texels = self->request->passes == 0 ? 1 : self->n_texels + 1;
+    guint blended = 2 * MAX(self->n_texels, 2) * MAX(access->size / WORD_BYTES, 1);
+    return MAX(least, blended) - self->request->passes;
+}
+
 static void record_access(Recorder *self, const Access *access, const Assembled *assembled)
 {
     TracedRequest *traced = self->request;
@@ -205,6 +219,8 @@ static void record_access(Recorder *self, const Access *access, const Assembled 
     if (space == SPACE_CONSTANT) {
         passes = count_distinct(&request, 0);
         conflicts = passes - 1;
+    } else if (form_has(&access->op->instruction->form, MOD_TEXTURE)) {
+        passes = count_texture_passes(self, access);
     } else if (space == SPACE_LOCAL || access_is_one_run(access)) {
         passes = MAX(access->size / WORD_BYTES, 1);
     } else if (space == SPACE_SHARED && repeats) {

@@ -221,7 +221,11 @@ static void text_totals(Terminal *terminal, const Profile *profile, const Profil
     append_total(text, totals[COUNTER_SHARED_LOAD_REQUESTS], "shared load");
     append_total(text, totals[COUNTER_SHARED_STORE_REQUESTS], "shared store");
     append_total(text, totals[COUNTER_SHARED_ATOMIC_REQUESTS], "shared atomic");
+    append_total(text, totals[COUNTER_TEXTURE_REQUESTS], "texture read");
+    append_total(text, totals[COUNTER_SURFACE_REQUESTS], "surface request");
     append_total(text, totals[COUNTER_BARRIERS], "barrier");
+    append_total(text, totals[COUNTER_GRID_BARRIERS], "grid barrier");
+    append_total(text, totals[COUNTER_CHILD_LAUNCHES], "child grid");
     if (text->len > 0)
         g_string_append(g_string_prepend(text, "Warps made "), ". ");
     if (review != NULL && review->is_sampled)
