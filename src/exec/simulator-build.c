@@ -57,11 +57,13 @@ const char simulator_prelude[] =
 
 const char simulator_registration[] =
     "#include_next <crt/host_runtime.h>\n"
-    "extern \"C\" void __REGISTERFUNCNAME(__NV_MODULE_ID)(void (*add)(void **), void *fatbin, void "
-    "*,\n"
-    "                                                   void (*)(void *))\n"
+    "#if defined __REGISTERFUNCNAME && !defined CUDALEARN_REGISTERS\n"
+    "#define CUDALEARN_REGISTERS\n"
+    "extern \"C\" void __REGISTERFUNCNAME(__NV_MODULE_ID)(\n"
+    "    void (*add)(void **), void *fatbin, void *, void (*)(void *))\n"
     "{\n"
     "    void **module = __cudaRegisterFatBinary(fatbin);\n"
     "    add(module);\n"
     "    __cudaRegisterFatBinaryEnd(module);\n"
-    "}\n";
+    "}\n"
+    "#endif\n";

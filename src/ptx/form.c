@@ -184,7 +184,7 @@ static gboolean decode_suffixes(char *suffixes, Form *form)
         Modifier modifier = look_up(index_of.modifiers, word);
         if (modifier == MOD_NONE && decode_shape(word, form))
             modifier = MOD_SHAPE;
-        if (modifier == MOD_NONE && decode_dimensions(word, form))
+        if ((modifier == MOD_NONE || modifier == MOD_CUBE) && decode_dimensions(word, form))
             modifier = MOD_DIMENSIONS;
         if (modifier == MOD_NONE || !form_has(&index_of.accepted[form->opcode], modifier))
             return FALSE;

@@ -30,8 +30,20 @@ static char *without_signature(const char *name)
     return g_strndup(start, at - start);
 }
 
+/* With -rdc=true, a static name starts with __nv_static_, a length, and a mark of that length. */
+static const char *without_file_mark(const char *symbol)
+{
+    static const char prefix[] = "__nv_static_";
+    if (!g_str_has_prefix(symbol, prefix))
+        return symbol;
+    char *mark;
+    guint64 length = g_ascii_strtoull(symbol + strlen(prefix), &mark, 10);
+    return length < G_MAXINT && length + 2 < strlen(mark) ? mark + length + 2 : symbol;
+}
+
 static char *demangled_part(const char *symbol, gboolean of_variable)
 {
+    symbol = without_file_mark(symbol);
     char *demangled = g_str_has_prefix(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
     if (demangled == NULL)
         return g_strdup(symbol);

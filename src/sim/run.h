@@ -32,7 +32,8 @@ typedef enum {
     RUN_INTERRUPTED,
     RUN_OVER_LIMIT,
     RUN_OUT_OF_MEMORY,
-    RUN_SEEN_ENOUGH, /* an observer does not need the rest of the launch */
+    RUN_UNALIGNED_ROW, /* of a surface; the checkers need aligned accesses */
+    RUN_SEEN_ENOUGH,   /* an observer does not need the rest of the launch */
     /* After these, undo the attempt and make another. */
     RUN_NEEDS_ORDER,  /* the order of blocks matters: run them on one thread */
     RUN_NEEDS_WRITE,  /* the kernel writes to `unexpected`, which is not writable */

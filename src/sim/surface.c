@@ -15,7 +15,7 @@ static SurfacePlace find_place(const Warp *warp, const Op *op, const TextureLayo
                                     layout->sides[1], layout->sides[2]}};
     for (guint axis = 0; axis < form->n; axis++)
         place.at[axis] = (gint32)source_get(warp, op, first + axis, lane);
-    if (form_has(form, MOD_LAYERED))
+    if (form_has(form, MOD_LAYERED) && layout->rank < 3)
         place.at[2] = (guint16)source_get(warp, op, 1, lane);
     return place;
 }
@@ -87,16 +87,46 @@ static void find_addresses(Warp *warp, const Op *op, const BoundTexture *bound)
         gint64 offset = (place.at[2] * place.sides[1] + place.at[1]) * place.sides[0] + place.at[0];
         lane_set(warp, instruction->results[0], lane, bound->object->address + (guint64)offset);
         lane_set(warp, instruction->results[1], lane, (guint64)is_inside);
+        if (is_inside && ((offset - place.at[0]) & (size - 1)) != 0)
+            run_stop(warp->run, RUN_UNALIGNED_ROW);
     }
     refuse(warp, op, bound, CAUSE_MISALIGNED_SURFACE, misaligned);
     if (form_has(&instruction->form, MOD_TRAP))
         refuse(warp, op, bound, CAUSE_OUTSIDE_SURFACE, outside & ~misaligned);
 }
 
+/* A GPU finds no element with the wrong number of coordinates, except two for a volume. */
+static gboolean check_shape(Warp *warp, const Op *op, const BoundTexture *bound)
+{
+    const Form *form = &op->instruction->form;
+    const TextureLayout *layout = &bound->object->layout;
+    if (form->n == layout->rank || (form->n == 2 && layout->rank == 3))
+        return TRUE;
+    Finding finding = {
+        .cause = CAUSE_SURFACE_SHAPE,
+        .details.names = {
+            texture_name_shape(form->n, form_has(form, MOD_LAYERED), FALSE),
+            texture_name_shape(layout->rank, layout->is_layered, layout->is_cubemap)}};
+    Fault fault = {FAULT_DESCRIBED,    op,
+                   bound->lanes,       form->opcode == OP_SUST ? ACCESS_WRITE : ACCESS_READ,
+                   access_size(form),  bound->region,
+                   .finding = &finding};
+    if (form_has(form, MOD_TRAP)) {
+        finding.cause = CAUSE_TRAPPING_SURFACE_SHAPE;
+        warp_end_lanes(warp, fault);
+        return FALSE;
+    }
+    warp_fault(warp, fault);
+    FOR_LANES_IN (lane, bound->lanes)
+        lane_set(warp, op->instruction->results[1], lane, FALSE);
+    return FALSE;
+}
+
 HANDLER(run_surface)
 {
     guint32 lanes = warp->mask, pending = lanes;
     for (BoundTexture bound; texture_bind_next(warp, op, &pending, &bound);)
-        find_addresses(warp, op, &bound);
+        if (check_shape(warp, op, &bound))
+            find_addresses(warp, op, &bound);
     return texture_continue(warp, op, lanes);
 }

@@ -25,11 +25,11 @@ INLINE gint64 round_down(double value)
  * it is multiplied by the size. */
 INLINE gint64 find_position(float coordinate, guint32 size, gboolean is_unit, EdgeMode edge)
 {
-    enum { FAR = 1 << 25, LARGE_SIZE = 8192, UNIT_BITS = 21 };
+    enum { FAR = 1 << 25, LARGE_SIZE = 8192, HUGE_SIZE = 65536, UNIT_BITS = 21 };
     double value = fabsf(coordinate) >= FLT_MIN ? CLAMP((double)coordinate, -FAR, FAR) : 0;
     if (!is_unit)
         return round_down(value * (2 << FRACTION_BITS));
-    guint bits = UNIT_BITS + (size > LARGE_SIZE);
+    guint bits = UNIT_BITS + (size > LARGE_SIZE) + (size > HUGE_SIZE);
     gint64 one = (gint64)1 << bits, fixed = round_down(value * (double)one);
     fixed = edge == EDGE_WRAP || edge == EDGE_MIRROR ? fixed & (2 * one - 1)
                                                      : CLAMP(fixed, -one, 2 * one);
@@ -293,4 +293,29 @@ void texture_find_taps(const TextureObject *object, const Form *form, const Text
         add_levels(&sampling, form, point, taps);
     else
         add_level(&sampling, 0, FULL_WEIGHT, taps);
+}
+
+void texture_find_flat_taps(const TextureObject *object, const float *x, const float *y,
+                            guint32 lanes, Taps *taps)
+{
+    /* The compiler knows that the taps do not overwrite a copy. */
+    const TextureObject flat = *object;
+    const Sampler *sampler = &flat.sampler;
+    const TextureLevel level = texture_level(&flat.layout, 0);
+    FOR_LANES_IN (lane, lanes) {
+        Sampling sampling = {&flat,
+                             {x[lane], y[lane]},
+                             .edges = {sampler->edges[0], sampler->edges[1]},
+                             sampler->has_unit_coordinates,
+                             sampler->is_filtered};
+        AxisTaps axes[] = {find_axis(&sampling, 0, level.sides[0]),
+                           find_axis(&sampling, 1, level.sides[1])};
+        taps[lane].count = 0;
+        taps[lane].group_starts = 1;
+        if (sampling.is_filtered)
+            add_slice(&sampling, &level, axes, 0, FULL_WEIGHT, &taps[lane]);
+        else
+            add_tap(&sampling, &level, axes[0].texels[0], axes[1].texels[0], 0, FULL_WEIGHT,
+                    &taps[lane]);
+    }
 }

@@ -30,7 +30,7 @@ static TextureShape shape_of(guint rank, gboolean is_layered, gboolean is_cubema
                                      : SHAPE_FLAT;
 }
 
-static const char *name_shape(guint rank, gboolean is_layered, gboolean is_cubemap)
+const char *texture_name_shape(guint rank, gboolean is_layered, gboolean is_cubemap)
 {
     static const char *const names[][2] = {{"a cubemap", "a layered cubemap"},
                                            {"a 1D array", "a layered 1D array"},
@@ -50,13 +50,15 @@ static gboolean check_shape(Warp *warp, const Op *op, const BoundTexture *bound)
     if (takes_integers(form) ? is_linear || made == SHAPE_LINEAR
                              : !is_linear && made == shape_of(form->n, asks_layer, asks_cube))
         return TRUE;
-    const char *resource = is_linear ? "linear memory"
-                           : bound->object->resource == RESOURCE_PITCHED
-                               ? "pitched memory"
-                               : name_shape(layout->rank, layout->is_layered, layout->is_cubemap);
+    const char *resource =
+        is_linear ? "linear memory"
+        : bound->object->resource == RESOURCE_PITCHED
+            ? "pitched memory"
+            : texture_name_shape(layout->rank, layout->is_layered, layout->is_cubemap);
     warn(warp, op, bound, bound->lanes, CAUSE_TEXTURE_SHAPE,
-         (Details){.names = {takes_integers(form) ? "linear memory"
-                                                  : name_shape(form->n, asks_layer, asks_cube),
+         (Details){.names = {takes_integers(form)
+                                 ? "linear memory"
+                                 : texture_name_shape(form->n, asks_layer, asks_cube),
                              resource}});
     return FALSE;
 }
@@ -104,6 +106,13 @@ static void find_filtered_taps(const Warp *warp, const Op *op, const BoundTextur
                                Taps *taps)
 {
     PointRegisters from = find_registers(warp, op->instruction);
+    const TextureLayout *layout = &bound->object->layout;
+    if (layout->rank < 3 && layout->n_levels == 1 && !layout->is_layered && !layout->is_cubemap &&
+        op->instruction->form.opcode != OP_TLD4) {
+        texture_find_flat_taps(bound->object, from.position[0], from.position[1], bound->lanes,
+                               taps);
+        return;
+    }
     gboolean has_gradients = op->instruction->form.opcode == OP_TEX_GRAD;
     TexturePoint point = {0};
     FOR_LANES_IN (lane, bound->lanes) {

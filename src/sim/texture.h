@@ -44,8 +44,15 @@ typedef struct {
 void texture_find_taps(const TextureObject *object, const Form *form, const TexturePoint *point,
                        Taps *taps);
 
+/* The same but faster, for several lanes, with one level of one slice and no gather. */
+void texture_find_flat_taps(const TextureObject *object, const float *x, const float *y,
+                            guint32 lanes, Taps *taps);
+
 /* texture-filter.c. `texels` is the object's first texel. */
 void texture_blend(const TextureObject *object, const guint8 *texels, const Taps *taps,
                    guint32 *results);
 void texture_gather(const TextureObject *object, const guint8 *texels, const Taps *taps,
                     guint channel, guint32 *results);
+
+/* Such as "a layered 2D array". */
+const char *texture_name_shape(guint rank, gboolean is_layered, gboolean is_cubemap);

@@ -252,6 +252,10 @@ static gboolean learn_from(Attempts *attempts, const Run *run, GError **error)
                     attempts->settings.limit);
     case RUN_OUT_OF_MEMORY:
         return fail(error, ERROR_UNSUPPORTED, "there is not enough memory to simulate this launch");
+    case RUN_UNALIGNED_ROW:
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the simulator lacks accesses to a surface whose rows are not a multiple of "
+                    "the size of the access; make the array wider");
     case RUN_NEEDS_ORDER:
         attempts->settings.threads = 1;
         return TRUE;

@@ -173,7 +173,6 @@ static cudaError_t resolve_box_side(Call *call, BoxSide side, struct cudaExtent 
     struct cudaPos *corner = side.corner;
     struct cudaPitchedPtr *pointer = side.pointer;
     if (side.array != NULL) {
-        corner->x = scale(corner->x, texel_bytes(&side.array->layout.format));
         *pointer = (struct cudaPitchedPtr){GSIZE_TO_POINTER(side.array->address),
                                            cuda_array_row_bytes(side.array),
                                            .ysize = side.array->layout.sides[1]};
@@ -215,6 +214,9 @@ cudaError_t box_resolve_arrays(Call *call, struct cudaMemcpy3DParms *box)
     if (element_bytes == 0 || size->width == 0 || size->height == 0 || size->depth == 0)
         return cudaSuccess;
     size->width = scale(size->width, element_bytes);
+    /* CUDA's manual counts a pointer's x in bytes, but an H200 counts it in elements too. */
+    box->dstPos.x = scale(box->dstPos.x, element_bytes);
+    box->srcPos.x = scale(box->srcPos.x, element_bytes);
     /* The array comes first, because a width in bytes is the usual mistake. */
     guint first = sides[0].array == NULL;
     cudaError_t status = resolve_box_side(call, sides[first], *size, first == 0);

@@ -12,7 +12,6 @@ G_STATIC_ASSERT((int)EDGE_WRAP == (int)cudaAddressModeWrap &&
 enum {
     START_ALIGNMENT = 512,
     PITCH_ALIGNMENT = 32,
-    MOST_LINEAR_TEXELS = 1 << 28,
     MOST_PITCHED_WIDTH = 131072,
     MOST_PITCHED_HEIGHT = 65000,
     MOST_PITCH = 2097120,
@@ -44,6 +43,11 @@ static cudaError_t describe_memory(Call *call, const void *start,
     return cudaSuccess;
 }
 
+static gsize most_linear_texels(const TexelFormat *format)
+{
+    return ((gsize)1 << 32) / MAX(texel_bytes(format), 4);
+}
+
 static cudaError_t describe_linear(Call *call, const struct cudaResourceDesc *resource,
                                    TextureObject *object)
 {
@@ -52,10 +56,10 @@ static cudaError_t describe_linear(Call *call, const struct cudaResourceDesc *re
     if (status != cudaSuccess)
         return status;
     gsize count = resource->res.linear.sizeInBytes / texel_bytes(&object->layout.format);
-    if (count > MOST_LINEAR_TEXELS)
+    if (count > most_linear_texels(&object->layout.format))
         return call_refuse(call, cudaErrorInvalidValue,
-                           "a texture over linear memory has at most %d elements",
-                           MOST_LINEAR_TEXELS);
+                           "a texture over linear memory has at most %zu elements",
+                           most_linear_texels(&object->layout.format));
     object->layout.sides[0] = (guint32)count;
     return cudaSuccess;
 }
@@ -293,6 +297,7 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
 {
     ENTER();
     FIND_DEVICE(context, number);
-    cudaError_t status = format_from_channels(&call, channels, &(TexelFormat){0});
-    return status != cudaSuccess ? status : ANSWER(width, MOST_LINEAR_TEXELS);
+    TexelFormat format;
+    cudaError_t status = format_from_channels(&call, channels, &format);
+    return status != cudaSuccess ? status : ANSWER(width, most_linear_texels(&format));
 }

@@ -43,7 +43,8 @@ static gboolean is_within_limits(const ArrayRequest *request)
         return side <= MOST_SPECIAL_SIDE && extent[2] <= MOST_LAYERS;
     if (extent[2] != 0)
         return MAX(side, extent[2]) <= MOST_VOLUME_SIDE ||
-               (side <= MOST_VOLUME_SIDE / 2 && extent[2] <= MOST_SPECIAL_SIDE);
+               (side <= MOST_VOLUME_SIDE / 2 && extent[2] <= MOST_SPECIAL_SIDE &&
+                !(request->flags & ARRAY_SURFACE));
     if (request->is_mipmapped || (extent[1] == 0 && (request->flags & ARRAY_SURFACE)))
         return side <= MOST_SPECIAL_SIDE;
     return extent[0] <= MOST_WIDTH && extent[1] <= MOST_HEIGHT;

@@ -102,6 +102,8 @@ static gboolean gather_sources(Export *export, const GArray *members, GPtrArray 
         const ResolvedLaunch *member = &g_array_index(members, ResolvedLaunch, i);
         const LoadedFile *loaded = member->loaded;
         reserve_names(export, member);
+        if (member->kernel->calls_runtime && strstr(flags->str, " -rdc=true") == NULL)
+            g_string_append(flags, " -rdc=true");
         if (g_ptr_array_find(files, loaded, NULL))
             continue;
         g_ptr_array_add(files, (gpointer)loaded);
