@@ -245,7 +245,7 @@ static double perturbation_step(const GPtrArray *inputs)
 }
 
 /* Tensor cores cut off the extra bits of their float sums instead of rounding them, so the error
- * grows with the number of terms. An H200 loses about a fifth of this on positive terms. */
+ * grows with the number of terms. An H200 loses up to a third of this on positive terms. */
 static double truncation_of_products(const GPtrArray *inputs, double terms)
 {
     guint narrow = 0;
