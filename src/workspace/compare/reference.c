@@ -126,16 +126,6 @@ const LoadedFile *find_reference_file(Workspace *workspace, const char *function
     return loaded;
 }
 
-static HostArgument number_argument(Scalar value)
-{
-    return (HostArgument){.kind = element_is_floating(value.type) ? HOST_FLOATING
-                                  : element_is_signed(value.type) ? HOST_SIGNED
-                                                                  : HOST_UNSIGNED,
-                          .integer = scalar_to_integer(value),
-                          .real = scalar_to_double(value),
-                          .type = value.type};
-}
-
 static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument *argument,
                               GError **error)
 {
@@ -156,7 +146,12 @@ static gboolean read_argument(const Scope *scope, const Expr *expr, HostArgument
     }
     if (!evaluate(scope, expr, &value, error))
         return FALSE;
-    *argument = number_argument(value);
+    *argument = (HostArgument){.kind = element_is_floating(value.type) ? HOST_FLOATING
+                                       : element_is_signed(value.type) ? HOST_SIGNED
+                                                                       : HOST_UNSIGNED,
+                               .integer = scalar_to_integer(value),
+                               .real = scalar_to_double(value),
+                               .type = value.type};
     return TRUE;
 }
 
@@ -168,54 +163,24 @@ gboolean is_struct_value(const Expr *expr)
              g_ascii_isupper(*expr->name)));
 }
 
-static HostArgument pointer_argument(const Scope *scope, guint64 address)
-{
-    Array *array = scope_find_address(scope, address);
-    gint64 offset =
-        array != NULL ? (gint64)(address - array->address) / (gint64)element_size(array->type) : 0;
-    return (HostArgument){.kind = HOST_POINTER, .array = array, .offset = offset};
-}
-
-/* One of the learner's structs is passed as if its fields were written in braces. */
-static gboolean read_struct(const Scope *scope, const Expr *expr, GArray *arguments, GError **error)
-{
-    Pointer start;
-    if (!evaluate_pointer(scope, expr, &start, error))
-        return FALSE;
-    const Array *array = start.array;
-    if ((gsize)start.offset >= array->count)
-        return fail_at(error, ERROR_INPUT, expr->place, "this element is outside %s", array->name);
-    gsize word = element_size(array->type), index;
-    for (gsize at = 0; at < array->record_bytes; at += word) {
-        const RecordField *field = record_field_at(array->record, at, &index);
-        if (field == NULL || record_offset(array->record, field, index) != at)
-            continue;
-        Scalar value = array_get_number(array, (gsize)start.offset + at / word);
-        HostArgument argument = field->declared->kind == CTYPE_POINTER
-                                    ? pointer_argument(scope, value.bytes)
-                                    : number_argument(value);
-        g_array_append_val(arguments, argument);
-    }
-    return TRUE;
-}
-
 static gboolean read_arguments(const Scope *scope, const Expr *list, GArray *arguments,
                                GError **error)
 {
     for (guint i = 0; i < list->parts->len; i++) {
-        const Expr *item = expr_part(list, i);
+        g_autoptr(Expr) item = expand_struct(scope, expr_part(list, i), error);
         guint first = arguments->len;
-        gboolean is_declared = is_one_struct(scope, item);
-        if (!is_declared && !is_struct_value(item)) {
+        if (item == NULL)
+            return FALSE;
+        if (!is_struct_value(item)) {
             g_array_set_size(arguments, first + 1);
             if (!read_argument(scope, item, &g_array_index(arguments, HostArgument, first), error))
                 return FALSE;
             continue;
         }
-        if (!is_declared && item->parts->len == 0)
+        if (item->parts->len == 0)
             return fail_at(error, ERROR_INPUT, item->place,
                            "give the struct's fields, as in {1, 2}");
-        if (!(is_declared ? read_struct : read_arguments)(scope, item, arguments, error))
+        if (!read_arguments(scope, item, arguments, error))
             return FALSE;
         g_array_index(arguments, HostArgument, first).opens++;
         g_array_index(arguments, HostArgument, arguments->len - 1).closes++;

@@ -169,7 +169,8 @@ static const Command checking[] = {
               "Use it instead of `reference`, once for each array that the kernel writes. The "
               "formula reads the values that the arrays have just before each launch. You can name "
               "the subscripts, or give a formula for one field of a struct.",
-              "expect m[y][x] = sum(k = 0..x, m[y][k])\nexpect p.x = p.y + p.z\nexpect off\nexpect "
+              "expect m[y][x] = sum(k = 0..x, m[y][k])\nfloat2 z[n] = 1; expect z.x = 2 * "
+              "z.y\nexpect off\nexpect "
               "c = a[i] + r[i]"},
      .run = command_expect,
      .completes = VALUES,

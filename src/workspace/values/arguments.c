@@ -194,6 +194,62 @@ gboolean is_one_struct(const Scope *scope, const Expr *expr)
     return array != NULL && array->record != NULL && expr->parts->len == (guint)array_axes(array);
 }
 
+/* Checks that the struct is inside its array, and that all its fields have values. */
+static gboolean find_struct(const Scope *scope, const Expr *expr, Pointer *start, GError **error)
+{
+    if (!evaluate_pointer(scope, expr, start, error))
+        return FALSE;
+    const Array *array = start->array;
+    gsize word = element_size(array->type), first = (gsize)start->offset, index;
+    if (first >= array->count)
+        return fail_at(error, ERROR_INPUT, expr->place, "this element is outside %s", array->name);
+    for (gsize i = first; i < first + array->record_bytes / word; i++) {
+        if (array_element_defined(array, i) ||
+            record_field_at(array->record, i * word, &index) == NULL)
+            continue;
+        g_autofree char *part = array_describe_element(array, i);
+        return fail_at(error, ERROR_INPUT, expr->place, "%s has no value yet", part);
+    }
+    return TRUE;
+}
+
+/* `a + 5`, or 0 for an address that is in no array. */
+static Expr *pointer_expression(const Scope *scope, guint64 address, Place place)
+{
+    const Array *array = scope_find_address(scope, address);
+    g_autofree char *text = array == NULL
+                                ? g_strdup("0")
+                                : g_strdup_printf("%s + %" G_GINT64_FORMAT, array->name,
+                                                  (gint64)(address - array->address) /
+                                                      (gint64)(array->bytes / array_length(array)));
+    return parse_whole_expression(text, place, NULL);
+}
+
+Expr *expand_struct(const Scope *scope, const Expr *expr, GError **error)
+{
+    Pointer start;
+    if (!is_one_struct(scope, expr))
+        return expr_copy(expr);
+    if (!find_struct(scope, expr, &start, error))
+        return NULL;
+    const Array *array = start.array;
+    Expr *list = expr_new(EXPR_LIST, expr->place);
+    for (gsize at = 0, word = element_size(array->type), index; at < array->record_bytes;
+         at += word) {
+        const RecordField *field = record_field_at(array->record, at, &index);
+        if (field == NULL || record_offset(array->record, field, index) != at)
+            continue;
+        Scalar value = array_get_number(array, (gsize)start.offset + at / word);
+        Expr *item = field->declared->kind == CTYPE_POINTER
+                         ? pointer_expression(scope, value.bytes, expr->place)
+                         : expr_new(EXPR_NUMBER, expr->place);
+        if (field->declared->kind != CTYPE_POINTER)
+            item->value = value;
+        expr_add(list, item);
+    }
+    return list;
+}
+
 /* The arrays that a struct points to are passed with it. */
 static gboolean pass_targets(const ValueStore *store, const CField *field, const Expr *expr,
                              GError **error)
@@ -220,21 +276,11 @@ static gboolean copy_struct(const ValueStore *store, const CField *field, const 
                             GError **error)
 {
     Pointer source;
-    if (!evaluate_pointer(store->scope, expr, &source, error) ||
+    if (!find_struct(store->scope, expr, &source, error) ||
         !check_elements(field, field->type, source.array, expr, error))
         return FALSE;
     const Array *array = source.array;
-    gsize word = element_size(array->type), size = array->record->type->size, index;
-    if ((gsize)source.offset >= array->count)
-        return fail_at(error, ERROR_INPUT, expr->place, "this element is outside %s", array->name);
-    gsize start = (gsize)source.offset * word;
-    for (gsize at = start; at < start + size; at += word) {
-        if (array_element_defined(array, at / word) ||
-            record_field_at(array->record, at, &index) == NULL)
-            continue;
-        g_autofree char *part = array_describe_element(array, at / word);
-        return fail_at(error, ERROR_INPUT, expr->place, "%s has no value yet", part);
-    }
+    gsize start = (gsize)source.offset * element_size(array->type), size = array->record_bytes;
     memcpy(store->bytes->data + field->offset, array->data + start, size);
     array_copy_pointers(store->bytes, field->offset, array, start, size);
     /* No expression describes its parts. */

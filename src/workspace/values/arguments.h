@@ -29,6 +29,9 @@ gboolean is_aggregate(const CType *type, const Expr *expr);
 /* Whether `expr` is one of the learner's structs: `view` or `points[3]`. */
 gboolean is_one_struct(const Scope *scope, const Expr *expr);
 
+/* Such a struct as a flat list of its fields, for host code. Any other expression is copied. */
+Expr *expand_struct(const Scope *scope, const Expr *expr, GError **error);
+
 /* The kernel's argument bytes. */
 Array *bind_arguments(const Scope *scope, const KernelSignature *kernel, const LaunchSyntax *launch,
                       GPtrArray *passed, GError **error);
