@@ -98,7 +98,8 @@ static gboolean find_variable(const PausedWarp *paused, const char *name, WarpVa
     const Instruction *last = warp_notes(paused)->last;
     for (guint i = last != NULL ? last->note->activation->n_variables : 0; i-- > 0;) {
         const SourceVariable *variable = &last->note->activation->variables[i];
-        if (!variable_is_in_scope(variable, last->note) || strcmp(variable->name, name) != 0)
+        if (*variable->name != *name || !variable_is_in_scope(variable, last->note) ||
+            strcmp(variable->name, name) != 0)
             continue;
         const VariableValues *values = values_of(paused, variable);
         if (values == NULL || last->note->statement < variable->first_set) {

@@ -38,7 +38,7 @@ static void block_notes_free(gpointer pointer)
 }
 
 /* NULL for a block that need not be followed. */
-static BlockNotes *notes_of(const StepObserver *self, const Block *block)
+INLINE BlockNotes *notes_of(const StepObserver *self, const Block *block)
 {
     BlockNotes *notes = block_notes(self->notes, block, sizeof(BlockNotes));
     return notes->is_followed && !self->has_stopped ? notes : NULL;
@@ -105,7 +105,7 @@ static guint call_depth(const WarpNotes *notes)
 }
 
 /* Counts one instruction or barrier. Returns FALSE until the replay has passed the cursor. */
-static gboolean tick(StepObserver *self, BlockNotes *notes, Block *block, const Warp *running)
+INLINE gboolean tick(StepObserver *self, BlockNotes *notes, Block *block, const Warp *running)
 {
     const Cursor *from = &self->stepper->from;
     notes->tick++;
@@ -122,6 +122,12 @@ static gboolean tick(StepObserver *self, BlockNotes *notes, Block *block, const 
     return FALSE;
 }
 
+static void widen(guint64 *restrict bits, const guint32 *restrict words)
+{
+    FOR_LANES (lane)
+        bits[lane] = words[lane];
+}
+
 static void record_assignment(WarpNotes *notes, const Warp *warp, const Op *op)
 {
     const SourceNote *note = op->instruction->note;
@@ -136,13 +142,14 @@ static void record_assignment(WarpNotes *notes, const Warp *warp, const Op *op)
     values->known |= warp->mask;
     values->by_address = (values->by_address & ~warp->mask) | (note->by_address ? warp->mask : 0);
     const Value *source = code_value(warp->run->code, op->instruction->sources[0]);
-    const guint32 *words = (const guint32 *)(warp->registers + source->offset);
-    if (warp->mask == ALL_LANES && source->width == WIDTH_32)
-        FOR_LANES (lane)
-            values->bits[lane] = words[lane];
-    else
+    if (warp->mask != ALL_LANES || source->width == WIDTH_PREDICATE) {
         FOR_LANES_IN (lane, warp->mask)
             values->bits[lane] = source_get(warp, op, 0, lane);
+    } else if (source->width == WIDTH_64) {
+        memcpy(values->bits, warp->registers + source->offset, sizeof values->bits);
+    } else {
+        widen(values->bits, (const guint32 *)(warp->registers + source->offset));
+    }
 }
 
 static void follow_calls(WarpNotes *notes, const Warp *warp, const Instruction *next)

@@ -6,7 +6,7 @@
 #include "view/debugging/threads.h"
 #include "view/draw/table.h"
 
-enum { INDENT = 2, DEEPEST_INDENT = 24, FEW_INPUTS = 4, MOST_TRIED = 64 };
+enum { INDENT = 2, DEEPEST_INDENT = 24, FEW_INPUTS = 4, MOST_TRIED = 64, MOST_VARIABLES = 8 };
 
 typedef struct {
     Terminal *terminal;
@@ -117,10 +117,17 @@ static void put_value(Printer *printer, int indent, const NamedValue *reading)
 static void put_variables(Printer *printer, int indent, const Cause *cause)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < cause->n_variables; i++) {
+    /* The latest are the nearest to the value. */
+    guint first =
+        printer->shown != NULL ? cause->n_variables - MIN(cause->n_variables, MOST_VARIABLES) : 0;
+    printer->is_partial |= first > 0;
+    for (guint i = first; i < cause->n_variables; i++) {
         g_autofree char *value = reading_text(&cause->variables[i]);
-        g_string_append_printf(text, "%s %s = %s", i == 0 ? "with" : ",", cause->variables[i].name,
-                               value);
+        g_string_append_printf(text, "%s %s = %s",
+                               i > first   ? ","
+                               : first > 0 ? "with ...,"
+                                           : "with",
+                               cause->variables[i].name, value);
         if (cause == printer->event->cause)
             g_string_append_printf(text, " (line %d)", cause->variables[i].place.line);
     }
@@ -306,7 +313,8 @@ static void put_answer(Terminal *terminal, const WhyEvent *event, GHashTable *sh
         put_value(&printer, 0, &cause->reading);
         put_writer(&printer, 0, cause, NULL);
         quote(&printer, INDENT, cause->write.place);
-        put_variables(&printer, INDENT, cause);
+        if (event->n_origins == 0 || shown == NULL)
+            put_variables(&printer, INDENT, cause);
         put_inputs(&printer, INDENT, cause);
         if (!cause->is_followed)
             put(&printer, INDENT, STYLE_DIM,

@@ -82,7 +82,7 @@ static const Command commands[] = {
               "debug\nprint threadIdx.x * 2"},
      .run = command_print,
      .looks = LOOKS_AT_STEP},
-    {.help = {"gdb", "n | s | c | p EXPRESSION | b LINE | bt", "gdb's commands in the stepper",
+    {.help = {"gdb", "n | s | c | p EXPRESSION | b LINE | bt", "the stepper's commands from gdb",
               "While the stepper is open, `n`, `s`, `c`, `p` and `b` stand for `next`, `step`, "
               "`continue`, `print` and `break`. "
               "Use `show n` to see a value of the prompt that has such a name. An empty line "
