@@ -27,6 +27,7 @@ libcudalearn_a_SOURCES += \
 	src/base/spinlock.h \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/texture.h \
+	src/base/tensor-map.c src/base/tensor-map.h \
 	src/base/timing.c src/base/timing.h \
 	src/base/undo-log.c src/base/undo-log.h \
 	src/base/words.h

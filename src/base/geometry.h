@@ -7,6 +7,13 @@ typedef struct {
     guint32 x, y, z;
 } Dim3;
 
+enum { PORTABLE_CLUSTER_BLOCKS = 8, MAX_CLUSTER_BLOCKS = 16 };
+
+static inline gboolean dim3_is_zero(Dim3 size)
+{
+    return (size.x | size.y | size.z) == 0;
+}
+
 /* x * y * z, or G_MAXUINT64 if that overflows. */
 guint64 dim3_volume(Dim3 size);
 

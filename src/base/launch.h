@@ -19,6 +19,9 @@ typedef struct {
     gboolean has_opted_in;
     guint32 opted_in_bytes; /* the most dynamic shared memory that the opt-in allows */
 
+    Dim3 cluster; /* its blocks; all zero for the kernel's own __cluster_dims__, or for none */
+    gboolean allows_large_cluster; /* more blocks than every GPU with clusters takes */
+
     gboolean is_cooperative; /* all of its blocks run at once, so it may call grid.sync() */
     const Array *textures;   /* its TextureObjects, in the order of their handles; may be NULL */
 } Launch;

@@ -16,7 +16,7 @@
 
 /* Change this when the same source would give a different cache entry, for example with new
  * options. */
-#define RECIPE "cuda 2"
+#define RECIPE "cuda 3"
 
 CudaSource *cuda_source_read(const char *path, const char *text, const char *const *flags,
                              SourceStore *sources, GError **error)

@@ -20,7 +20,8 @@
 
 #define INSTANCE_VARIABLE "cudalearn_instance"
 
-/* The architecture that the simulator implements. */
+/* The architecture that the simulator implements. Its own instructions, such as wgmma, need the
+ * suffix `a`. */
 enum { SIMULATED_ARCHITECTURE = 90 };
 
 enum { MOST_RETRIES = 4 };
@@ -42,9 +43,10 @@ G_GNUC_PRINTF(2, 3) static void add_option(GStrvBuilder *options, const char *fo
 static void add_target_options(GStrvBuilder *options, const Unit *unit, const BuildTarget *target)
 {
     if (target->kind == BUILD_GPU) {
-        add_option(options, "-arch=sm_%d", target->architecture);
+        add_option(options, "-arch=sm_%d%s", target->architecture,
+                   target->architecture == SIMULATED_ARCHITECTURE ? "a" : "");
     } else {
-        add_option(options, "-arch=compute_%d", SIMULATED_ARCHITECTURE);
+        add_option(options, "-arch=compute_%da", SIMULATED_ARCHITECTURE);
         g_strv_builder_add(options, target->kind == BUILD_DEBUG ? "-G" : "-lineinfo");
     }
     if (target->is_relocatable)

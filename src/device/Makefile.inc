@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += \
+	src/device/clusters.c src/device/clusters.h \
 	src/device/device.c src/device/device.h \
 	src/device/doctor.c src/device/doctor.h \
 	src/device/occupancy.c src/device/occupancy.h \

@@ -1,6 +1,7 @@
 #include "device/limits.h"
 
 #include "base/error.h"
+#include "device/clusters.h"
 
 static gboolean check_shape(const char *what, const char *unit, Dim3 size, Dim3 most,
                             GError **error)
@@ -116,9 +117,12 @@ gboolean limits_check(const DeviceProperties *device, const KernelSignature *ker
                       GError **error)
 {
     *refusal = (Refusal){REFUSAL_OVER_LIMIT};
-    return check_block(device, kernel, launch, error) &&
-           check_shape("grid", "blocks", launch->grid, device->max_grid, error) &&
-           check_shared(device, kernel, launch->shared_bytes, error) &&
-           check_opt_in(device, kernel, launch, refusal, error) &&
-           check_constants(device, variables, error);
+    if (!check_block(device, kernel, launch, error) ||
+        !check_shape("grid", "blocks", launch->grid, device->max_grid, error) ||
+        !check_shared(device, kernel, launch->shared_bytes, error) ||
+        !check_opt_in(device, kernel, launch, refusal, error) ||
+        !check_constants(device, variables, error))
+        return FALSE;
+    *refusal = (Refusal){REFUSAL_CLUSTER};
+    return clusters_check(device, kernel, launch, error);
 }

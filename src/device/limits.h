@@ -9,7 +9,8 @@ typedef enum {
     REFUSAL_OVER_LIMIT,
     REFUSAL_NEEDS_OPT_IN,
     REFUSAL_LACKS_REGISTERS,
-    REFUSAL_NOT_RESIDENT
+    REFUSAL_NOT_RESIDENT,
+    REFUSAL_CLUSTER
 } RefusalKind;
 
 /* Why a device refuses a launch, for a caller that words it in its own way. */

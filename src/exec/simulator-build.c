@@ -13,7 +13,7 @@ void simulator_add_options(GPtrArray *command)
 #define WRAP(name) ",--wrap=" #name
 #include "runtime/wrapped.def"
         ;
-    add(command, (const char *[]){"-G", "-g", "-arch=compute_90", "-code=compute_90",
+    add(command, (const char *[]){"-G", "-g", "-arch=compute_90a", "-code=compute_90a",
                                   "-Xfatbin=-compress=false", "--no-device-link", "-cudart=none",
                                   "-cudadevrt=none",
                                   "-Xcompiler=-fno-optimize-sibling-calls,-U_FORTIFY_SOURCE",

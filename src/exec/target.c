@@ -94,10 +94,13 @@ static GPtrArray *start_command(const Target *target, const char *nvcc)
     const DeviceProperties *gpu = target->gpu;
     GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_strdup(nvcc));
-    if (gpu != NULL)
+    if (gpu != NULL && gpu->major == 9 && gpu->minor == 0)
+        add(command, "-arch=compute_90a -code=sm_90a");
+    else if (gpu != NULL)
         g_ptr_array_add(command, g_strdup_printf("-arch=sm_%d%d", gpu->major, gpu->minor));
     else if (target->kind == TARGET_DEVICE_CODE)
-        add(command, "-fatbin -arch=sm_90 -lineinfo -Xfatbin=-compress=false -w");
+        add(command, "-fatbin -arch=compute_90a -code=sm_90a,compute_90a -lineinfo "
+                     "-Xfatbin=-compress=false -w");
     else
         simulator_add_options(command);
     if (is_simulated(target) && !has_sanitizer(target->flags))

@@ -6,6 +6,7 @@ libcudalearn_a_SOURCES += \
 	src/findings/gpu.def \
 	src/findings/graphs.def \
 	src/findings/grids.def \
+	src/findings/hopper.def \
 	src/findings/host.def \
 	src/findings/indexes.def \
 	src/findings/libraries.def \

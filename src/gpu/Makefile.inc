@@ -1,6 +1,7 @@
 libcudalearn_a_SOURCES += \
 	src/gpu/fault.c src/gpu/fault.h \
 	src/gpu/gpu.c src/gpu/gpu.h \
+	src/gpu/tensor-maps.c src/gpu/tensor-maps.h \
 	src/gpu/timed-runs.c src/gpu/timed-runs.h \
 	src/gpu/connection.c src/gpu/connection.h \
 	src/gpu/protocol.h

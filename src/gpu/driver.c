@@ -28,6 +28,8 @@ gboolean driver_load(GError **error)
                         functions[i].name);
         memcpy(functions[i].slot, &address, sizeof address);
     }
+    void *optional = dlsym(library, "cuTensorMapEncodeTiled");
+    memcpy(&driver.cuTensorMapEncodeTiled, &optional, sizeof optional);
     CUresult result = driver.cuInit(0);
     if (result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY)
         return fail(error, ERROR_UNSUPPORTED, NO_GPU);

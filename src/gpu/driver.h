@@ -50,6 +50,7 @@ typedef struct {
 #define X(name) __typeof__(name) *name;
     DRIVER_FUNCTIONS(X)
 #undef X
+    __typeof__(cuTensorMapEncodeTiled) *cuTensorMapEncodeTiled; /* NULL if the driver lacks it */
 } Driver;
 
 extern Driver driver;

@@ -134,12 +134,12 @@ static gboolean send_launch(Channel *channel, const GpuKernel *gpu_kernel, const
     Dim3 grid = launch->grid, block = launch->block;
     const void *parameters = gpu_kernel->parameter_bytes > 0 ? launch->parameters->data : NULL;
     GVariant *request = g_variant_new(
-        "(t@ay^ay(uuu)(uuu)ub@ayau@ata" GPU_ARRAY "bd)", gpu_kernel->owner,
+        "(t@ay^ay(uuu)(uuu)(uuu)ub@ayau@ata" GPU_ARRAY "bd)", gpu_kernel->owner,
         g_variant_new_from_bytes(G_VARIANT_TYPE("ay"), gpu_kernel->cubin, TRUE), launch->kernel,
-        grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->shared_bytes,
-        launch->is_cooperative, variant_from_bytes(parameters, gpu_kernel->parameter_bytes),
-        &offsets, pointer_offsets(launch->parameters), &arrays, gpu_kernel->timed,
-        gpu_kernel->timeout);
+        grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->cluster.x, launch->cluster.y,
+        launch->cluster.z, launch->shared_bytes, launch->is_cooperative,
+        variant_from_bytes(parameters, gpu_kernel->parameter_bytes), &offsets,
+        pointer_offsets(launch->parameters), &arrays, gpu_kernel->timed, gpu_kernel->timeout);
     gboolean sent = channel_send(channel, request, error);
     for (guint i = 0; sent && i < launch->arrays->len; i++) {
         const Array *array = launch->arrays->pdata[i];

@@ -19,7 +19,7 @@
 /* The two may be installed on different machines, so a change to a message, or to
  * DeviceProperties, needs a new number. */
 #define GPU_BANNER "cudalearn-gpu protocol "
-#define GPU_PROTOCOL "3"
+#define GPU_PROTOCOL "4"
 
 /* Why there is no GPU (or ""), the driver's CUDA version, and DeviceProperties of each GPU. */
 #define GPU_GREETING "(ayiay)"
@@ -28,11 +28,11 @@
 /* Its address, its size, its symbol (or ""), and the offsets in it that may hold addresses. */
 #define GPU_ARRAY "(ttayat)"
 
-/* The module's owner, its CUBIN, the kernel, grid, block, dynamic shared bytes, whether it is
- * cooperative, the parameters, the offset of each, the offsets in them that hold addresses, the
+/* The module's owner, its CUBIN, the kernel, grid, block, cluster, dynamic shared bytes, whether it
+ * is cooperative, the parameters, the offset of each, the offsets in them that hold addresses, the
  * arrays, whether it is timed, and the seconds after which the worker gives up on the kernel and
  * ends. */
-#define GPU_REQUEST "(tayay(uuu)(uuu)ubayauata" GPU_ARRAY "bd)"
+#define GPU_REQUEST "(tayay(uuu)(uuu)(uuu)ubayauata" GPU_ARRAY "bd)"
 
 /* A GpuOutcome, the kernel's seconds, what it printed, and what went wrong. */
 #define GPU_REPLY "(idayay)"

@@ -11,6 +11,7 @@
 #include "gpu/memory.h"
 #include "gpu/protocol.h"
 #include "gpu/stopwatch.h"
+#include "gpu/tensor-maps.h"
 
 enum { MODULES_KEPT = 16, CAPTURED_BYTES = 1 << 20 };
 
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
     Module module;
     const char *kernel;
-    Dim3 grid, block;
+    Dim3 grid, block, cluster;
     guint32 shared_bytes;
     gboolean is_cooperative;
     GVariant *parameters, *offsets, *pointers, *arrays;
@@ -128,6 +129,8 @@ static gboolean prepare_function(const Request *request, CUfunction *function, G
                     "the block has %d threads, but this kernel needs %d registers for each, so at "
                     "most %d fit in a block",
                     (int)dim3_volume(request->block), registers, most_threads);
+    /* A GPU with no clusters refuses this, and needs no more. */
+    driver.cuFuncSetAttribute(*function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     CUfunction_attribute shared = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
     driver.cuFuncGetAttribute(&most_shared, shared, *function);
     return request->shared_bytes <= (guint32)most_shared ||
@@ -143,6 +146,8 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
     size_t bytes = g_variant_get_size(request->parameters);
     g_autofree guint8 *parameters = g_memdup2(g_variant_get_data(request->parameters), bytes);
     memory_translate(memory, parameters, bytes, request->pointers);
+    if (!encode_tensor_maps(parameters, bytes, request->pointers, error))
+        return FALSE;
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes, CU_LAUNCH_PARAM_END};
     /* A cooperative launch refuses the one buffer, and needs a pointer to each parameter. */
@@ -152,17 +157,18 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
     for (gsize i = 0; each != NULL && i < count; i++)
         each[i] = parameters + MIN(offsets[i], bytes);
     Dim3 grid = request->grid, block = request->block;
-    CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
-    CUlaunchConfig configuration = {grid.x,
-                                    grid.y,
-                                    grid.z,
-                                    block.x,
-                                    block.y,
-                                    block.z,
-                                    request->shared_bytes,
-                                    worker.stream,
-                                    &cooperative,
-                                    request->is_cooperative ? 1 : 0};
+    Dim3 cluster = request->cluster;
+    CUlaunchAttribute attributes[2];
+    CUlaunchConfig configuration = {
+        grid.x,        grid.y,    grid.z, block.x, block.y, block.z, request->shared_bytes,
+        worker.stream, attributes};
+    if (request->is_cooperative)
+        attributes[configuration.numAttrs++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (!dim3_is_zero(cluster))
+        attributes[configuration.numAttrs++] =
+            (CUlaunchAttribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {cluster.x, cluster.y, cluster.z}};
 
     CUgraph graph = NULL;
     driver.cuStreamBeginCapture(worker.stream, CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -286,11 +292,12 @@ static gboolean serve_launch(const GError *no_context)
         return FALSE;
     g_auto(Request) request = {0};
     Dim3 *grid = &request.grid, *block = &request.block;
-    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)ub@ay@au@at@a" GPU_ARRAY "bd)",
+    g_variant_get(message, "(t@ay^&ay(uuu)(uuu)(uuu)ub@ay@au@at@a" GPU_ARRAY "bd)",
                   &request.module.owner, &request.module.cubin, &request.kernel, &grid->x, &grid->y,
-                  &grid->z, &block->x, &block->y, &block->z, &request.shared_bytes,
-                  &request.is_cooperative, &request.parameters, &request.offsets, &request.pointers,
-                  &request.arrays, &request.timed, &request.timeout);
+                  &grid->z, &block->x, &block->y, &block->z, &request.cluster.x, &request.cluster.y,
+                  &request.cluster.z, &request.shared_bytes, &request.is_cooperative,
+                  &request.parameters, &request.offsets, &request.pointers, &request.arrays,
+                  &request.timed, &request.timeout);
     g_autoptr(Memory) memory = memory_receive(&worker.channel, request.arrays);
     if (memory == NULL)
         return FALSE;

@@ -1,4 +1,5 @@
 libcudalearn_a_SOURCES += \
+	src/observe/accumulators.c \
 	src/observe/exact-arithmetic.c src/observe/exact-arithmetic.h \
 	src/observe/extern-arrays.c \
 	src/observe/faults.c \

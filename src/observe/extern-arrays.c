@@ -87,7 +87,9 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
     AliasObserver *self = (AliasObserver *)observer;
     if (access->region != self->region)
         return;
-    Byte *bytes = ((BlockNotes *)block_notes(self->blocks, warp->block, sizeof(BlockNotes)))->bytes;
+    Byte *bytes =
+        ((BlockNotes *)block_notes(self->blocks, access_owner(warp, access), sizeof(BlockNotes)))
+            ->bytes;
     FOR_LANES_IN (lane, access->lanes) {
         gboolean has_warned = FALSE;
         for (guint32 at = access->offsets[lane]; at < access->offsets[lane] + access->size; at++) {

@@ -77,6 +77,9 @@ static void add_details(const Warp *warp, const Fault *fault, Finding *finding)
             finding_set_cause(finding, CAUSE_PRINTF_ARGUMENTS);
         else if (fault->address + G_MAXINT32 <= 2 * (guint64)G_MAXINT32)
             finding_set_cause(finding, CAUSE_NULL_POINTER);
+        else if (shared_variable_at(fault->address) == NO_SUCH_BLOCK_WINDOW)
+            finding_set_cause(finding, CAUSE_NO_SUCH_RANK);
+        details->numbers[0] = finding->cause == CAUSE_NO_SUCH_RANK ? warp->run->cluster_blocks : 0;
         break;
     case FAULT_FREED:
         details->names[0] = g_intern_string(fault->region->name);

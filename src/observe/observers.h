@@ -18,6 +18,9 @@ void describe_subscript(const Warp *warp, const Fault *fault, Finding *finding);
 /* Gives a worker an observer of extern __shared__ arrays, if the kernel has several. */
 void add_alias_observer(Run *run, guint worker, Report *report);
 
+/* Gives a worker an observer of the registers of wgmma, if the kernel has that instruction. */
+void add_accumulator_observer(Run *run, guint worker, Report *report);
+
 /* Adds its counts to `counts`, which has COUNTER_COUNT of them for each instruction. */
 Observer *profile_observer_new(guint64 *counts);
 

@@ -188,8 +188,9 @@ static gboolean leads_to(const Entry *cause, const Entry *effect)
                                            : effect->kind == FINDING_DIVIDE_BY_ZERO ||
                                                  (same_thread && is_bad_address(effect->kind));
     case FINDING_RACE:
-        return effect->kind == FINDING_RACE ? same_region(a, b) || share_a_line(a, b)
-                                            : effect->kind == FINDING_DIVIDE_BY_ZERO;
+        return effect->kind == FINDING_RACE
+                   ? same_region(a, b) || share_a_line(a, b)
+                   : effect->kind == FINDING_DIVIDE_BY_ZERO || b->cause == CAUSE_PHASE_NEVER_STARTS;
     case FINDING_DIVIDE_BY_ZERO:
         return same_thread && (is_bad_address(effect->kind) || effect->kind == FINDING_HANG);
     case FINDING_BARRIER_DIVERGENCE:

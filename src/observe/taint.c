@@ -238,10 +238,33 @@ static guint count_decisive_sources(const Instruction *instruction)
                : instruction->n_sources;
 }
 
+/* Each accumulator of a wgmma depends only on its own old value, and only if it is added. */
+static void step_product(Taint *taint, const Warp *warp, const Op *op)
+{
+    const Instruction *instruction = op->instruction;
+    gboolean adds = FALSE;
+    for (guint k = instruction->n_results; k < instruction->n_sources; k++) {
+        report_source(taint, warp, instruction->sources[k]);
+        if (code_value(taint->code, instruction->sources[k])->width == WIDTH_PREDICATE)
+            adds = source_get(warp, op, k, first_lane(warp->mask)) != 0;
+    }
+    for (guint k = 0; k < instruction->n_results; k++) {
+        ValueId old = instruction->sources[k], new = instruction->results[k];
+        FOR_LANES_IN (lane, (tainted_lanes(taint, warp, old) | tainted_lanes(taint, warp, new)) &
+                                warp->mask)
+            set_mark(taint, warp, new, lane,
+                     adds ? mark_at(taint, warp, old, lane) & ~MARK_FLAGS : 0);
+    }
+}
+
 static void step_values(Taint *taint, const Warp *warp, const Op *op)
 {
     const Instruction *instruction = op->instruction;
     Opcode opcode = instruction->form.opcode;
+    if (opcode == OP_WGMMA) {
+        step_product(taint, warp, op);
+        return;
+    }
     guint n_decisive = count_decisive_sources(instruction);
     guint32 lanes = 0;
     for (guint k = 0; k < instruction->n_sources; k++) {

@@ -209,6 +209,8 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
         check_local(observer, warp, access);
 
     gboolean is_shared = region->space == SPACE_SHARED;
+    if (is_shared && access->remote != NULL)
+        notes = notes_of(observer, access->remote);
     guint8 *bits = is_shared               ? notes->written
                    : region->array != NULL ? region->array->defined
                                            : NULL;

@@ -153,8 +153,7 @@ void flow_access(FlowTracker *tracker, const Warp *warp, const Access *access,
 {
     const Instruction *instruction = access->op->instruction;
     WarpFlow *registers = registers_of(tracker, warp);
-    gboolean is_copy =
-        instruction->form.opcode == OP_CP_ASYNC || instruction->form.opcode == OP_CP_BULK;
+    gboolean is_copy = opcode_copies_memory(instruction->form.opcode);
     FOR_LANES_IN (lane, access->lanes) {
         Flow own = tracker->operands.lanes[lane];
         if (access->kind == ACCESS_WRITE) {

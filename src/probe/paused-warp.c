@@ -205,7 +205,7 @@ gboolean paused_warp_find(PausedWarp *paused, const char *name, WarpValue *value
         *value = (WarpValue){type, .in_memory = ALL_LANES};
         FOR_LANES (lane)
             value->bits[lane] =
-                region->array != NULL ? region->array->address : SHARED_BASE + shared_address(i);
+                region->array != NULL ? region->array->address : region->shared_start;
         return TRUE;
     }
     return FALSE;

@@ -233,7 +233,8 @@ static void note_read(Recorder *recorder, const Access *access, RecordedValues *
         if (recorded->last_writers != NULL)
             recorded->last_writers[lane] = last_writers_find(last_writers, region->array, offset);
         if (region->space == SPACE_SHARED
-                ? !recorder->is_written[region->offset + offset] && !region->variable->is_cleared
+                ? access->remote == NULL && !recorder->is_written[region->offset + offset] &&
+                      !region->variable->is_cleared
                 : array != NULL && array_still_unset(array, offset / element_size(array->type)))
             recorded->unset |= 1u << lane;
     }
@@ -291,10 +292,12 @@ static void record_access(Recorder *recorder, Warp *warp, const Access *access)
 static void on_access(Observer *observer, Warp *warp, const Access *access)
 {
     Recorder *recorder = (Recorder *)observer;
+    if (opcode_is_transfer(access->op->instruction->form.opcode))
+        finish_pending_write(recorder);
     if (is_recorded(recorder, warp))
         record_access(recorder, warp, access);
-    if (warp->block->index == recorder->recording->block && access->kind != ACCESS_READ &&
-        access->region->space == SPACE_SHARED)
+    if (access_owner(warp, access)->index == recorder->recording->block &&
+        access->kind != ACCESS_READ && access->region->space == SPACE_SHARED)
         FOR_LANES_IN (lane, access->lanes)
             memset(recorder->is_written + access->region->offset + access->offsets[lane], 1,
                    access->size);
@@ -410,7 +413,7 @@ static void begin(Probe *probe, Run *run)
         memset(recorder->latest, 0xff, sizeof recorder->latest);
         g_ptr_array_add(run->observers[0], recorder);
         if (record_probe->mode == RECORD_ALONE)
-            run->next_block = recording->block;
+            run->next_block = run_cluster_of(run, recording->block) * run->cluster_blocks;
     }
     if (record_probe->last_writers != NULL)
         g_ptr_array_add(run->observers[0],

@@ -155,7 +155,7 @@ static guint32 start_at(Walk *walk, guint32 index, guint32 skip)
 {
     const RecordEntry *entry = recording_entry(walk->recording, index);
     Opcode opcode = entry->instruction->form.opcode;
-    if (opcode == OP_CP_ASYNC || opcode == OP_CP_BULK) {
+    if (opcode_copies_memory(opcode)) {
         const RecordEntry *read = recording_entry(walk->recording, entry->previous);
         if (read->kind == ENTRY_ACCESS && read->instruction == entry->instruction &&
             (read->lanes >> walk->lane & 1) && skip < read->recorded->size)

@@ -155,7 +155,7 @@ static gboolean are_ordered(LaneAccess first, LaneAccess second, Place *barrier)
     }
     Opcode opcode = early->instruction->form.opcode;
     return early->instruction->strength + late->instruction->strength > STRENGTH_ATOMIC ||
-           opcode == OP_CP_ASYNC || opcode == OP_CP_BULK;
+           opcode_copies_memory(opcode);
 }
 
 static const ElementWrite *find_racing_write(CauseSearch *search, LaneAccess read, gint64 offset)

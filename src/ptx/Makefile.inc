@@ -32,6 +32,7 @@ libcudalearn_a_SOURCES += \
 	src/ptx/outline.c \
 	src/ptx/ranges.c \
 	src/ptx/scopes.c \
+	src/ptx/shared-layout.c \
 	src/ptx/simplify.c \
 	src/ptx/stack.c \
 	src/ptx/statement.c \

@@ -3,13 +3,23 @@
  *
  *   shared    tag:8  0:24      variable:8   offset:24     (the low 32 bits are its shared address)
  *   local     tag:8  depth:14  variable:13  offset:29     (depth: the calls that were not inlined)
- *   function  tag:8  0:20      hash:32      0:4           (the same in every build) */
+ *   function  tag:8  0:20      hash:32      0:4           (the same in every build)
+ *
+ * In a cluster, the shared variables' windows are followed by one set of windows for each rank. */
 #pragma once
 
 #include <glib.h>
 
 enum { ADDRESS_FUNCTION = 0x7c, ADDRESS_SHARED = 0x7d, ADDRESS_LOCAL = 0x7e };
 enum { MAX_SHARED_VARIABLES = 255, MAX_LOCAL_VARIABLES = 1 << 13, MAX_CALL_DEPTH = 1 << 14 };
+
+/* The last window is for a rank that the cluster lacks. A GPU's shared addresses are below the
+ * span. */
+enum {
+    SHARED_WINDOW_BITS = 24,
+    NO_SUCH_BLOCK_WINDOW = MAX_SHARED_VARIABLES - 1,
+    DEVICE_SHARED_SPAN = 1 << 18
+};
 
 #define SHARED_BASE ((guint64)ADDRESS_SHARED << 56)
 
@@ -21,12 +31,12 @@ static inline guint address_tag(guint64 address)
 /* Address window 0 stays empty, for the null pointer. */
 static inline guint32 shared_address(guint variable)
 {
-    return (variable + 1) << 24 | 1u << 23;
+    return (variable + 1) << SHARED_WINDOW_BITS | 1u << (SHARED_WINDOW_BITS - 1);
 }
 
 static inline guint64 shared_variable_at(guint64 address)
 {
-    return ((address - SHARED_BASE) >> 24) - 1;
+    return ((address - SHARED_BASE) >> SHARED_WINDOW_BITS) - 1;
 }
 
 /* In the kernel's own frame; add local_frame() for any other. */

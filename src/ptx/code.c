@@ -253,16 +253,14 @@ KernelCode *code_link(PtxModule *module, const char *kernel, LinkStyle style, co
         return NULL;
     }
     g_autoptr(KernelCode) code = code_new(module, kernel);
-    if (function->cluster_blocks > 1) {
-        fail_at(error, ERROR_UNSUPPORTED, code->place,
-                "the simulator lacks clusters of several blocks, which __cluster_dims__ asks for");
-        return NULL;
-    }
+    code->cluster = function->cluster.size;
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
     g_autoptr(GHashTable) fixed_values =
         g_hash_table_new_full(hash_value, same_value, g_free, NULL);
     g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
     Linker linker = {code, graphs, fixed_values, shared, 0, FALSE, style, .block = block};
+    g_autoptr(GHashTable) device_addresses = linker.device_addresses =
+        lay_out_shared(module, function);
 
     linker_require(&linker, function, code->place);
     if (!link_routines(&linker, style, error))
@@ -286,6 +284,14 @@ void code_free(KernelCode *code)
     ptx_module_unref(code->module);
     arena_clear(&code->arena);
     g_free(code);
+}
+
+gboolean code_has_opcode(const KernelCode *code, Opcode opcode)
+{
+    for (guint i = 0; i < code->instructions->len; i++)
+        if (code_instruction(code, i)->form.opcode == opcode)
+            return TRUE;
+    return FALSE;
 }
 
 static gboolean is_in_frame(const KernelCode *code, const Instruction *access)

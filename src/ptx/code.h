@@ -29,7 +29,16 @@ typedef enum { WIDTH_PREDICATE, WIDTH_32, WIDTH_64 } Width;
     X(NSMID, "%nsmid") X(NWARPID, "%nwarpid") \
     X(DYNAMIC_SHARED, "%dynamic_smem_size") X(TOTAL_SHARED, "%total_smem_size") \
     X(GRID_WORKSPACE, "%envreg1") \
-    X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") X(SMID, "%smid")
+    X(NCLUSTERID_X, "%nclusterid.x") X(NCLUSTERID_Y, "%nclusterid.y") \
+    X(NCLUSTERID_Z, "%nclusterid.z") \
+    X(CLUSTER_NCTAID_X, "%cluster_nctaid.x") X(CLUSTER_NCTAID_Y, "%cluster_nctaid.y") \
+    X(CLUSTER_NCTAID_Z, "%cluster_nctaid.z") \
+    X(CLUSTER_NCTARANK, "%cluster_nctarank") X(IS_EXPLICIT_CLUSTER, "%is_explicit_cluster") \
+    X(CTAID_X, "%ctaid.x") X(CTAID_Y, "%ctaid.y") X(CTAID_Z, "%ctaid.z") \
+    X(CLUSTERID_X, "%clusterid.x") X(CLUSTERID_Y, "%clusterid.y") X(CLUSTERID_Z, "%clusterid.z") \
+    X(CLUSTER_CTAID_X, "%cluster_ctaid.x") X(CLUSTER_CTAID_Y, "%cluster_ctaid.y") \
+    X(CLUSTER_CTAID_Z, "%cluster_ctaid.z") \
+    X(CLUSTER_CTARANK, "%cluster_ctarank") X(SMID, "%smid")
 /* clang-format on */
 
 typedef enum {
@@ -124,7 +133,15 @@ typedef struct {
     gboolean has_aliases; /* several extern __shared__ arrays name this memory */
     const guint8
         *is_value; /* for a local with an OP_DECLARE: for each byte, TRUE unless it is padding */
+    guint32 device_address; /* in a GPU's shared memory, where that matters; see shared-layout.c */
 } Variable;
+
+/* The address of a shared variable. It has the same low bits as on a GPU, but is always aligned
+ * for the widest access. */
+static inline guint32 shared_variable_address(const Variable *variable, guint index)
+{
+    return shared_address(index) + variable->device_address / 16 * 16;
+}
 
 typedef struct {
     guint32 first, last; /* instruction indexes; `last` is the backward jump */
@@ -147,6 +164,7 @@ typedef struct {
     GArray *shared;        /* Variable */
     GArray *locals;        /* Variable; the first is a whole frame */
     GArray *counted_loops; /* CountedLoop, in the order of their ends */
+    Dim3 cluster;          /* from __cluster_dims__; all zero if it has none */
     guint32 shared_bytes;  /* static */
     guint32 frame_bytes;   /* each thread's local memory, for each call that is under way */
     guint32 register_bytes;
@@ -168,6 +186,8 @@ KernelCode *code_link(PtxModule *module, const char *kernel, LinkStyle style, co
                       GError **error);
 void code_free(KernelCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelCode, code_free)
+
+gboolean code_has_opcode(const KernelCode *code, Opcode opcode);
 
 /* Whether one statement loads or stores two neighbouring places, outside local memory. */
 gboolean code_moves_pieces(const KernelCode *code);

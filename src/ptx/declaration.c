@@ -139,6 +139,7 @@ PtxSymbol *ptx_parse_declarator(PtxModule *module, PtxLexer *lexer, const PtxSym
         return NULL;
     PtxSymbol *symbol = arena_copy(&module->arena, head, sizeof *head);
     symbol->name = arena_strdup(&module->arena, name);
+    symbol->text = lexer->start;
     while (ptx_lexer_accept(lexer, "[")) {
         guint64 length = 0;
         ptx_lexer_integer(lexer, &length);

@@ -56,22 +56,25 @@ static const Alias opcode_aliases[] = {
     {"barrier.cta.red", OP_BAR_RED},
     {"bar.cta.red", OP_BAR_RED},
     {"mbarrier.try_wait", OP_MBARRIER_TEST},
+    {"cp.reduce.async.bulk", OP_CP_BULK},
+    {"cp.reduce.async.bulk.tensor", OP_CP_TENSOR},
+    {"cp.async.bulk.prefetch", OP_PREFETCH},
+    {"cp.async.bulk.prefetch.tensor", OP_PREFETCH},
+    {"red.async", OP_ST_ASYNC},
 };
 
-/* There is one device, and a cluster is one block. */
 static const Alias modifier_aliases[] = {
     {"shared::cta", MOD_SHARED},
-    {"shared::cluster", MOD_SHARED},
     {"param::entry", MOD_PARAM},
     {"param::func", MOD_PARAM},
     {"gl", MOD_GPU},
     {"sys", MOD_GPU},
-    {"cluster", MOD_CTA},
     {"mbarrier::complete_tx::bytes", MOD_COMPLETE_TX},
 };
 
 static const char hints[] =
-    "weak mmio ca cg cs lu cv wb wt noftz sync aligned noComplete proxy async alias "
+    "weak mmio ca cg cs lu cv wb wt noftz sync aligned noComplete proxy alias tile tensormap "
+    "tensormap::generic "
     "fractional mbarrier_init L1 L2 L1::evict_normal L1::evict_unchanged L1::evict_first "
     "L1::evict_last "
     "L1::no_allocate L2::evict_normal L2::evict_unchanged L2::evict_first L2::evict_last "
@@ -118,6 +121,8 @@ static void index_opcodes(void)
         for (char **word = words; *word != NULL; word++)
             if (**word != '\0')
                 form_add(&index_of.accepted[opcode], look_up(index_of.modifiers, *word));
+        if (form_has(&index_of.accepted[opcode], MOD_SHARED))
+            form_add(&index_of.accepted[opcode], MOD_ANY_BLOCK);
     }
 }
 
@@ -191,14 +196,17 @@ static gboolean decode_suffixes(char *suffixes, Form *form)
         if ((modifier == MOD_ROW || modifier == MOD_COL) && n_layouts < 2)
             form->column_major |= (modifier == MOD_COL) << n_layouts++;
         form_add(form, modifier);
+        if (modifier == MOD_ANY_BLOCK)
+            form_add(form, MOD_SHARED);
     }
-    guint needed = strchr(rows[form->opcode].operands, 'b') != NULL ? 2 : 1;
+    guint needed =
+        strchr(rows[form->opcode].operands, 'b') != NULL ? 2 : form->opcode != OP_CP_BULK;
     return rows[form->opcode].types == 0 || n_types >= needed;
 }
 
 static gboolean decode_as_written(const char *mnemonic, Form *form)
 {
-    char words[160];
+    char words[200];
     *form = (Form){0};
     if (g_strlcpy(words, mnemonic, sizeof words) >= sizeof words)
         return FALSE;

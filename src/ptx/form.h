@@ -64,6 +64,8 @@ G_STATIC_ASSERT(TYPE_COUNT <= 8 * sizeof(TypeSet));
     X(NOINC, noinc) X(PARITY, parity) X(EXPECT_TX, expect_tx) X(COMPLETE_TX, complete_tx) \
     X(DIMENSIONS, dimensions) X(LAYERED, layered) X(CUBE, cube) X(ZERO, zero) X(TRAP, trap) \
     X(G, g) X(B, b) X(A, a) X(TEXTURE, texture) \
+    X(CLUSTER, cluster) X(ANY_BLOCK, shared::cluster) X(MULTICAST, multicast::cluster) \
+    X(BULK_GROUP, bulk_group) X(READ, read) X(ASYNC, async) \
     X(NC, nc) X(HINT, hint)
 /* clang-format on */
 
@@ -93,13 +95,15 @@ typedef struct {
     X(ACCESS, ACTS)      /* a load, a store or an atomic */                                        \
     X(FENCE, ACTS)       /* it orders accesses */                                                  \
     X(COPY, ACTS)        /* it starts asynchronous copies, or waits for them */                    \
-    X(MBARRIER, ACTS)    /* it uses a barrier that is an object in shared memory */                \
+    X(MBARRIER, WAITS)   /* it uses a barrier that is an object in shared memory */                \
     X(CONTROL, ACTS)     /* it jumps, returns, or ends the thread */                               \
     X(CALL, WAITS)       /* of a function that was not inlined */                                  \
     X(TIMING, ACTS)      /* it depends on when the thread runs, or changes that */                 \
     X(BARRIER, WAITS)    /* of the block */                                                        \
     X(COLLECTIVE, WAITS) /* a warp primitive: its last source is a mask of lanes */                \
     X(MATRIX, WAITS)     /* a whole warp works on a tile */                                        \
+    X(WARPGROUP, WAITS)  /* four warps work together */                                            \
+    X(CLUSTER, WAITS)    /* the barrier of a cluster */                                            \
     X(GRID, WAITS)       /* the barrier of the whole grid */                                       \
     X(TEXTURE, ACTS)     /* it reads a texture, or finds a place in a surface */                   \
     X(RUNTIME, ACTS)     /* a function of the CUDA runtime, called by a kernel */                  \
@@ -144,6 +148,18 @@ static inline gboolean opcode_only_computes(Opcode opcode)
 {
     return opcode_effect(opcode) == EFFECT_PURE || opcode_class(opcode) == CLASS_DIVISION ||
            opcode_class(opcode) == CLASS_SET_CHECK;
+}
+
+/* Whether it is an asynchronous copy or product that a Transfer describes; see sim/observer.h. */
+static inline gboolean opcode_is_transfer(Opcode opcode)
+{
+    return opcode == OP_CP_BULK || opcode == OP_CP_TENSOR || opcode == OP_ST_ASYNC ||
+           opcode == OP_WGMMA;
+}
+
+static inline gboolean opcode_copies_memory(Opcode opcode)
+{
+    return opcode == OP_CP_ASYNC || opcode == OP_CP_BULK || opcode == OP_CP_TENSOR;
 }
 
 /* TYPE_NONE unless `name`, which has no dot, is a type. */

@@ -40,6 +40,7 @@ typedef struct {
     LinkStyle style;
     const Dim3 *block; /* may be NULL */
     gboolean has_barrier;
+    GHashTable *device_addresses; /* PtxSymbol -> its `device_address` */
 } Linker;
 
 ValueId linker_register(Linker *linker, Width width);
@@ -79,6 +80,9 @@ gboolean block_starts_loop(const BasicBlock *block);
  * predecessors' sets, and returns it. A backward jump adds nothing, so one pass over the blocks is
  * enough. */
 guint64 *block_meet_sets(const BasicBlock *block, guint64 *sets, gsize n_words);
+
+/* shared-layout.c: the linker's `device_addresses`. It is empty if the kernel cannot see them. */
+GHashTable *lay_out_shared(PtxModule *module, PtxFunction *kernel);
 
 /* lower.c: statements become instructions, and calls are inlined. */
 gboolean graph_lower(Linker *linker, Graph *graph, GError **error);

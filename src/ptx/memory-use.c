@@ -34,7 +34,9 @@ static void guess_written_arrays(KernelCode *code)
     guint64 written = 0;
     for (guint at = 0; at < code->instructions->len; at++) {
         const Instruction *instruction = code_instruction(code, at);
-        if (opcode_writes_memory(instruction->form.opcode))
+        if (opcode_writes_memory(instruction->form.opcode) ||
+            (instruction->form.opcode == OP_CP_BULK &&
+             form_has(&instruction->form, MOD_BULK_GROUP)))
             written |= code_value(code, instruction->sources[SOURCE_BASE])->origins;
     }
     for (ValueId id = 1; id < code->values->len; id++) {
@@ -45,6 +47,8 @@ static void guess_written_arrays(KernelCode *code)
 
 static Strength strength_of(const Form *form)
 {
+    if (opcode_is_transfer(form->opcode))
+        return STRENGTH_PLAIN;
     if (form->opcode == OP_ATOM || form->opcode == OP_RED ||
         (opcode_class(form->opcode) == CLASS_MBARRIER && form->opcode != OP_MBARRIER_INIT) ||
         form_pick(form, MOD_RELAXED, MOD_ACQ_REL) != MOD_NONE)

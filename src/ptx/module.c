@@ -129,6 +129,17 @@ static gboolean syncs_grid(const GPtrArray *functions)
     return has_grid && has_wait;
 }
 
+static gboolean uses_warpgroups(const PtxFunction *function)
+{
+    for (guint k = 0; k < function->n_statements; k++) {
+        const char *mnemonic = function->statements[k].mnemonic;
+        if (mnemonic != NULL &&
+            (g_str_has_prefix(mnemonic, "wgmma.") || g_str_has_prefix(mnemonic, "setmaxnreg.")))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Fills in what depends on the functions that the kernel calls. */
 static void describe_code(PtxModule *module, PtxFunction *kernel, KernelSignature *signature)
 {
@@ -140,8 +151,10 @@ static void describe_code(PtxModule *module, PtxFunction *kernel, KernelSignatur
         ptx_function_visit_symbols(module, pending->pdata[i], tally_symbol, &tally);
     signature->shared_bytes = tally.bytes;
     signature->syncs_grid = syncs_grid(pending);
-    for (guint i = 0; i < pending->len; i++)
+    for (guint i = 0; i < pending->len; i++) {
         signature->calls_runtime |= runtime_function_name(pending->pdata[i]) != NULL;
+        signature->uses_warpgroups |= uses_warpgroups(pending->pdata[i]);
+    }
 }
 
 static void describe_parameters(PtxModule *module, const PtxFunction *kernel,
@@ -179,7 +192,8 @@ const GPtrArray *ptx_module_kernels(PtxModule *module)
         *signature = (KernelSignature){.symbol = kernel->name,
                                        .name = keep_source_name(module, kernel->name),
                                        .place = debug_function_place(module, kernel->name),
-                                       .max_threads = kernel->max_threads};
+                                       .max_threads = kernel->max_threads,
+                                       .cluster = kernel->cluster};
         describe_code(module, kernel, signature);
         describe_parameters(module, kernel, signature);
         g_ptr_array_add(module->kernel_signatures, signature);

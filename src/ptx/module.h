@@ -10,6 +10,13 @@
 typedef struct CxxSource CxxSource;
 typedef struct PtxModule PtxModule;
 
+/* What a kernel's source says about its clusters. */
+typedef struct {
+    Dim3 size;           /* from __cluster_dims__; all zero if it gives none */
+    gboolean is_needed;  /* it cannot run without a size */
+    guint32 most_blocks; /* from __launch_bounds__; 0 for any number */
+} ClusterRule;
+
 typedef struct {
     const char *symbol; /* in the PTX */
     const char *name;   /* in the source: "scale<float>", "Device::step" */
@@ -17,10 +24,12 @@ typedef struct {
     const CField *parameters; /* offsets are into the launch's argument bytes */
     guint n_parameters;
     gsize parameter_bytes;
-    gsize shared_bytes;     /* static shared memory, that of the functions it calls included */
-    guint32 max_threads;    /* from __launch_bounds__; 0 when it has none */
-    gboolean syncs_grid;    /* it calls grid.sync() */
-    gboolean calls_runtime; /* it launches kernels, or calls another function of the runtime */
+    gsize shared_bytes;  /* static shared memory, that of the functions it calls included */
+    guint32 max_threads; /* from __launch_bounds__; 0 when it has none */
+    ClusterRule cluster;
+    gboolean syncs_grid;      /* it calls grid.sync() */
+    gboolean uses_warpgroups; /* so it must be compiled for sm_90a */
+    gboolean calls_runtime;   /* it launches kernels, or calls another function of the runtime */
 } KernelSignature;
 
 /* A __device__, __constant__ or __managed__ variable of the source. */

@@ -100,18 +100,16 @@ static ValueId shared_value(Lowering *lowering, const PtxSymbol *variable, guint
     return address != 0 ? linker_constant(lowering->linker, width, address + offset) : NO_VALUE;
 }
 
-/* With one block in each cluster, the registers of clusters are constants or those of blocks. */
 static const struct {
     const char *prefix;
     guint32 bits;
 } constant_specials[] = {
-    {"WARP_SZ", WARP_SIZE},   {"%envreg", 0},
-    {"%gridid", 0},           {"%cluster_ctaid.", 0},
-    {"%cluster_ctarank", 0},  {"%cluster_nctaid.", 1},
-    {"%cluster_nctarank", 1}, {"%is_explicit_cluster", 0},
+    {"WARP_SZ", WARP_SIZE},
+    {"%envreg", 0},
+    {"%gridid", 0},
 };
 
-static ValueId special_value(Lowering *lowering, const char *written, PtxType type)
+static ValueId special_value(Lowering *lowering, const char *name, PtxType type)
 {
     static const char *const names[] = {
 #define X(id, text) text,
@@ -125,15 +123,13 @@ static ValueId special_value(Lowering *lowering, const char *written, PtxType ty
                                        .alignment = 16,
                                        .initial = (const guint8 *)""};
 
-    g_autoptr(GString) plain = g_string_new(written);
-    g_string_replace(plain, "clusterid.", "ctaid.", 1);
-    const char *name = plain->str;
     for (Special special = 0; special < SPECIAL_COUNT; special++)
         if (strcmp(name, names[special]) == 0)
             return linker_fixed(
                 lowering->linker,
                 (Value){.kind = special >= FIRST_BLOCK_SPECIAL ? VALUE_BLOCK : VALUE_SPECIAL,
-                        .width = WIDTH_32,
+                        .width =
+                            special == SPECIAL_IS_EXPLICIT_CLUSTER ? WIDTH_PREDICATE : WIDTH_32,
                         .bits = special});
     if (strcmp(name, "%clock") == 0 || strcmp(name, "%clock64") == 0 ||
         strcmp(name, "%globaltimer") == 0 || strcmp(name, "%globaltimer_lo") == 0)
@@ -143,7 +139,7 @@ static ValueId special_value(Lowering *lowering, const char *written, PtxType ty
             return linker_constant(lowering->linker, type_width(type), constant_specials[i].bits);
     if (strcmp(name, "%reserved_smem_offset_1") == 0)
         return shared_value(lowering, &reserved, 0, WIDTH_32);
-    lowering->unsupported = written;
+    lowering->unsupported = name;
     return NO_VALUE;
 }
 

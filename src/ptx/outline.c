@@ -34,14 +34,19 @@ static void parse_tuning(PtxLexer *lexer, PtxFunction *function)
         }
         gboolean bounds = ptx_lexer_at(lexer, ".maxntid") || ptx_lexer_at(lexer, ".reqntid");
         gboolean clusters = ptx_lexer_at(lexer, ".reqnctapercluster");
-        guint64 product = 1;
+        gboolean bounds_cluster = ptx_lexer_at(lexer, ".maxclusterrank");
+        function->cluster.is_needed |= ptx_lexer_at(lexer, ".explicitcluster");
+        guint32 sides[3] = {1, 1, 1};
+        guint64 number;
         ptx_lexer_next(lexer);
-        for (guint64 number; ptx_lexer_integer(lexer, &number); ptx_lexer_accept(lexer, ","))
-            product *= number;
+        for (guint i = 0; ptx_lexer_integer(lexer, &number); i++, ptx_lexer_accept(lexer, ","))
+            sides[MIN(i, 2)] = (guint32)number;
         if (bounds)
-            function->max_threads = (guint32)product;
+            function->max_threads = sides[0] * sides[1] * sides[2];
         if (clusters)
-            function->cluster_blocks = (guint32)product;
+            function->cluster.size = (Dim3){sides[0], sides[1], sides[2]};
+        if (bounds_cluster)
+            function->cluster.most_blocks = sides[0];
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "ptx/lowering.h"
 
-enum { MAX_OPERANDS = 48 };
+enum { MAX_OPERANDS = 144 };
 
 typedef struct {
     ValueId values[MAX_OPERANDS];
@@ -24,7 +24,7 @@ static PtxType natural_type(const PtxOperand *operand)
     return types[lowering_natural_width(operand)];
 }
 
-static PtxType role_type(char role, const Form *form, const PtxOperand *operand)
+static PtxType role_type(char role, const Form *form, const PtxOperand *operand, gboolean is_alone)
 {
     switch (role) {
     case 'b':
@@ -41,9 +41,14 @@ static PtxType role_type(char role, const Form *form, const PtxOperand *operand)
     case 'p':
     case 'q':
         return TYPE_PRED;
-    case '*':
-    case 'F':
     case 'f':
+        /* The descriptor of a wgmma may be a literal. */
+        return form->opcode == OP_WGMMA && operand->kind == OPERAND_INTEGER && is_alone
+                   ? TYPE_B64
+                   : natural_type(operand);
+    case '*':
+    case 'o':
+    case 'F':
         return natural_type(operand);
     default:
         return form->types[0];
@@ -69,7 +74,7 @@ static gboolean lower_operand(Lowering *lowering, const Form *form, char role,
     if (n_items == 0 || (is_vector && n_items != form_vector_length(form)))
         return FALSE;
     for (guint i = 0; i < n_items; i++) {
-        PtxType type = is_pair && i == 1 ? TYPE_PRED : role_type(role, form, &items[i]);
+        PtxType type = is_pair && i == 1 ? TYPE_PRED : role_type(role, form, &items[i], !has_items);
         if (!push(list, is_result(role) ? lowering_result(lowering, &items[i], type)
                                         : lowering_source(lowering, &items[i], type)))
             return FALSE;
@@ -86,10 +91,16 @@ static gboolean lower_address(Lowering *lowering, Instruction *instruction, guin
         sources->count = SOURCE_DATA;
         return lowering_access(lowering, operand, instruction);
     }
-    /* A copy names two spaces: it goes to shared memory, from the global address that is second. */
+    /* A copy that names both spaces comes from global memory, unless it is a bulk store. */
+    guint global = form_has(form, MOD_BULK_GROUP) ? 0 : 1;
     gboolean is_shared =
-        form_has(form, MOD_SHARED) && !(form_has(form, MOD_GLOBAL) && position == 1);
-    return push(sources, lowering_address(lowering, operand, is_shared));
+        form_has(form, MOD_SHARED) && !(form_has(form, MOD_GLOBAL) && position == global);
+    if (!push(sources, lowering_address(lowering, operand, is_shared)))
+        return FALSE;
+    for (guint i = 0; i < operand->n_items; i++)
+        if (!push(sources, lowering_source(lowering, &operand->items[i], TYPE_S32)))
+            return FALSE;
+    return operand->n_items == (form->opcode == OP_CP_TENSOR && position == global ? form->n : 0u);
 }
 
 /* Lowers either the results or the sources. */
@@ -101,11 +112,14 @@ static gboolean lower_operands(Lowering *lowering, const PtxStatement *statement
         roles += *roles == '?';
         if (*roles == '\0')
             return FALSE;
-        if (*roles == 'x' || is_result(*roles) != results)
-            continue;
         const PtxOperand *operand = &statement->operands[i];
-        if (*roles == 'm' ? !lower_address(lowering, instruction, i, operand, list)
-                          : !lower_operand(lowering, &instruction->form, *roles, operand, list))
+        char role = *roles == 'C'                                       ? "fF"[results]
+                    : *roles == 'o' && operand->kind == OPERAND_ADDRESS ? 'm'
+                                                                        : *roles;
+        if (role == 'x' || is_result(role) != results)
+            continue;
+        if (role == 'm' ? !lower_address(lowering, instruction, i, operand, list)
+                        : !lower_operand(lowering, &instruction->form, role, operand, list))
             return FALSE;
     }
     return statement->n_operands >= strcspn(opcode_operands(instruction->form.opcode), "?");
@@ -148,6 +162,9 @@ static gboolean lower_by_roles(Lowering *lowering, const PtxStatement *statement
     gboolean lowered = lower_operands(lowering, statement, instruction, FALSE, &sources);
     if (form.opcode == OP_ADDC || form.opcode == OP_SUBC || form.opcode == OP_MADC)
         push(&sources, carry_flag(lowering));
+    if (form.opcode == OP_MAPA || form.opcode == OP_GETCTARANK)
+        push(&sources, linker_fixed(lowering->linker, (Value){VALUE_BLOCK, WIDTH_32,
+                                                              .bits = SPECIAL_CLUSTER_CTARANK}));
     instruction->sources = arena_copy(arena, sources.values, sources.count * sizeof(ValueId));
     instruction->n_sources = sources.count;
     lowering_emit(lowering, instruction);
@@ -273,16 +290,6 @@ static gboolean lower_move(Lowering *lowering, const PtxStatement *statement)
     return lower_by_roles(lowering, statement, form);
 }
 
-/* A cluster is one block, so to wait for it is to wait at the block's barrier. */
-static gboolean lower_cluster_wait(Lowering *lowering)
-{
-    Instruction *barrier = linker_instruction(lowering->linker, OP_BAR_SYNC, TYPE_NONE, 0, 1);
-    barrier->sources[0] = linker_constant(lowering->linker, WIDTH_32, 0);
-    lowering->linker->has_barrier = TRUE;
-    lowering_emit(lowering, barrier)->is_in_ptx = TRUE;
-    return TRUE;
-}
-
 gboolean lower_operation(Lowering *lowering, const PtxStatement *statement)
 {
     Opcode of_grid = grid_barrier_opcode(
@@ -300,8 +307,6 @@ gboolean lower_operation(Lowering *lowering, const PtxStatement *statement)
     case OP_MOV:
     case OP_CVTA:
         return lower_move(lowering, statement);
-    case OP_CLUSTER_WAIT:
-        return lower_cluster_wait(lowering);
     case OP_ADD:
         return lower_add(lowering, statement);
     default:

@@ -74,8 +74,9 @@ const CType *symbol_type(PtxModule *module, const PtxSymbol *variable, Place nea
     return cxx_shared_type(module->source, shared, arena);
 }
 
-static void add_shared(KernelCode *code, const PtxSymbol *symbol, Place use)
+static void add_shared(Linker *linker, const PtxSymbol *symbol, Place use)
 {
+    KernelCode *code = linker->code;
     g_autofree char *name = source_name(symbol->name);
     Variable variable = {arena_strdup(&code->arena, name),
                          symbol_type(code->module, symbol, use, &code->arena),
@@ -84,6 +85,8 @@ static void add_shared(KernelCode *code, const PtxSymbol *symbol, Place use)
                          symbol->alignment,
                          symbol->is_extern,
                          symbol->initial != NULL};
+    variable.device_address =
+        GPOINTER_TO_UINT(g_hash_table_lookup(linker->device_addresses, symbol));
     if (!variable.is_dynamic)
         code->shared_bytes = variable.offset + variable.bytes;
     g_array_append_val(code->shared, variable);
@@ -94,16 +97,17 @@ guint32 linker_shared_address(Linker *linker, const PtxSymbol *variable, Place u
     KernelCode *code = linker->code;
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(linker->shared, variable));
     if (number != 0)
-        return shared_address(number - 1);
+        return shared_variable_address(&g_array_index(code->shared, Variable, number - 1),
+                                       number - 1);
 
     /* Every extern __shared__ array starts at the same byte. */
     guint index = variable->is_extern ? find_dynamic(code) : code->shared->len;
     if (index == MAX_SHARED_VARIABLES)
         return 0;
     if (index == code->shared->len)
-        add_shared(code, variable, use);
+        add_shared(linker, variable, use);
     else
         g_array_index(code->shared, Variable, index).has_aliases = TRUE;
     g_hash_table_insert(linker->shared, (gpointer)variable, GUINT_TO_POINTER(index + 1));
-    return shared_address(index);
+    return shared_variable_address(&g_array_index(code->shared, Variable, index), index);
 }

@@ -57,6 +57,7 @@ typedef struct {
 struct PtxSymbol {
     PtxSymbolKind kind;
     const char *name;
+    const char *text; /* a variable's declaration, in the module's text */
     PtxType type;
     gsize bytes, alignment;
     gboolean is_array, is_extern;
@@ -95,7 +96,7 @@ struct PtxFunction {
     const char *name;
     gboolean is_kernel;
     guint32 max_threads;
-    guint32 cluster_blocks; /* from __cluster_dims__; 0 when it has none */
+    ClusterRule cluster;
     PtxSymbol **parameters; /* the results come first */
     guint n_results, n_parameters;
     const char *body; /* at its `{`; NULL when it is only declared */

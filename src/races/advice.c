@@ -95,7 +95,8 @@ static gboolean has_barrier_between(const KernelCode *code, int first_line, int 
 {
     for (guint i = 0; i < code->instructions->len; i++) {
         const Instruction *instruction = code_instruction(code, i);
-        if (opcode_class(instruction->form.opcode) == CLASS_BARRIER &&
+        if ((opcode_class(instruction->form.opcode) == CLASS_BARRIER ||
+             instruction->form.opcode == OP_CLUSTER_WAIT) &&
             instruction->place.line > first_line && instruction->place.line < last_line)
             return TRUE;
     }
@@ -193,6 +194,14 @@ static Advice advise_otherwise(const Race *race, gboolean update_is_lost)
     if (earlier->block != later->block &&
         (earlier->site->traits.within_block || later->site->traits.within_block))
         return ADVICE_ATOMIC_SCOPE;
+    gboolean in_one_cluster =
+        run_cluster_of(race->run, earlier->block) == run_cluster_of(race->run, later->block);
+    if (!in_one_cluster &&
+        (earlier->site->traits.within_cluster || later->site->traits.within_cluster))
+        return ADVICE_ATOMIC_CLUSTER_SCOPE;
+    if (earlier->block != later->block && region->space == SPACE_SHARED && !update_is_lost &&
+        !one_line)
+        return ADVICE_CLUSTER_BARRIER_BETWEEN;
     if (lacks_fence(race))
         return ADVICE_FENCE_BEFORE_SIGNAL;
     if (may_be_harmless(race))
@@ -209,6 +218,9 @@ static Advice advise_otherwise(const Race *race, gboolean update_is_lost)
         return advise_two_writers(race);
     if (race->run->launch->is_cooperative && earlier->block != later->block)
         return one_line ? ADVICE_GRID_BARRIER_BEFORE_WRITE : ADVICE_GRID_BARRIER_BETWEEN;
+    if (earlier->block != later->block && in_one_cluster &&
+        (!one_line || region->space == SPACE_SHARED))
+        return ADVICE_CLUSTER_BARRIER_BETWEEN;
     if (one_line && region->space == SPACE_GLOBAL)
         return ADVICE_TWO_ARRAYS;
     return earlier->block != later->block ? ADVICE_SEPARATE_LAUNCHES : ADVICE_NONE;

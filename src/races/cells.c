@@ -116,11 +116,20 @@ INLINE void clear_pair(const LaneCheck *check, Plane pair, gsize granule)
         plane_of(check, pair + 1)[granule] = 0;
 }
 
-/* With several workers, which block came first is chance. */
+static gboolean in_own_cluster(const CheckedAccess *checked, Cell cell)
+{
+    const Block *block = checked->warp->block;
+    for (guint rank = 0; rank < block->cluster->n_blocks; rank++)
+        if (block->cluster->blocks[rank]->index ==
+            cell_thread(checked, cell) / checked->ordering->n_threads)
+            return TRUE;
+    return FALSE;
+}
+
+/* With several workers, which cluster came first is chance. */
 static gboolean needs_order(const CheckedAccess *checked, Cell earlier)
 {
-    if (checked->warp->run->n_workers == 1 ||
-        thread_in_block(checked, earlier) < checked->ordering->n_threads)
+    if (checked->warp->run->n_workers == 1 || in_own_cluster(checked, earlier))
         return FALSE;
     run_stop(checked->warp->run, RUN_NEEDS_ORDER);
     return TRUE;
@@ -144,8 +153,10 @@ static Conflict judge(const CheckedAccess *checked, Cell own, Cell earlier)
     if (needs_order(checked, earlier))
         return CONFLICT_NONE;
     const Traits *first = traits_of(checked, earlier), *second = traits_of(checked, own);
-    gboolean is_out_of_scope = thread_in_block(checked, earlier) >= checked->ordering->n_threads &&
-                               (first->within_block || second->within_block);
+    gboolean is_out_of_scope =
+        thread_in_block(checked, earlier) >= checked->ordering->n_threads &&
+        (first->within_block || second->within_block ||
+         ((first->within_cluster || second->within_cluster) && !in_own_cluster(checked, earlier)));
     if (!is_out_of_scope &&
         (roles_may_meet(first->role, second->role) || has_waited_for(checked, own, earlier)))
         return CONFLICT_NONE;
@@ -378,6 +389,11 @@ INLINE void check_signal(LaneCheck *check, gsize granule)
     check_write(check, granule);
 }
 
+INLINE gboolean has_narrow_scope(const Traits *traits)
+{
+    return traits->within_block || traits->within_cluster;
+}
+
 INLINE void check_atomic(LaneCheck *check, gsize granule)
 {
     const CheckedAccess *checked = check->checked;
@@ -390,9 +406,10 @@ INLINE void check_atomic(LaneCheck *check, gsize granule)
     Cell greatest = peek(check, PLANE_ATOMICS + 1, granule);
     Cell flags = least & CELL_FLAGS;
     const Traits *traits = &checked->sites[checked->site].traits;
-    if (checked->access->region->space == SPACE_GLOBAL &&
-        UNLIKELY(traits->within_block || traits_of(checked, least)->within_block ||
-                 traits_of(checked, greatest)->within_block))
+    if ((checked->access->region->space == SPACE_GLOBAL ||
+         checked->warp->run->cluster_blocks > 1) &&
+        UNLIKELY(has_narrow_scope(traits) || has_narrow_scope(traits_of(checked, least)) ||
+                 has_narrow_scope(traits_of(checked, greatest))))
         check_pair(check, PLANE_ATOMICS, granule);
     if (traits->commutes_as == 0 ||
         (least != 0 && traits_of(checked, least)->commutes_as != traits->commutes_as))
@@ -400,6 +417,7 @@ INLINE void check_atomic(LaneCheck *check, gsize granule)
     if (least != 0 && !is_own(check, least))
         flags |= CELL_SEVERAL;
     if ((flags & CELL_MIXED) && checked->warp->run->n_workers > 1 &&
+        checked->access->region->space == SPACE_GLOBAL &&
         ((least != 0 && !in_own_block(check, least)) ||
          (greatest != 0 && !in_own_block(check, greatest))))
         run_stop(checked->warp->run, RUN_NEEDS_ORDER);
@@ -407,6 +425,26 @@ INLINE void check_atomic(LaneCheck *check, gsize granule)
     if (traits->sees_earlier)
         clear_pair(check, PLANE_ATOMICS, granule);
     remember_in_pair(check, PLANE_ATOMICS, granule, flags);
+}
+
+/* A transfer is compared with the ordinary accesses before it, but in-flight.c checks those after
+ * it. So a read leaves no cell, and a write empties the cells. */
+INLINE void check_transfer(LaneCheck *check, gsize granule)
+{
+    Cell last = check->planes[PLANE_LAST][granule];
+    AccessKind kind = check->checked->access->kind;
+    if (kind != ACCESS_ATOMIC)
+        check_pair(check, PLANE_ATOMICS, granule);
+    if (kind == ACCESS_READ) {
+        if (cell_kind(last) == ACCESS_WRITE)
+            check_against_write(check, granule, last);
+        return;
+    }
+    if (!check_one(check, last) && !check_pair(check, PLANE_READS, granule))
+        check_polls(check, granule);
+    check->planes[PLANE_LAST][granule] = 0;
+    for (Plane pair = PLANE_READS; pair < PLANE_IN_FLIGHT; pair += 2)
+        clear_pair(check, pair, granule);
 }
 
 INLINE void check_in_flight(LaneCheck *check, gsize granule)
@@ -594,8 +632,9 @@ OUT_OF_LINE guint32 try_usual_cases(const CheckedAccess *checked, Cell stamp, co
         return try_lanes(checked, stamp, try_read);
     if (checked->access->kind == ACCESS_WRITE)
         return try_lanes(checked, stamp, try_write);
-    return traits->commutes_as != 0 && !traits->within_block ? try_lanes(checked, stamp, try_atomic)
-                                                             : checked->access->lanes;
+    return traits->commutes_as != 0 && !has_narrow_scope(traits)
+               ? try_lanes(checked, stamp, try_atomic)
+               : checked->access->lanes;
 }
 
 OUT_OF_LINE void check_in_full(const CheckedAccess *checked, Cell stamp, guint32 lanes)
@@ -623,6 +662,11 @@ void check_cells(const CheckedAccess *checked)
         if (lanes != 0)
             check_in_full(checked, stamp, lanes);
     }
+}
+
+void check_cells_before_transfer(const CheckedAccess *checked)
+{
+    check_lanes(checked, stamp_of(checked), checked->access->lanes, check_transfer);
 }
 
 void check_copies_in_flight(const CheckedAccess *checked)

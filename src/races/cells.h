@@ -20,6 +20,9 @@ typedef struct {
 
 void check_cells(const CheckedAccess *checked);
 
+/* For a part of a Transfer in shared memory. */
+void check_cells_before_transfer(const CheckedAccess *checked);
+
 /* Any access to bytes that an asynchronous copy has yet to fill is a race. */
 void check_copies_in_flight(const CheckedAccess *checked);
 void mark_copy_in_flight(const CheckedAccess *checked);

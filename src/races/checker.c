@@ -2,6 +2,8 @@
 
 #include "observe/observers.h"
 #include "races/cells.h"
+#include "races/in-flight.h"
+#include "races/remote-access.h"
 
 enum { USUAL_HISTORY = 1 << 22, LONGEST_HISTORY = 1 << 26 };
 
@@ -40,6 +42,9 @@ typedef struct {
     RaceReporter reporter;
     GHashTable *equal_stores; /* see CheckedAccess */
     gboolean has_copies;      /* it has started asynchronous ones */
+    RemoteAccesses remote;
+    /* In a cluster's first block: what has been released at its barrier, and by when it opened. */
+    Knowledge arriving, opened;
 } BlockNotes;
 
 typedef struct {
@@ -48,7 +53,8 @@ typedef struct {
     Report *report;
     KnowledgeStore *store;
     GridSignals *signals;
-    GPtrArray *blocks; /* BlockNotes */
+    GPtrArray *blocks;   /* BlockNotes */
+    InFlight *in_flight; /* NULL unless the kernel has transfers or clusters */
 } RaceObserver;
 
 RaceChecker *race_checker_new(const SiteTable *table)
@@ -121,6 +127,11 @@ static Shadow *global_shadow(RaceChecker *checker, const Region *region)
     return checker->shadows->pdata[region->index];
 }
 
+static gboolean is_pipelined(const RaceChecker *checker)
+{
+    return checker->table->has_transfers || checker->run->cluster_blocks > 1;
+}
+
 void race_checker_begin(RaceChecker *checker, Run *run)
 {
     drop_shadows(checker);
@@ -132,6 +143,9 @@ void race_checker_begin(RaceChecker *checker, Run *run)
             run_stop(run, RUN_OUT_OF_MEMORY);
         checker->history = LONGEST_HISTORY;
     }
+    /* A block's own barriers say nothing of transfers, or of other blocks' accesses. */
+    for (guint i = 0; i < run->code->shared->len; i++)
+        checker->is_mixed[i] |= is_pipelined(checker);
     checker->thread_shift = 64 - g_bit_storage(run->n_blocks * run->n_warps * WARP_SIZE - 1);
     for (guint i = 0; i < run->regions->len; i++) {
         Region *region = run->regions->pdata[i];
@@ -168,6 +182,11 @@ Ordering *race_observer_ordering(Observer *observer, const Block *block)
     return &notes_of(observer, block)->ordering;
 }
 
+static gboolean is_remote(const Access *access)
+{
+    return access->region->space == SPACE_SHARED && access->remote != NULL;
+}
+
 /* Whether an access to shared memory needs no more checking. */
 static gboolean may_skip(RaceChecker *checker, BlockNotes *notes, const Access *access)
 {
@@ -195,7 +214,9 @@ static gboolean prepare_access(RaceObserver *self, BlockNotes *notes, Warp *warp
 {
     RaceChecker *checker = self->checker;
     const SiteTable *table = checker->table;
-    Shadow *shadow = shadow_of(self, notes, access->region);
+    Shadow *shadow = shadow_of(
+        self, UNLIKELY(is_remote(access)) ? notes_of(&self->observer, access->remote) : notes,
+        access->region);
     if (access->size >> shadow->granule_bits == 0) {
         ask_for_finer_granules(checker, access);
         return FALSE;
@@ -204,9 +225,10 @@ static gboolean prepare_access(RaceObserver *self, BlockNotes *notes, Warp *warp
         run_stop(warp->run, RUN_OUT_OF_MEMORY);
         return FALSE;
     }
-    guint site = access->kind == ACCESS_ATOMIC && access->op->instruction->form.opcode == OP_CP_BULK
-                     ? table->bulk_arrival
-                     : table->site_of[access->op - warp->run->ops];
+    gssize at = access->op - warp->run->ops;
+    guint site = access->kind == ACCESS_ATOMIC && table->atomic_site_of[at] != 0
+                     ? table->atomic_site_of[at]
+                     : table->site_of[at];
     *checked = (CheckedAccess){warp,
                                access,
                                shadow,
@@ -224,11 +246,34 @@ static gboolean prepare_access(RaceObserver *self, BlockNotes *notes, Warp *warp
 
 static void check_in_flight(RaceObserver *self, BlockNotes *notes, Warp *warp, const Access *access)
 {
-    const Shadow *shadow = notes->shadows[access->region->index];
+    const Shadow *shadow =
+        notes_of(&self->observer, access_owner(warp, access))->shadows[access->region->index];
     CheckedAccess checked;
     if (shadow != NULL && shadow->planes[PLANE_IN_FLIGHT] != NULL &&
         prepare_access(self, notes, warp, access, &checked))
         check_copies_in_flight(&checked);
+}
+
+static void note_remote(RaceObserver *self, Warp *warp, const Access *access, const void *barrier)
+{
+    BlockNotes *notes = notes_of(&self->observer, warp->block);
+    RemoteAccess remote = {self->report, warp, access, &notes->ordering};
+    if (barrier != NULL)
+        remote.end = in_flight_phase_fact(self->in_flight, barrier);
+    remote_accesses_note(&notes->remote, &notes_of(&self->observer, access->remote)->remote,
+                         remote);
+}
+
+static void check_pipelined(RaceObserver *self, Warp *warp, const Access *access)
+{
+    OpcodeClass class = opcode_class(access->op->instruction->form.opcode);
+    if (is_remote(access))
+        note_remote(self, warp, access,
+                    class == CLASS_MBARRIER || class == CLASS_COPY
+                        ? access_bytes(access, first_lane(access->lanes))
+                        : NULL);
+    if (self->checker->table->has_transfers)
+        in_flight_access(self->in_flight, warp, access);
 }
 
 static void on_access(Observer *observer, Warp *warp, const Access *access)
@@ -236,10 +281,14 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
     RaceObserver *self = (RaceObserver *)observer;
     if (!access->region->is_writable || access->region->space == SPACE_LOCAL)
         return;
-    BlockNotes *notes = notes_of(observer, warp->block);
+    BlockNotes *notes = notes_of(observer, warp->block), *owner = notes;
+    if (UNLIKELY(self->in_flight != NULL)) {
+        check_pipelined(self, warp, access);
+        owner = notes_of(observer, access_owner(warp, access));
+    }
     if (access->region->space == SPACE_SHARED) {
         /* An access by a copy instruction is the copy arriving, so it is no race with itself. */
-        if (UNLIKELY(notes->has_copies) &&
+        if (UNLIKELY(owner->has_copies) &&
             opcode_class(access->op->instruction->form.opcode) != CLASS_COPY)
             check_in_flight(self, notes, warp, access);
         if (may_skip(self->checker, notes, access))
@@ -253,7 +302,7 @@ static void on_access(Observer *observer, Warp *warp, const Access *access)
         signals_note_unfenced(&notes->signals, warp, access);
     const Traits *traits = &checked.sites[checked.site].traits;
     if (traits->strength != STRENGTH_PLAIN)
-        signals_communicate(&notes->signals, warp, access, traits);
+        signals_communicate(&notes->signals, &owner->signals, warp, access, traits);
 }
 
 /* A copy may land at once, so it counts as an access now as well as at its wait. */
@@ -280,6 +329,70 @@ static void on_copy_awaited(Observer *observer, Block *block, const Region *regi
         unmark_copy_in_flight(shadow, offset, size);
 }
 
+static void check_part(void *observer, Warp *warp, const Access *access)
+{
+    CheckedAccess checked;
+    if (!prepare_access(observer, notes_of(observer, warp->block), warp, access, &checked))
+        return;
+    if (access->region->space == SPACE_GLOBAL) {
+        check_cells(&checked);
+        return;
+    }
+    if (checked.shadow->planes[PLANE_IN_FLIGHT] != NULL)
+        check_copies_in_flight(&checked);
+    check_cells_before_transfer(&checked);
+}
+
+static void on_transfer(Observer *observer, Warp *warp, const Transfer *transfer)
+{
+    RaceObserver *self = (RaceObserver *)observer;
+    if (transfer->target.remote != NULL && transfer->n_pieces > 0) {
+        Access access;
+        transfer_access_init(&access, transfer, &transfer->target, transfer->kind,
+                             transfer->pieces[0].to, 1);
+        note_remote(self, warp, &access, transfer->barrier);
+    }
+    in_flight_transfer(self->in_flight, warp, transfer, FALSE, check_part, observer);
+    in_flight_transfer(self->in_flight, warp, transfer, TRUE, check_part, observer);
+}
+
+static void on_group(Observer *observer, Warp *warp, const Op *op)
+{
+    in_flight_group(((RaceObserver *)observer)->in_flight, warp, op);
+}
+
+static void on_phase_ended(Observer *observer, const void *barrier)
+{
+    in_flight_phase_ended(((RaceObserver *)observer)->in_flight, barrier);
+}
+
+static void on_phase_seen(Observer *observer, Warp *warp, guint32 lanes, const void *barrier)
+{
+    in_flight_phase_seen(((RaceObserver *)observer)->in_flight, warp, lanes, barrier);
+}
+
+static void on_cluster_arrived(Observer *observer, Warp *warp, const Op *op)
+{
+    ordering_arrive_in_cluster(&notes_of(observer, warp->block)->ordering, warp,
+                               !form_has(&op->instruction->form, MOD_RELAXED),
+                               &notes_of(observer, warp->block->cluster->blocks[0])->arriving);
+}
+
+static void on_cluster_opened(Observer *observer, Cluster *cluster)
+{
+    BlockNotes *first = notes_of(observer, cluster->blocks[0]);
+    first->opened = first->arriving;
+}
+
+static void on_cluster_passed(Observer *observer, Warp *warp)
+{
+    const Cluster *cluster = warp->block->cluster;
+    BlockNotes *notes = notes_of(observer, warp->block);
+    notes->remote.phase = cluster->phase;
+    ordering_learn_all(&notes->ordering, warp, warp->mask,
+                       notes_of(observer, cluster->blocks[0])->opened);
+}
+
 static void on_block_started(Observer *observer, Block *block)
 {
     RaceObserver *self = (RaceObserver *)observer;
@@ -289,6 +402,11 @@ static void on_block_started(Observer *observer, Block *block)
     race_reporter_start(&notes->reporter, self->report, self->checker->table);
     g_clear_pointer(&notes->equal_stores, g_hash_table_unref);
     notes->has_copies = FALSE;
+    notes->arriving = notes->opened = 0;
+    notes->ordering.is_pipelined = self->in_flight != NULL;
+    remote_accesses_start(&notes->remote);
+    if (self->in_flight != NULL)
+        in_flight_start_block(self->in_flight, block, &notes->ordering);
     for (guint i = 0; i < block->worker->run->code->shared->len; i++) {
         notes->phases[i] = (Phases){0};
         if (notes->shadows[i] != NULL)
@@ -298,7 +416,12 @@ static void on_block_started(Observer *observer, Block *block)
 
 static void on_block_finished(Observer *observer, Block *block)
 {
-    race_reporter_finish_block(&notes_of(observer, block)->reporter);
+    RaceObserver *self = (RaceObserver *)observer;
+    BlockNotes *notes = notes_of(observer, block);
+    race_reporter_finish_block(&notes->reporter);
+    remote_accesses_finish(&notes->remote, block, &notes->ordering, self->report);
+    if (self->in_flight != NULL)
+        in_flight_finish_block(self->in_flight, block);
 }
 
 static void on_barrier_passed(Observer *observer, Warp *warp, guint id)
@@ -341,7 +464,12 @@ static void on_collective(Observer *observer, Warp *warp, const Collective *coll
 
 static void on_fence(Observer *observer, Warp *warp, const Op *op)
 {
-    signals_fence(&notes_of(observer, warp->block)->signals, warp, &op->instruction->form);
+    RaceObserver *self = (RaceObserver *)observer;
+    const Form *form = &op->instruction->form;
+    if (!form_has(form, MOD_ASYNC) || form_pick(form, MOD_ACQUIRE, MOD_RELEASE) != MOD_NONE)
+        signals_fence(&notes_of(observer, warp->block)->signals, warp, form);
+    if (form_has(form, MOD_ASYNC) && !form_has(form, MOD_GLOBAL) && self->in_flight != NULL)
+        in_flight_proxy_fence(self->in_flight, warp);
 }
 
 static void block_notes_free(BlockNotes *notes)
@@ -349,6 +477,7 @@ static void block_notes_free(BlockNotes *notes)
     ordering_clear(&notes->ordering);
     signals_clear(&notes->signals);
     race_reporter_clear(&notes->reporter);
+    remote_accesses_clear(&notes->remote);
     g_clear_pointer(&notes->equal_stores, g_hash_table_unref);
     for (gsize i = 0; i < G_N_ELEMENTS(notes->shadows); i++)
         g_clear_pointer(&notes->shadows[i], shadow_free);
@@ -359,6 +488,7 @@ static void race_observer_free(Observer *observer)
 {
     RaceObserver *self = (RaceObserver *)observer;
     g_ptr_array_unref(self->blocks);
+    g_clear_pointer(&self->in_flight, in_flight_free);
     grid_signals_free(self->signals);
     knowledge_store_free(self->store);
     g_free(self);
@@ -379,11 +509,21 @@ Observer *race_observer_new(RaceChecker *checker, Report *report)
                             .barrier_opened = on_barrier_opened,
                             .grid_arrived = on_grid_arrived,
                             .grid_passed = on_grid_passed,
+                            .cluster_arrived = on_cluster_arrived,
+                            .cluster_opened = on_cluster_opened,
+                            .cluster_passed = on_cluster_passed,
                             .free = race_observer_free},
                            checker,
                            report,
                            knowledge_store_new(checker->history),
                            grid_signals_new(),
                            g_ptr_array_new_with_free_func((GDestroyNotify)block_notes_free)};
+    if (is_pipelined(checker)) {
+        self->in_flight = in_flight_new(checker->run, report, &checker->needs_history);
+        self->observer.transfer = on_transfer;
+        self->observer.group = on_group;
+        self->observer.phase_ended = on_phase_ended;
+        self->observer.phase_seen = on_phase_seen;
+    }
     return &self->observer;
 }

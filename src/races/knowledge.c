@@ -13,8 +13,9 @@ G_STATIC_ASSERT(sizeof(Node) == KNOWLEDGE_NODE_BYTES);
 typedef struct {
     Knowledge pair[2];
     guint32 stamp;
-    GArray *stamps; /* for each node: the last search that came to it */
-    GArray *pending;
+    GArray *stamps;  /* for each node: the last search that came to it */
+    GArray *pending; /* a stack, or a heap with the newest node on top */
+    gboolean is_heap;
     GHashTable *latest; /* subject -> its greatest clock so far */
 } Search;
 
@@ -50,6 +51,7 @@ static void prepare(KnowledgeStore *store)
     for (guint i = 0; i < KNOWLEDGE_SEARCHES; i++)
         store->searches[i] = (Search){.stamps = g_array_new(FALSE, TRUE, sizeof(guint32)),
                                       .pending = g_array_new(FALSE, FALSE, sizeof(Knowledge)),
+                                      .is_heap = i == SEARCH_NEWEST_FIRST,
                                       .latest = g_hash_table_new(NULL, NULL)};
 }
 
@@ -73,7 +75,7 @@ static guint64 subject_of(Fact fact)
 /* The lanes of a warp come one after another, so the last answer is kept for each use. */
 static ClockBounds *clock_bounds_of(KnowledgeStore *store, guint64 subject, gboolean is_forgetting)
 {
-    guint64 key = subject / 4 / 32 * 2 + (subject % 4 == GROUP_BLOCK) + 1;
+    guint64 key = subject / 4 / 32 * 4 + MAX(subject % 4, GROUP_WARP);
     if (store->recent[is_forgetting].key != key) {
         ClockBounds *bounds = g_hash_table_lookup(store->clock_bounds, GSIZE_TO_POINTER(key));
         if (bounds == NULL) {
@@ -140,8 +142,30 @@ Knowledge knowledge_join(KnowledgeStore *store, Knowledge older, Knowledge newer
 
 static void schedule(Search *search, Knowledge known)
 {
-    if (known != 0)
-        g_array_append_val(search->pending, known);
+    if (known == 0)
+        return;
+    guint at = search->pending->len;
+    Knowledge *pending = (Knowledge *)g_array_append_val(search->pending, known)->data;
+    for (; search->is_heap && at > 0 && pending[(at - 1) / 2] < known; at = (at - 1) / 2)
+        pending[at] = pending[(at - 1) / 2];
+    pending[at] = known;
+}
+
+static Knowledge take_next(Search *search)
+{
+    Knowledge *pending = (Knowledge *)search->pending->data;
+    guint count = search->pending->len - 1, at = 0;
+    Knowledge last = pending[count], next = search->is_heap ? pending[0] : last;
+    for (guint child; search->is_heap && (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && pending[child + 1] > pending[child];
+        if (pending[child] <= last)
+            break;
+        pending[at] = pending[child];
+    }
+    if (search->is_heap)
+        pending[at] = last;
+    g_array_set_size(search->pending, count);
+    return next;
 }
 
 static guint64 latest_clock(const Search *search, guint64 subject)
@@ -152,8 +176,7 @@ static guint64 latest_clock(const Search *search, guint64 subject)
 /* NULL if the search has been there, or the node is forgotten. */
 static const Node *visit_next(const KnowledgeStore *store, Search *search)
 {
-    Knowledge known = g_array_index(search->pending, Knowledge, search->pending->len - 1);
-    g_array_set_size(search->pending, search->pending->len - 1);
+    Knowledge known = take_next(search);
     guint32 *stamp = &g_array_index(search->stamps, guint32, slot_of(store, known));
     if (store->newest - known >= store->capacity || *stamp == search->stamp)
         return NULL;

@@ -14,9 +14,10 @@
 typedef guint64 Knowledge;
 typedef struct KnowledgeStore KnowledgeStore;
 
-typedef enum { GROUP_THREAD, GROUP_WARP, GROUP_BLOCK } Group;
+typedef enum { GROUP_THREAD, GROUP_WARP, GROUP_BLOCK, GROUP_TIMELINE } Group;
 
-/* All that a group, named by its first thread, did before `clock`. */
+/* All that a group, named by its first thread, did before `clock`. For a timeline (see
+ * in-flight.h), `first_thread` is its number, and its first `clock` steps are over. */
 typedef struct {
     guint32 first_thread;
     Group group;
@@ -35,8 +36,10 @@ Knowledge knowledge_join(KnowledgeStore *store, Knowledge older, Knowledge newer
 typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_FORGOTTEN } Answer;
 
 /* The store keeps this many searches. A question continues search `which` from where it stopped,
- * if the question is about the same pair. */
-enum { KNOWLEDGE_SEARCHES = 4 };
+ * if the question is about the same pair. The last search visits nodes strictly from the newest
+ * back, which suits a pipeline: there every fact is recent, but each path leads through all of the
+ * past. */
+enum { KNOWLEDGE_SEARCHES = 5, SEARCH_NEWEST_FIRST = KNOWLEDGE_SEARCHES - 1 };
 
 /* Whether either of a pair holds any of the facts, or a later one about the same group. */
 Answer knowledge_covers(KnowledgeStore *store, guint which, const Knowledge pair[2],

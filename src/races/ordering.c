@@ -182,12 +182,98 @@ void ordering_release(Ordering *ordering, const Warp *warp, guint32 lanes, gbool
     }
 }
 
-Answer ordering_knows(Ordering *ordering, guint level, guint32 self, guint32 thread, guint64 clock)
+void ordering_arrive_in_cluster(Ordering *ordering, const Warp *warp, gboolean releases,
+                                Knowledge *released)
 {
-    const Knowledge pair[] = {ordering->common.at[level],
-                              ordering->threads != NULL ? ordering->threads[self].at[level] : 0};
+    ThreadKnowledge pooled = ordering->common;
+    guint level = LEVEL_RELEASED_TO_BLOCK;
+    if (releases && warp->mask == warp->live) {
+        level = LEVEL_ACQUIRED;
+        add_arrival(ordering, &pooled, warp->index);
+        pooled.at[level] =
+            knowledge_add(ordering->store, pooled.at[level],
+                          (Fact){ordering->first_thread, GROUP_BLOCK, ordering->barrier});
+    } else {
+        if (releases)
+            ordering_release(ordering, warp, warp->mask, TRUE);
+        pool(ordering, &pooled, warp->index, warp->mask);
+    }
+    *released = knowledge_join(ordering->store, *released, pooled.at[level]);
+}
+
+void ordering_learn_all(Ordering *ordering, const Warp *warp, guint32 lanes, Knowledge known)
+{
+    FOR_LANES_IN (lane, known != 0 ? lanes : 0) {
+        Knowledge *own = &ordering_thread(ordering, warp_thread(warp, lane))->at[LEVEL_ACQUIRED];
+        *own = knowledge_join(ordering->store, *own, known);
+    }
+}
+
+void ordering_learn(Ordering *ordering, const Warp *warp, guint32 lanes, Fact fact)
+{
+    ordering_learn_all(ordering, warp, lanes, knowledge_add(ordering->store, 0, fact));
+}
+
+static void find_pair(const Ordering *ordering, guint level, guint32 self, Knowledge pair[2])
+{
+    pair[0] = ordering->common.at[level];
+    pair[1] = ordering->threads != NULL ? ordering->threads[self].at[level] : 0;
+}
+
+guint32 ordering_lanes_knowing(Ordering *ordering, const Warp *warp, guint32 lanes, Fact fact,
+                               gboolean *is_forgotten)
+{
+    guint32 knowing = 0;
+    Knowledge pair[2], asked = G_MAXUINT64;
+    Answer answer = ANSWER_NO;
+    FOR_LANES_IN (lane, lanes) {
+        find_pair(ordering, LEVEL_ACQUIRED, warp_thread(warp, lane), pair);
+        if (pair[1] != asked)
+            answer = knowledge_covers(ordering->store, SEARCH_NEWEST_FIRST, pair, &fact, 1);
+        asked = pair[1];
+        knowing |= (guint32)(answer == ANSWER_YES) << lane;
+        *is_forgotten |= answer == ANSWER_FORGOTTEN;
+    }
+    return knowing;
+}
+
+static Answer covers_thread(Ordering *ordering, guint search, const Knowledge pair[2],
+                            guint32 thread, guint64 clock)
+{
     const Fact facts[] = {{thread, GROUP_THREAD, clock + 1},
                           {thread - thread % WARP_SIZE, GROUP_WARP, clock + 1},
                           {thread - thread % ordering->n_threads, GROUP_BLOCK, clock + 1}};
-    return knowledge_covers(ordering->store, level, pair, facts, G_N_ELEMENTS(facts));
+    return knowledge_covers(ordering->store, search, pair, facts, G_N_ELEMENTS(facts));
+}
+
+OrderingView ordering_view(const Ordering *ordering, guint32 self)
+{
+    OrderingView view = {.thread = ordering->first_thread + self,
+                         .barrier = ordering->barrier,
+                         .synced = ordering->warps[self / WARP_SIZE].synced};
+    find_pair(ordering, LEVEL_ACQUIRED, self, view.pair);
+    return view;
+}
+
+gboolean ordering_view_holds(Ordering *ordering, const OrderingView *view, Fact fact)
+{
+    return knowledge_covers(ordering->store, SEARCH_NEWEST_FIRST, view->pair, &fact, 1) !=
+           ANSWER_NO;
+}
+
+gboolean ordering_view_covers(Ordering *ordering, const OrderingView *view, guint32 thread,
+                              guint64 clock)
+{
+    return (thread - ordering->first_thread < ordering->n_threads && clock < view->barrier) ||
+           (thread / WARP_SIZE == view->thread / WARP_SIZE && clock < view->synced) ||
+           covers_thread(ordering, SEARCH_NEWEST_FIRST, view->pair, thread, clock) != ANSWER_NO;
+}
+
+Answer ordering_knows(Ordering *ordering, guint level, guint32 self, guint32 thread, guint64 clock)
+{
+    Knowledge pair[2];
+    find_pair(ordering, level, self, pair);
+    return covers_thread(
+        ordering, level == LEVEL_ACQUIRED && ordering->is_pipelined ? SEARCH_NEWEST_FIRST : level,
+        pair, thread, clock);
 }

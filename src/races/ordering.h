@@ -33,7 +33,8 @@ typedef struct {
     /* For each block: what it did before this clock is over, by a grid barrier. NULL before one. */
     const guint64 *grid_barrier;
     guint32 first_thread, n_threads;
-    guint64 barrier; /* what any thread of the block did before this is over for all */
+    gboolean is_pipelined; /* its kernel has clusters or transfers; see SEARCH_NEWEST_FIRST */
+    guint64 barrier;       /* what any thread of the block did before this is over for all */
     WarpClocks warps[WARP_SIZE];
     ThreadKnowledge *threads; /* NULL until one knows anything */
     ThreadKnowledge common;   /* what a barrier has spread to all */
@@ -51,6 +52,32 @@ void ordering_collective(Ordering *ordering, const Warp *warp, const Collective 
 /* A warp arrives at a barrier and goes on. Those that wait there learn what it did until now. */
 void ordering_pass_barrier(Ordering *ordering, const Warp *warp, guint id);
 void ordering_open_barrier(Ordering *ordering, guint id, guint32 waiting);
+
+/* The barrier of a cluster: what the lanes that arrive pass on is added to `released`. Without
+ * `releases`, that is only what their earlier fences released. */
+void ordering_arrive_in_cluster(Ordering *ordering, const Warp *warp, gboolean releases,
+                                Knowledge *released);
+
+/* The lanes acquire `known`, or one more fact. */
+void ordering_learn_all(Ordering *ordering, const Warp *warp, guint32 lanes, Knowledge known);
+void ordering_learn(Ordering *ordering, const Warp *warp, guint32 lanes, Fact fact);
+
+/* Those of `lanes` that have acquired the fact. `*is_forgotten` is set if some others may have. */
+guint32 ordering_lanes_knowing(Ordering *ordering, const Warp *warp, guint32 lanes, Fact fact,
+                               gboolean *is_forgotten);
+
+/* What came before one moment of a thread, kept for later questions. These count a forgotten fact
+ * as known. */
+typedef struct {
+    Knowledge pair[2];
+    guint32 thread; /* in the grid */
+    guint64 barrier, synced;
+} OrderingView;
+
+OrderingView ordering_view(const Ordering *ordering, guint32 self);
+gboolean ordering_view_holds(Ordering *ordering, const OrderingView *view, Fact fact);
+gboolean ordering_view_covers(Ordering *ordering, const OrderingView *view, guint32 thread,
+                              guint64 clock);
 
 /* The two halves of a fence. */
 void ordering_acquire(Ordering *ordering, const Warp *warp, guint32 lanes, gboolean within_block);

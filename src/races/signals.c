@@ -107,14 +107,15 @@ static gboolean acquires(const Form *form)
 
 static gboolean releases(const Form *form)
 {
-    gboolean arrives = opcode_class(form->opcode) == CLASS_MBARRIER || form->opcode == OP_CP_BULK;
+    gboolean arrives =
+        opcode_class(form->opcode) == CLASS_MBARRIER || opcode_is_transfer(form->opcode);
     return form_has(form, MOD_RELEASE) || form_has(form, MOD_ACQ_REL) ||
-           (arrives && !form_has(form, MOD_RELAXED));
+           (arrives && (form->opcode == OP_ST_ASYNC || !form_has(form, MOD_RELAXED)));
 }
 
 void signals_fence(Signals *signals, const Warp *warp, const Form *form)
 {
-    gboolean within_block = !form_has(form, MOD_GPU);
+    gboolean within_block = !form_has(form, MOD_GPU) && !form_has(form, MOD_CLUSTER);
     if (!form_has(form, MOD_RELEASE)) {
         ordering_acquire(signals->ordering, warp, warp->mask, within_block);
         FOR_LANES_IN (lane, signals->n_unfenced > 0 ? warp->mask : 0) {
@@ -148,7 +149,7 @@ static void release_at(Signals *signals, GHashTable *table, Word word, Knowledge
 
 /* A word holds what was released to the grid, and apart from that what each block released to
  * itself. An atomic for the block alone touches only the second. */
-static void pass_knowledge(Signals *signals, const Warp *warp, const Access *access,
+static void pass_knowledge(Signals *signals, Signals *owner, const Warp *warp, const Access *access,
                            const Traits *traits)
 {
     Ordering *ordering = signals->ordering;
@@ -160,24 +161,24 @@ static void pass_knowledge(Signals *signals, const Warp *warp, const Access *acc
         ordering_release(ordering, warp, access->lanes, is_near);
     gboolean has_news =
         writes && (ordering->threads != NULL || ordering->common.at[LEVEL_RELEASED_TO_BLOCK] != 0);
-    if (has_news && signals->released == NULL)
-        signals->released = g_hash_table_new(NULL, NULL);
+    if (has_news && owner->released == NULL)
+        owner->released = g_hash_table_new(NULL, NULL);
     if (!has_news &&
-        (!reads || (signals->released == NULL && (grid == NULL || g_hash_table_size(grid) == 0))))
+        (!reads || (owner->released == NULL && (grid == NULL || g_hash_table_size(grid) == 0))))
         return;
 
     guint level = acquires(&instruction->form) ? LEVEL_ACQUIRED : traits->handover;
     FOR_LANES_IN (lane, access->lanes) {
         Knowledge *own = ordering_thread(ordering, warp_thread(warp, lane))->at;
         Word word = word_at(access, lane);
-        Knowledge near = released_at(signals->released, word), far = released_at(grid, word);
+        Knowledge near = released_at(owner->released, word), far = released_at(grid, word);
         if (reads) {
             own[level] = knowledge_join(ordering->store, own[level],
                                         knowledge_join(ordering->store, far, near));
             own[LEVEL_NEAR] = knowledge_join(ordering->store, own[LEVEL_NEAR], near);
         }
         if (has_news)
-            release_at(signals, signals->released, word, near, own, LEVEL_RELEASED_TO_BLOCK);
+            release_at(signals, owner->released, word, near, own, LEVEL_RELEASED_TO_BLOCK);
         if (has_news && grid != NULL)
             release_at(signals, grid, word, far, own, LEVEL_RELEASED_TO_GRID);
     }
@@ -221,10 +222,10 @@ static void take_lock(Signals *signals, const Warp *warp, const Access *access, 
     signals->ordering->warps[warp->index].clock++;
 }
 
-void signals_communicate(Signals *signals, const Warp *warp, const Access *access,
+void signals_communicate(Signals *signals, Signals *owner, const Warp *warp, const Access *access,
                          const Traits *traits)
 {
-    pass_knowledge(signals, warp, access, traits);
+    pass_knowledge(signals, owner, warp, access, traits);
     gboolean takes = traits->is_fenced;
     if (!takes && !traits->waits && signals->lock_states == NULL)
         return;

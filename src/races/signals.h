@@ -39,8 +39,9 @@ void signals_clear(Signals *signals);
 
 void signals_fence(Signals *signals, const Warp *warp, const Form *form);
 
-/* After an atomic or volatile access has been checked. */
-void signals_communicate(Signals *signals, const Warp *warp, const Access *access,
+/* After an atomic or volatile access has been checked. `owner` is that of the block whose shared
+ * memory it reaches, or else `signals`. */
+void signals_communicate(Signals *signals, Signals *owner, const Warp *warp, const Access *access,
                          const Traits *traits);
 
 /* After any access, while `n_unfenced` is not 0. */

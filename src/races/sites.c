@@ -46,6 +46,7 @@ SiteTable *site_table_new(const KernelCode *code)
 {
     SiteTable *table = g_new(SiteTable, 1);
     *table = (SiteTable){code, dependence_new(code), g_array_new(FALSE, TRUE, sizeof(Site)),
+                         g_new0(guint16, code->instructions->len),
                          g_new0(guint16, code->instructions->len)};
     g_array_set_size(table->sites, 1);
     gboolean has_fences = FALSE;
@@ -62,13 +63,17 @@ SiteTable *site_table_new(const KernelCode *code)
         traits.strength = instruction->strength;
         traits.commutes_as = commutes_as(instruction);
         traits.is_fenced = traits.handover == HANDOVER_LOCK && has_fences;
-        traits.within_block =
-            instruction->strength == STRENGTH_ATOMIC && form_has(&instruction->form, MOD_CTA);
+        /* NVIDIA's libraries signal the mbarriers of other blocks with the default scope. */
+        gboolean has_scope = instruction->strength == STRENGTH_ATOMIC &&
+                             opcode_class(instruction->form.opcode) != CLASS_MBARRIER;
+        traits.within_block = has_scope && form_has(&instruction->form, MOD_CTA);
+        traits.within_cluster = has_scope && form_has(&instruction->form, MOD_CLUSTER);
         traits.is_read_only = form_has(&instruction->form, MOD_NC);
         traits.is_texture = form_has(&instruction->form, MOD_TEXTURE);
         table->site_of[i] = number_site(table->sites, (Site){traits, instruction});
-        if (instruction->form.opcode == OP_CP_BULK)
-            table->bulk_arrival = number_site(
+        table->has_transfers |= opcode_is_transfer(instruction->form.opcode);
+        if (opcode_is_transfer(instruction->form.opcode) && instruction->form.opcode != OP_WGMMA)
+            table->atomic_site_of[i] = number_site(
                 table->sites, (Site){{ROLE_ATOMIC, HANDOVER_FLAG, STRENGTH_ATOMIC}, instruction});
     }
     return table;
@@ -79,5 +84,6 @@ void site_table_free(SiteTable *table)
     dependence_free(table->dependence);
     g_array_unref(table->sites);
     g_free(table->site_of);
+    g_free(table->atomic_site_of);
     g_free(table);
 }

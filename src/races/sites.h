@@ -31,6 +31,7 @@ typedef struct {
     gboolean sees_earlier;   /* an atomic that tests for one value, as the last arrival does */
     gboolean is_fenced;      /* a lock in a kernel that has fences */
     gboolean within_block;   /* it is atomic for the threads of its own block alone */
+    gboolean within_cluster; /* the same for its own cluster */
     gboolean is_read_only;   /* a load through the read-only cache, such as __ldg */
     gboolean is_texture;     /* that, or a store, for a texture or a surface */
     gboolean is_exchanged;   /* a load whose value a shuffle or a vote has to wait for */
@@ -46,9 +47,10 @@ typedef struct {
 typedef struct {
     const KernelCode *code;
     Dependence *dependence;
-    GArray *sites;      /* the first is not used */
-    guint16 *site_of;   /* for each instruction */
-    guint bulk_arrival; /* the site of a bulk copy's access to its barrier */
+    GArray *sites;           /* the first is not used */
+    guint16 *site_of;        /* for each instruction */
+    guint16 *atomic_site_of; /* for a bulk copy: that of its reduction, and of its mbarrier */
+    gboolean has_transfers;
 } SiteTable;
 
 SiteTable *site_table_new(const KernelCode *code);

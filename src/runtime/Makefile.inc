@@ -64,6 +64,7 @@ libcudart_so_SOURCES = \
 	src/runtime/api/array-copies.c \
 	src/runtime/api/attributes.c \
 	src/runtime/api/capture.c \
+	src/runtime/api/clusters.c src/runtime/api/clusters.h \
 	src/runtime/api/copies-and-memsets.c \
 	src/runtime/api/cuda-arrays.c src/runtime/api/cuda-arrays.h \
 	src/runtime/api/cudart.h \
@@ -85,6 +86,7 @@ libcudart_so_SOURCES = \
 	src/runtime/api/properties.c src/runtime/api/properties.def \
 	src/runtime/api/registration.c \
 	src/runtime/api/streams.c \
+	src/runtime/api/tensor-maps.c \
 	src/runtime/api/textures.c \
 	src/runtime/api/user-objects.c \
 	src/runtime/api/work.h

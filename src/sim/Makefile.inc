@@ -6,6 +6,7 @@ libcudalearn_a_SOURCES += \
 	src/sim/block.c \
 	src/sim/call.c \
 	src/sim/checks.c \
+	src/sim/cluster.c \
 	src/sim/collective.c \
 	src/sim/device-runtime.c src/sim/device-runtime.h \
 	src/sim/device-streams.c src/sim/device-streams.h \
@@ -22,6 +23,7 @@ libcudalearn_a_SOURCES += \
 	src/sim/machine.h \
 	src/sim/matrix.c src/sim/matrix.h \
 	src/sim/matrix-product.c \
+	src/sim/mbarrier.c src/sim/mbarrier.h \
 	src/sim/memory.c src/sim/memory.h \
 	src/sim/observer.h \
 	src/sim/printf.c \
@@ -34,11 +36,15 @@ libcudalearn_a_SOURCES += \
 	src/sim/texture-filter.c \
 	src/sim/texture-objects.c \
 	src/sim/texture.c src/sim/texture.h \
+	src/sim/tensor-copy.c \
+	src/sim/transfer.c src/sim/transfer.h \
 	src/sim/vector.h \
 	src/sim/vector-lanewise.h \
 	src/sim/vector-movers.h \
 	src/sim/vector-types.h \
+	src/sim/waits.c src/sim/waits.h \
 	src/sim/warp.c \
+	src/sim/warpgroup.c \
 	src/sim/worker.c src/sim/worker.h \
 	$(vector_sources)
 

@@ -1,18 +1,11 @@
-/* Asynchronous copies, and the barriers in shared memory that wait for them. A copy is made only
- * when its thread waits for it, so a kernel that forgets to wait reads what was there before. */
+/* The asynchronous copies of cp.async. A copy is made only when its thread waits for it, so a
+ * kernel that forgets to wait reads what was there before. */
 #include <string.h>
 
+#include "sim/mbarrier.h"
 #include "sim/memory.h"
 
 enum { MAX_PENDING_COPIES = 4096 };
-
-/* The 8 bytes of an mbarrier, whose layout is opaque to kernels. */
-typedef struct {
-    gint64 pending : 21, expected : 21, bytes : 21;
-    guint64 phase : 1;
-} SharedBarrier;
-
-G_STATIC_ASSERT(sizeof(SharedBarrier) == 8);
 
 typedef struct {
     const Op *op;
@@ -69,13 +62,6 @@ static void make_copy(Warp *warp, const Copy *copy, guint32 lanes)
             memcpy(access_bytes(&request.access, lane), bytes[lane], copy->size);
 }
 
-static gboolean is_inside(Target target, guint64 address, guint32 size)
-{
-    guint64 offset = address - target.start;
-    return target.region != NULL && !target.region->is_freed && offset <= target.region->bytes &&
-           target.region->bytes - offset >= size;
-}
-
 /* A lane with a bad address is left out here, and reported when its copy is made. */
 static void announce_start(Warp *warp, const Op *op, AccessKind kind, const guint64 *addresses,
                            guint32 size, guint32 lanes)
@@ -88,10 +74,11 @@ static void announce_start(Warp *warp, const Op *op, AccessKind kind, const guin
                 continue;
             lanes &= ~(1u << lane);
             access.offsets[lane] = (guint32)(addresses[lane] - target.start);
-            if (is_inside(target, addresses[lane], size) && access.offsets[lane] % size == 0)
+            if (target_holds(target, addresses[lane], ACCESS_READ, size) &&
+                access.offsets[lane] % size == 0)
                 access.lanes |= 1u << lane;
         }
-        if (access.lanes != 0 && target.region->is_watched)
+        if (access.lanes != 0 && target.region->is_watched && target.remote == NULL)
             ANNOUNCE(warp->block->worker, copy_started, warp, &access);
     }
 }
@@ -103,7 +90,8 @@ static GList *retire(Warp *warp, GList *link, guint32 lanes)
     GList *next = link->next;
     FOR_LANES_IN (lane, lanes) {
         Target target = memory_target(warp, copy->to[lane]);
-        if (is_inside(target, copy->to[lane], copy->size) && target.region->space == SPACE_SHARED)
+        if (target_holds(target, copy->to[lane], ACCESS_READ, copy->size) &&
+            target.region->space == SPACE_SHARED)
             ANNOUNCE(warp->block->worker, copy_awaited, warp->block, target.region,
                      (guint32)(copy->to[lane] - target.start), copy->size);
     }
@@ -123,24 +111,14 @@ static void finish_copies(Warp *warp, guint32 kept, gboolean all)
     for (GList *link = copies->pending.head; link != NULL;) {
         const Copy *copy = link->data;
         guint32 due = 0;
-        FOR_LANES_IN (
-            lane, copy->op->instruction->form.opcode != OP_CP_BULK ? copy->lanes & warp->mask : 0)
+        FOR_LANES_IN (lane, copy->lanes & warp->mask)
             due |= (guint32)(all || copies->n_groups[lane] - copy->group[lane] > kept) << lane;
         make_copy(warp, copy, due & ~copy->completed);
         link = retire(warp, link, due);
     }
 }
 
-static void hand_over(Copy *copy, guint lane, const SharedBarrier *barrier)
-{
-    copy->completed |= 1u << lane;
-    copy->barriers[lane] = barrier;
-    copy->phases |= (guint32)barrier->phase << lane;
-}
-
-/* A thread has passed a wait on the barrier, so the copies of its completed phases count as
- * awaited. */
-static void retire_handed_over(Block *block, const SharedBarrier *barrier)
+void async_copies_retire(Block *block, const SharedBarrier *barrier)
 {
     for (guint w = 0; w < block->worker->run->n_warps; w++) {
         Warp *warp = &block->warps[w];
@@ -203,24 +181,6 @@ HANDLER(run_copy_wait)
     return warp_after_observers(warp, op);
 }
 
-static SharedBarrier *barrier_at(Warp *warp, const Op *op, guint source, guint lane,
-                                 AccessKind kind)
-{
-    warp->changes += kind != ACCESS_READ;
-    return (SharedBarrier *)memory_access_lane(
-        warp, op, lane, kind, source_get(warp, op, source, lane), sizeof(SharedBarrier));
-}
-
-static void count_down(SharedBarrier *barrier, gint64 arrivals, gint64 bytes)
-{
-    barrier->pending -= arrivals;
-    barrier->bytes -= bytes;
-    if (barrier->pending == 0 && barrier->bytes == 0) {
-        barrier->pending = barrier->expected;
-        barrier->phase ^= 1;
-    }
-}
-
 HANDLER(run_copy_arrive)
 {
     const GQueue *pending = &copies_of(warp)->pending;
@@ -228,90 +188,20 @@ HANDLER(run_copy_arrive)
         const Copy *copy = link->data;
         make_copy(warp, copy, copy->lanes & ~copy->completed & warp->mask);
     }
+    gboolean arrives = form_has(&op->instruction->form, MOD_NOINC);
     FOR_LANES_IN (lane, warp->mask) {
-        SharedBarrier *barrier = barrier_at(warp, op, 0, lane, ACCESS_ATOMIC);
+        guint64 address = source_get(warp, op, 0, lane);
+        const SharedBarrier *barrier = mbarrier_count(warp, op, lane, address, 0, 0);
         for (GList *link = pending->head; barrier != NULL && link != NULL; link = link->next) {
             Copy *copy = link->data;
-            if ((copy->lanes & ~copy->completed) >> lane & 1)
-                hand_over(copy, lane, barrier);
+            if (!((copy->lanes & ~copy->completed) >> lane & 1))
+                continue;
+            copy->completed |= 1u << lane;
+            copy->barriers[lane] = barrier;
+            copy->phases |= (guint32)barrier->phase << lane;
         }
-        if (barrier != NULL && form_has(&op->instruction->form, MOD_NOINC))
-            count_down(barrier, 1, 0);
-    }
-    return warp_after_observers(warp, op);
-}
-
-/* cp.async.bulk [to], [from], size, [barrier] */
-HANDLER(run_copy_bulk)
-{
-    enum { PIECE = 16 };
-    FOR_LANES_IN (lane, warp->mask) {
-        guint64 to = source_get(warp, op, 0, lane), from = source_get(warp, op, 1, lane);
-        guint32 size = (guint32)source_get(warp, op, 2, lane), done = 0;
-        guint64 addresses[WARP_SIZE] = {0};
-        for (; done < size; done += PIECE) {
-            addresses[lane] = to + done;
-            announce_start(warp, op, ACCESS_WRITE, addresses, PIECE, 1u << lane);
-            const guint8 *source =
-                memory_access_lane(warp, op, lane, ACCESS_READ, from + done, PIECE);
-            guint8 *target = memory_access_lane(warp, op, lane, ACCESS_WRITE, to + done, PIECE);
-            if (source == NULL || target == NULL)
-                break;
-            memmove(target, source, PIECE);
-        }
-        SharedBarrier *barrier = barrier_at(warp, op, 3, lane, ACCESS_ATOMIC);
-        if (barrier == NULL)
-            continue;
-        Copy *copy = g_new(Copy, 1);
-        *copy = (Copy){op, 1u << lane, done};
-        copy->to[lane] = to;
-        hand_over(copy, lane, barrier);
-        g_queue_push_tail(&copies_of(warp)->pending, copy);
-        count_down(barrier, 0, size);
-    }
-    return warp_after_observers(warp, op);
-}
-
-/* An arrival returns the current phase. A wait succeeds once the phase differs from its operand. */
-static guint64 apply(const Form *form, SharedBarrier *barrier, gint64 operand)
-{
-    guint64 phase = barrier->phase;
-    gboolean expects_bytes = form_has(form, MOD_EXPECT_TX);
-    switch (form->opcode) {
-    case OP_MBARRIER_INIT:
-        *barrier = (SharedBarrier){operand, operand, 0, 0};
-        return 0;
-    case OP_MBARRIER_EXPECT:
-        count_down(barrier, 0, -operand);
-        return 0;
-    case OP_MBARRIER_TEST:
-        return phase != (guint64)(operand & 1);
-    default:
-        if (form->opcode == OP_MBARRIER_DROP)
-            barrier->expected -= expects_bytes ? 1 : operand;
-        count_down(barrier, expects_bytes ? 1 : operand, expects_bytes ? -operand : 0);
-        return phase;
-    }
-}
-
-HANDLER(run_mbarrier)
-{
-    const Instruction *instruction = op->instruction;
-    Opcode opcode = instruction->form.opcode;
-    AccessKind kind = opcode == OP_MBARRIER_INIT   ? ACCESS_WRITE
-                      : opcode == OP_MBARRIER_TEST ? ACCESS_READ
-                                                   : ACCESS_ATOMIC;
-    const SharedBarrier *passed = NULL;
-    FOR_LANES_IN (lane, warp->mask) {
-        SharedBarrier *barrier = barrier_at(warp, op, 0, lane, kind);
-        guint32 operand = instruction->n_sources > 1 ? (guint32)source_get(warp, op, 1, lane) : 1;
-        guint64 result = barrier != NULL ? apply(&instruction->form, barrier, operand) : 1;
-        if (instruction->n_results > 0)
-            lane_set(warp, instruction->results[0], lane, result);
-        if (opcode == OP_MBARRIER_TEST && result != 0 && barrier != NULL && barrier != passed) {
-            retire_handed_over(warp->block, barrier);
-            passed = barrier;
-        }
+        if (barrier != NULL && arrives)
+            mbarrier_count(warp, op, lane, address, 1, 0);
     }
     return warp_after_observers(warp, op);
 }

@@ -5,7 +5,7 @@
 #include "sim/eval.h"
 #include "sim/memory.h"
 
-static guint64 combine(const Form *form, MemorySpace space, guint64 old, guint64 operand,
+guint64 atomic_combine(const Form *form, gboolean flushes, guint64 old, guint64 operand,
                        guint64 swap)
 {
     Modifier operation = form_pick(form, MOD_AND, MOD_EXCH);
@@ -21,8 +21,7 @@ static guint64 combine(const Form *form, MemorySpace space, guint64 old, guint64
                                  : operation == MOD_MAX ? OP_MAX
                                                         : OP_ADD,
                        .types = {type}};
-    /* The hardware adds floats in global memory with a unit that has no subnormal numbers. */
-    if (type == TYPE_F32 && space == SPACE_GLOBAL)
+    if (type == TYPE_F32 && flushes)
         form_add(&arithmetic, MOD_FTZ);
     guint64 result;
     eval_float(&arithmetic, (guint64[]){old, operand, 0}, &result);
@@ -38,8 +37,9 @@ static void update_lane(Warp *warp, const Access *access, guint lane)
     for (guint k = 0; k < form_vector_length(&instruction->form); k++, at += size) {
         guint64 old = 0;
         memcpy(&old, at, size);
-        guint64 new = combine(&instruction->form, access->region->space, old,
-                              source_get(warp, access->op, SOURCE_DATA + k, lane), swap);
+        /* The hardware adds floats in global memory with a unit that has no subnormal numbers. */
+        guint64 new = atomic_combine(&instruction->form, access->region->space == SPACE_GLOBAL, old,
+                                     source_get(warp, access->op, SOURCE_DATA + k, lane), swap);
         if (memcmp(at, &new, size) != 0) {
             memcpy(at, &new, size);
             warp->changes++;

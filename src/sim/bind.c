@@ -1,6 +1,7 @@
 /* Turns a kernel's instructions into ops: each gets the fastest handler that fits it. */
 #include "base/error.h"
 #include "sim/matrix.h"
+#include "sim/transfer.h"
 #include "sim/vector.h"
 
 static const Handler general_handlers[OPCODE_COUNT] = {
@@ -45,10 +46,15 @@ gboolean run_accepts(const KernelCode *code, GError **error)
     for (guint i = 0; i < code->instructions->len; i++) {
         const Instruction *instruction = code_instruction(code, i);
         const Form *form = &instruction->form;
-        if (opcode_class(form->opcode) == CLASS_MATRIX && !matrix_can_run(code, instruction))
+        if ((opcode_class(form->opcode) == CLASS_MATRIX && !matrix_can_run(code, instruction)) ||
+            (form->opcode == OP_WGMMA && !warpgroup_can_run(code, instruction)))
             return fail_at(error, ERROR_UNSUPPORTED, instruction->place,
                            "the simulator lacks this matrix instruction in the shape m%un%uk%u",
                            form->m, form->n, form->k);
+        if (opcode_is_transfer(form->opcode) && form->opcode != OP_WGMMA &&
+            !transfer_can_run(code, instruction))
+            return fail_at(error, ERROR_UNSUPPORTED, instruction->place,
+                           "the simulator lacks this asynchronous copy with these operands");
     }
     return choose_vectors(error) != NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "sim/endless.h"
 #include "sim/observer.h"
+#include "sim/waits.h"
 
 enum {
     TIME_SLICE = 1 << 16,              /* instructions */
@@ -45,9 +46,11 @@ static void wake(Warp *warp)
     for (guint i = 0; i < warp->sleeping.count; i++)
         path_set_add(&warp->ready, warp->sleeping.paths[i]);
     warp->sleeping.count = warp->sleeping.lanes = 0;
+    if (UNLIKELY(warp->parked.count > 0))
+        warp_unpark(warp);
 }
 
-/* Returns whether the warp yielded inside a loop. */
+/* Returns whether the warp yielded inside a loop, or has parked lanes. */
 static inline gboolean run_warp(Warp *warp, gint64 fuel)
 {
     Block *block = warp->block;
@@ -75,9 +78,10 @@ static inline gboolean run_warp(Warp *warp, gint64 fuel)
     warp->changes = 0;
     if (!(block->ready_warps >> warp->index & 1))
         return FALSE;
-    if (warp->ready.count == 0 && warp->sleeping.count == 0 && warp->resume_at == NULL)
+    gboolean waits = warp->sleeping.count > 0 || warp->parked.count > 0;
+    if (warp->ready.count == 0 && !waits && warp->resume_at == NULL)
         block->ready_warps &= ~(1u << warp->index);
-    return warp->yields || warp->sleeping.count > 0;
+    return warp->yields || waits;
 }
 
 /* Lanes wait for each other in a cycle. This reports the fault and releases them. */
@@ -131,7 +135,7 @@ guint64 block_hash_positions(const Block *block, guint64 hash)
     FOR_LANES_IN (w, block->live_warps) {
         const Warp *warp = &block->warps[w];
         const PathSet *sets[] = {&warp->ready, &warp->sleeping, &warp->at_barrier,
-                                 &warp->at_collective};
+                                 &warp->at_collective, &warp->parked};
         for (gsize i = 0; i < G_N_ELEMENTS(sets); i++)
             hash = hash_words(hash + i, sets[i]->paths, sets[i]->count * sizeof(Path));
         guint64 whole[] = {(guintptr)warp->resume_at, warp->live, warp->depth};
@@ -169,7 +173,7 @@ static BlockState judge_progress(Block *block)
     }
     gboolean polls = FALSE;
     FOR_LANES_IN (w, block->live_warps)
-        polls |= block->warps[w].sleeping.count > 0;
+        polls |= block->warps[w].sleeping.count > 0 || block->warps[w].parked.count > 0;
     guint idle = ++block->idle_rounds;
     if (polls && idle >= IDLE_BEFORE_LOOP_CHECK && (idle & (idle - 1)) == 0)
         block->loop_check_at = 0;
@@ -187,6 +191,16 @@ static BlockState judge_progress(Block *block)
     return BLOCK_RUNNING;
 }
 
+/* A loop check does not know what parked lanes wait for, or that other blocks may write this one's
+ * shared memory. */
+static gboolean loop_check_sees_all(const Block *block)
+{
+    FOR_LANES_IN (w, block->live_warps)
+        if (block->warps[w].parked.count > 0)
+            return FALSE;
+    return block->cluster->n_running == 1;
+}
+
 /* A loop check is several times slower than normal running, so it gets only a small share of a
  * block's instructions. */
 static BlockState check_for_endless_loop(Block *block)
@@ -199,9 +213,12 @@ static BlockState check_for_endless_loop(Block *block)
     block->loop_check = loop_check_new(block);
     block->is_checking_loops = TRUE;
     while (state == BLOCK_RUNNING && block->spent < end && block->live_warps != 0 &&
-           loop_check_can_continue(block->loop_check) && !run_is_stopped(block->worker->run)) {
+           loop_check_sees_all(block) && loop_check_can_continue(block->loop_check) &&
+           !run_is_stopped(block->worker->run)) {
         run_round(block, (gint64)MIN(allowed / n_warps, TIME_SLICE));
-        state = waits_for_grid(block) ? BLOCK_AT_GRID_BARRIER : loop_check_judge(block->loop_check);
+        state = waits_for_grid(block)        ? BLOCK_AT_GRID_BARRIER
+                : loop_check_sees_all(block) ? loop_check_judge(block->loop_check)
+                                             : BLOCK_RUNNING;
     }
     block->is_checking_loops = FALSE;
     block->loop_check_at = block->spent * SPACING;
@@ -213,7 +230,7 @@ static BlockState check_for_endless_loop(Block *block)
 static BlockState run_and_judge(Block *block)
 {
     const Run *run = block->worker->run;
-    if (UNLIKELY(block->spent >= block->loop_check_at))
+    if (UNLIKELY(block->spent >= block->loop_check_at) && loop_check_sees_all(block))
         return check_for_endless_loop(block);
     gboolean looped = run_round(block, TIME_SLICE);
     if (block->live_warps == 0)
@@ -239,10 +256,12 @@ void block_run(Block *block)
         g_clear_pointer(&block->loop_check, loop_check_free);
         block->loop_check_at = 0;
     }
+    /* An idle block of a cluster most likely waits for another one. */
     do
         block->state = run_and_judge(block);
     while (block->state == BLOCK_RUNNING && block->spent < pause_at &&
-           run->settings.schedule == 0 && !run_is_stopped(run) && !interrupt_pending());
+           (block->idle_rounds == 0 || run->cluster_blocks == 1) && run->settings.schedule == 0 &&
+           !run_is_stopped(run) && !interrupt_pending());
 }
 
 gboolean block_may_continue(const Block *block)
@@ -262,12 +281,17 @@ static const Op *loop_test(const Op *jump)
     return jump;
 }
 
-void block_report_hang(Block *block)
+/* Whether the warp's loop only waits for an mbarrier's phase. */
+static gboolean loops_at_mbarrier(const Warp *warp)
+{
+    return warp->failed_test.op != NULL && warp->failed_test.op <= warp->loop &&
+           warp->failed_test.op >= MIN(warp->loop->taken, warp->loop->other);
+}
+
+/* Gives whether any warp is in an endless loop of its own. */
+static gboolean report_loops(Block *block, FaultKind kind)
 {
     const Run *run = block->worker->run;
-    FaultKind kind = block->state == BLOCK_STUCK || block->state == BLOCK_ENDLESS
-                         ? FAULT_ENDLESS_LOOP
-                         : FAULT_OVER_BUDGET;
     gboolean may_wait = block->loop_check == NULL || loop_check_reads_flags(block->loop_check);
     guint64 end = block->spent + (kind == FAULT_ENDLESS_LOOP ? HANG_WATCH_INSTRUCTIONS / 16
                                                              : HANG_WATCH_INSTRUCTIONS);
@@ -281,13 +305,26 @@ void block_report_hang(Block *block)
     gboolean named = FALSE;
     for (guint w = 0; w < run->n_warps; w++) {
         Warp *warp = &block->warps[w];
-        if (warp->loop == NULL)
+        if (warp->loop == NULL || loops_at_mbarrier(warp))
             continue;
         named = TRUE;
         warp_fault(warp, (Fault){kind, loop_test(warp->loop), warp->loop_lanes,
                                  .polls = may_wait && warp->loop->instruction->polls});
     }
-    if (!named)
+    return named;
+}
+
+void block_report_hang(Block *block)
+{
+    const Run *run = block->worker->run;
+    FaultKind kind = block->state == BLOCK_STUCK || block->state == BLOCK_ENDLESS
+                         ? FAULT_ENDLESS_LOOP
+                         : FAULT_OVER_BUDGET;
+    for (guint i = 0; i < run->cluster_blocks; i++)
+        if (report_loops(block->cluster->blocks[(block->cluster_rank + i) % run->cluster_blocks],
+                         kind))
+            return;
+    if (!cluster_report_waits(block))
         warp_fault(block->warps,
                    (Fault){kind, waits_for_grid(block) ? block->at_grid_barrier.op : run->ops, 1});
 }

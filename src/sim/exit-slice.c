@@ -1,6 +1,8 @@
 /* A backward slice from the jumps that leave the loops, over values, branches and memory. */
 #include "sim/exit-slice.h"
 
+#include "sim/waits.h"
+
 #define ALL_REGIONS G_MAXUINT64
 
 enum { ALL_BITS = 64 };
@@ -323,6 +325,8 @@ void exit_slice_free(ExitSlice *exit_slice)
 
 gboolean code_may_poll(const KernelCode *code)
 {
+    if (code_waits_only_in_cluster(code))
+        return FALSE;
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(LoopRange));
     g_array_set_size(loops, 1);
     for (guint32 at = 0; at < code->instructions->len; at++) {

@@ -15,6 +15,8 @@ typedef struct AsyncCopies AsyncCopies;
 
 #define ALL_LANES G_MAXUINT32
 
+enum { WARPGROUP_WARPS = 4 };
+
 /* GCC loses the hint of GLib's own macros in a function that it inlines. */
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -100,7 +102,24 @@ struct Warp {
     PathSet sleeping;   /* polling lanes, which run again after every other lane and warp has run */
     PathSet at_barrier; /* at a barrier of the block */
     PathSet at_collective; /* at a warp primitive, until the rest of its mask arrives */
+
+    /* Lanes that have arrived at the cluster's barrier in its current phase, and lanes whose phase
+     * is over but that have not waited yet. */
+    guint32 cluster_arrived, cluster_passed;
+    guint32 n_registers;    /* from setmaxnreg; 0 before that */
+    guint32 regrouping;     /* parked lanes that wait for the rest of the warp */
+    guint64 product_groups; /* those of wgmma that it has committed */
+    Path failed_test;       /* its last test of an mbarrier, if that failed; or else all zero */
+    guint64 failed_barrier; /* the address of that mbarrier */
+    PathSet parked;         /* see waits.h */
 };
+
+/* Blocks that run together, on one worker. Their memory lasts until the last of them ends. */
+typedef struct {
+    guint n_blocks, n_running;
+    guint64 phase; /* how often its barrier has opened */
+    Block *blocks[MAX_CLUSTER_BLOCKS];
+} Cluster;
 
 enum { BLOCK_BARRIERS = 16 };
 
@@ -139,6 +158,10 @@ struct Block {
     Path at_grid_barrier; /* its first thread, while that waits there; otherwise all zero */
     guint64 grid_arrivals, grid_phase; /* how often it has arrived at that barrier, and passed it */
 
+    Cluster *cluster; /* the `own_cluster` of its block of rank 0 */
+    guint cluster_rank;
+    Cluster own_cluster;
+
     guint64 loop_check_at;      /* the value of `spent` at which the next loop check starts */
     LoopCheck *loop_check;      /* the current check, or one that has proved the block stuck */
     gboolean is_checking_loops; /* a loop check is running */
@@ -149,7 +172,7 @@ struct Worker {
     GPtrArray *observers;
     GPtrArray *resident, *spare;               /* Block */
     GQueue at_grid_barrier, past_grid_barrier; /* Block: those that it has set aside */
-    guint n_slots;                             /* the Block structs that it has made */
+    GPtrArray *blocks;                         /* all that it has made, by their slots */
     GArray *block_values;                      /* the ValueIds that are set for each block */
     guint64 next_rank, end_rank;               /* the blocks that it has claimed */
     guint64 changes;
@@ -269,9 +292,6 @@ void warp_break_collective_deadlock(Warp *warp);
 /* heap.c: malloc, which gives 0 when the heap is full, and free. */
 guint64 heap_allocate(Warp *warp, const Op *op, gsize bytes);
 void heap_release(Warp *warp, const Op *op, guint lane, guint64 address);
-
-/* matrix.c */
-gboolean matrix_is_supported(const Instruction *instruction);
 
 /* async.c */
 void async_copies_free(AsyncCopies *copies);

@@ -6,6 +6,7 @@
 
 #include "sim/eval.h"
 #include "sim/memory.h"
+#include "sim/waits.h"
 
 enum { MAX_CELLS = 16 * 256, MAX_SIDE = 256 };
 
@@ -126,6 +127,8 @@ static gboolean product_is_supported(const KernelCode *code, const Instruction *
 
 const Op *run_warp_product(const Op *op, Warp *warp, Multiplier *multiply)
 {
+    if (warp_parks_for_lanes(warp, op))
+        return warp_resume(warp);
     const Instruction *instruction = op->instruction;
     const Form *form = &instruction->form;
     const guint sizes[] = {form->m * form->k, form->n * form->k, form->m * form->n,
@@ -172,7 +175,8 @@ static gboolean place_matrix(Warp *warp, const Op *op, const Fragment *fragment,
     guint64 row_step = by_rows ? stride * size : size, column_step = by_rows ? size : stride * size;
     Target target = memory_target(warp, addresses[0]);
     guint64 start = addresses[0] - target.start;
-    if (warp->mask != ALL_LANES || difference != 0 || target.stride != 0 || start % size != 0 ||
+    if (warp->mask != ALL_LANES || difference != 0 || target.stride != 0 || target.remote != NULL ||
+        start % size != 0 ||
         !target_holds(target, addresses[0], kind,
                       (fragment->rows - 1) * row_step + (fragment->columns - 1) * column_step +
                           size))
@@ -446,6 +450,8 @@ HANDLER(run_matrix)
 {
     if (is_product(op->instruction))
         return run_warp_product(op, warp, multiply_by_element);
+    if (warp_parks_for_lanes(warp, op))
+        return warp_resume(warp);
     matrix_begin(warp, op);
     move_tiles(warp->run->code, warp, op, op->instruction);
     return matrix_finish(warp, op);

@@ -31,9 +31,11 @@ typedef void Multiplier(const Product *product);
 Multiplier multiply_by_element;
 
 gboolean matrix_can_run(const KernelCode *code, const Instruction *instruction);
+gboolean warpgroup_can_run(const KernelCode *code, const Instruction *instruction);
 
-/* The handler of mma and wmma.mma. */
+/* The handler of mma and wmma.mma, and that of wgmma. */
 const Op *run_warp_product(const Op *op, Warp *warp, Multiplier *multiply);
+const Op *run_warpgroup_product(const Op *op, Warp *warp, Multiplier *multiply);
 
 static inline guint elements_in_register(PtxType type)
 {

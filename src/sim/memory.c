@@ -77,6 +77,16 @@ static guint32 take_lanes_in(Request *request, Target target)
     return lanes;
 }
 
+/* An mbarrier of another block can only be counted down. */
+static gboolean reaches_other_blocks(const Instruction *instruction)
+{
+    const Form *form = &instruction->form;
+    if (opcode_class(form->opcode) == CLASS_MATRIX || form->opcode == OP_MBARRIER_INIT ||
+        form->opcode == OP_MBARRIER_TEST)
+        return FALSE;
+    return !form_has(form, MOD_SHARED) || form_has(form, MOD_ANY_BLOCK);
+}
+
 /* Reports the lanes with a bad address, and returns the others. */
 static guint32 check_lanes(Request *request, Target target, guint32 lanes)
 {
@@ -89,6 +99,13 @@ static guint32 check_lanes(Request *request, Target target, guint32 lanes)
                : region->is_freed ? FAULT_FREED
                                   : FAULT_READ_ONLY,
                lanes, target);
+        return 0;
+    }
+    if (UNLIKELY(target.remote != NULL) && !reaches_other_blocks(access->op->instruction)) {
+        gint64 offset = (gint64)(request->addresses[first_lane(lanes)] - target.start);
+        warp_fault(request->warp,
+                   (Fault){FAULT_DESCRIBED, access->op, lanes, access->kind, access->size, region,
+                           offset, .finding = &(Finding){.cause = CAUSE_NEEDS_OWN_SHARED}});
         return 0;
     }
     guint32 outside = 0, misaligned = 0;
@@ -122,6 +139,7 @@ gboolean request_next(Request *request)
         access->region = target.region;
         access->data = target.data;
         access->stride = target.stride;
+        access->remote = target.remote;
         warp->changes += access->kind == ACCESS_WRITE && target.region->space != SPACE_LOCAL;
         if (access_is_watched(warp, access) || warp->block->is_stepped)
             ANNOUNCE(warp->block->worker, access, warp, access);
@@ -250,8 +268,11 @@ HANDLER(run_is_in_space)
                             : address_tag(address) == ADDRESS_LOCAL ? SPACE_LOCAL
                             : region != NULL                        ? region->space
                                                                     : SPACE_GLOBAL;
+        gboolean is_mapped = space == SPACE_SHARED && warp->run->cluster_blocks > 1 &&
+                             shared_variable_at(address) >= warp->run->code->shared->len;
         lane_set(warp, op->instruction->results[0], lane,
-                 named != MOD_NONE && space == spaces[named - MOD_GLOBAL]);
+                 named != MOD_NONE && space == spaces[named - MOD_GLOBAL] &&
+                     (!is_mapped || form_has(&op->instruction->form, MOD_ANY_BLOCK)));
     }
     return op + 1;
 }

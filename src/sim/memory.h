@@ -17,9 +17,14 @@ typedef struct {
     guint8 *data;
     guint32 stride;
     guint64 start; /* the region's own address */
+    Block *remote; /* as in an Access */
 } Target;
 
 Target memory_target_in_frame(Warp *warp, guint64 address);
+Target memory_target_in_cluster(Warp *warp, guint64 address);
+
+/* The same place in the shared memory of the block of that rank, as seen from rank `own`. */
+guint64 cluster_map_address(const Run *run, guint64 address, guint rank, guint own);
 
 static inline Target memory_target(Warp *warp, guint64 address)
 {
@@ -27,13 +32,13 @@ static inline Target memory_target(Warp *warp, guint64 address)
     guint64 variable = shared_variable_at(address);
     if (variable < run->code->shared->len) {
         Region *region = run->regions->pdata[variable];
-        return (Target){region, warp->block->shared + region->offset, 0,
-                        SHARED_BASE + shared_address((guint)variable)};
+        return (Target){region, warp->block->shared + region->offset, 0, region->shared_start};
     }
     Region *region = run_find_array(run, address);
     if (region != NULL)
         return (Target){region, region->array->data, 0, region->array->address};
-    return memory_target_in_frame(warp, address);
+    return address_tag(address) == ADDRESS_SHARED ? memory_target_in_cluster(warp, address)
+                                                  : memory_target_in_frame(warp, address);
 }
 
 /* Whether an access of these bytes can go ahead, with no fault and no new attempt. */
@@ -56,6 +61,7 @@ static inline void access_init(Access *access, const Op *op, Target target, Acce
     access->lanes = lanes;
     access->size = size;
     access->kind = kind;
+    access->remote = target.remote;
 }
 
 /* The accesses of one op, a region at a time. */
@@ -86,6 +92,10 @@ char *memory_read_string(Warp *warp, const Op *op, guint lane, guint64 address);
 
 /* The lanes in the order in which their stores and atomics take effect; returns how many. */
 guint memory_lane_order(Warp *warp, guint32 lanes, guint8 *order);
+
+/* The value that an atomic or a reduction leaves. `flushes` applies to the addition of floats. */
+guint64 atomic_combine(const Form *form, gboolean flushes, guint64 old, guint64 operand,
+                       guint64 swap);
 
 /* These locks serialise the atomics on each line of global memory. A warp then takes one lock
  * instead of running 32 atomic instructions. */

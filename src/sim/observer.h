@@ -14,6 +14,7 @@ typedef struct {
     guint32 stride;
     guint32 lanes, size;
     AccessKind kind;
+    Block *remote; /* for shared memory: the block that has it, or NULL if that is the warp's own */
     /* For a texture: the equal parts of the bytes, and the result that the first part goes to. */
     guint8 n_channels, first_result;
     _Alignas(64) guint32 offsets[WARP_SIZE];
@@ -40,6 +41,59 @@ static inline gboolean access_is_one_run(const Access *access)
         expected += access->size;
     }
     return access->lanes == ALL_LANES && stray == 0;
+}
+
+static inline Block *access_owner(const Warp *warp, const Access *access)
+{
+    return access->region->space == SPACE_SHARED && access->remote != NULL ? access->remote
+                                                                           : warp->block;
+}
+
+#define NO_SOURCE G_MAXUINT32
+
+/* Bytes of a Transfer, by their offsets in its two regions. */
+typedef struct {
+    guint32 from, to, size; /* `from` may be NO_SOURCE; a wgmma's `to` is the lanes that use it */
+} TransferPiece;
+
+typedef struct {
+    Region *region; /* may be NULL */
+    guint8 *data;
+    Block *remote; /* as in an Access */
+} TransferSide;
+
+/* A bulk copy, an st.async, or the reading of one operand by a wgmma, which has no target. On a GPU
+ * it continues after its instruction, until its mbarrier's phase ends or its group is waited for.
+ */
+typedef struct {
+    const Op *op;
+    guint32 lanes;
+    AccessKind kind; /* of the access to the target: an atomic for a reduction */
+    TransferSide source, target;
+    const TransferPiece *pieces;
+    guint n_pieces;
+    const void *barrier;   /* the mbarrier's bytes; NULL if it belongs to a group */
+    gboolean repeats_read; /* it is a multicast's, after the first block's */
+} Transfer;
+
+/* The largest aligned access, of at most `most` bytes, that starts `size` bytes at `offset`. */
+static inline guint32 transfer_part_size(guint32 offset, guint32 size, guint32 most)
+{
+    guint32 part = (offset | most) & -(offset | most);
+    while (part > size)
+        part /= 2;
+    return part;
+}
+
+/* Describes some bytes of one side as an access by the transfer's first lane. */
+static inline void transfer_access_init(Access *access, const Transfer *transfer,
+                                        const TransferSide *side, AccessKind kind, guint32 offset,
+                                        guint32 size)
+{
+    guint lane = first_lane(transfer->lanes);
+    *access =
+        (Access){transfer->op, side->region, side->data, 0, 1u << lane, size, kind, side->remote};
+    access->offsets[lane] = offset;
 }
 
 enum { ACCESS_MAX_SIZE = 64 };
@@ -151,6 +205,23 @@ struct Observer {
     void (*copy_awaited)(Observer *observer, Block *block, const Region *region, guint32 offset,
                          guint32 size);
 
+    /* Before the bytes move, if a region is watched or the block is stepped. An observer that lacks
+     * this callback gets the transfer through `access`, in parts of at most 16 bytes. */
+    void (*transfer)(Observer *observer, Warp *warp, const Transfer *transfer);
+
+    /* A commit of bulk copies or wgmmas, the end of a wait for them, or a wgmma.fence. */
+    void (*group)(Observer *observer, Warp *warp, const Op *op);
+
+    /* An mbarrier, named by its bytes, has ended a phase; or the lanes have passed a wait on it. */
+    void (*phase_ended)(Observer *observer, const void *barrier);
+    void (*phase_seen)(Observer *observer, Warp *warp, guint32 lanes, const void *barrier);
+
+    /* The barrier of a cluster: the active lanes arrive, all have arrived, and the active lanes
+     * have waited. */
+    void (*cluster_arrived)(Observer *observer, Warp *warp, const Op *op);
+    void (*cluster_opened)(Observer *observer, Cluster *cluster);
+    void (*cluster_passed)(Observer *observer, Warp *warp);
+
     void (*fault)(Observer *observer, Warp *warp, const Fault *fault);
 
     /* A checker has found a new mistake. The finding has its kind and places, but no details
@@ -171,6 +242,9 @@ struct Observer {
 gint64 subscript_value(const Warp *warp, const Op *op, guint position, guint lane);
 
 void warp_fault(Warp *warp, Fault fault);
+
+/* A FAULT_DESCRIBED that involves no memory location. */
+void warp_mistake(Warp *warp, const Op *op, guint32 lanes, FindingCause cause, Details details);
 
 /* Reports a fault after which a GPU stops the kernel, and ends its lanes. */
 void warp_end_lanes(Warp *warp, Fault fault);

@@ -49,6 +49,18 @@ static guint32 special_bits(const Warp *warp, Special special, guint lane)
     case SPECIAL_NCTAID_Y:
     case SPECIAL_NCTAID_Z:
         return coordinate(launch->grid, special - SPECIAL_NCTAID_X);
+    case SPECIAL_NCLUSTERID_X:
+    case SPECIAL_NCLUSTERID_Y:
+    case SPECIAL_NCLUSTERID_Z:
+        return coordinate(run_count_clusters(warp->run), special - SPECIAL_NCLUSTERID_X);
+    case SPECIAL_CLUSTER_NCTAID_X:
+    case SPECIAL_CLUSTER_NCTAID_Y:
+    case SPECIAL_CLUSTER_NCTAID_Z:
+        return coordinate(warp->run->cluster, special - SPECIAL_CLUSTER_NCTAID_X);
+    case SPECIAL_CLUSTER_NCTARANK:
+        return warp->run->cluster_blocks;
+    case SPECIAL_IS_EXPLICIT_CLUSTER:
+        return !dim3_is_zero(launch->cluster) || !dim3_is_zero(warp->run->code->cluster);
     case SPECIAL_NSMID:
         return simulated_device()->multiprocessors;
     case SPECIAL_NWARPID:
@@ -126,7 +138,8 @@ Block *block_new(Worker *worker)
         return NULL;
     Block *block = g_new0(Block, 1);
     block->worker = worker;
-    block->slot = worker->n_slots++;
+    block->slot = worker->blocks->len;
+    g_ptr_array_add(worker->blocks, block);
     block->shared = memory;
     block->warps = g_new0(Warp, run->n_warps);
     block->region_caches = g_new0(RegionCache, run->n_region_caches);
@@ -165,6 +178,19 @@ void block_free(Block *block)
     g_free(block);
 }
 
+static guint32 block_bits(const Block *block, Dim3 position, Special special)
+{
+    if (special <= SPECIAL_CTAID_Z)
+        return coordinate(position, special - SPECIAL_CTAID_X);
+    if (special == SPECIAL_SMID)
+        return (guint32)(block->index % simulated_device()->multiprocessors);
+    if (special == SPECIAL_CLUSTER_CTARANK)
+        return block->cluster_rank;
+    guint axis = (special - SPECIAL_CLUSTERID_X) % 3;
+    guint32 at = coordinate(position, axis), size = coordinate(block->worker->run->cluster, axis);
+    return special <= SPECIAL_CLUSTERID_Z ? at / size : at % size;
+}
+
 static void set_block_values(Block *block)
 {
     const Run *run = block->worker->run;
@@ -172,9 +198,7 @@ static void set_block_values(Block *block)
     Dim3 position = dim3_position(run->launch->grid, block->index);
     for (guint i = 0; i < ids->len; i++) {
         const Value *value = code_value(run->code, g_array_index(ids, ValueId, i));
-        guint32 bits = value->bits == SPECIAL_SMID
-                           ? (guint32)(block->index % simulated_device()->multiprocessors)
-                           : coordinate(position, value->bits - SPECIAL_CTAID_X);
+        guint32 bits = block_bits(block, position, value->bits);
         for (guint w = 0; w < run->n_warps; w++) {
             guint32 *lanes = (guint32 *)(block->warps[w].registers + value->offset);
 #pragma GCC unroll 8
@@ -209,6 +233,9 @@ void block_start(Block *block, guint64 index, guint64 rank)
         warp->inactive = warp->depth = warp->spins = warp->returned = 0;
         if (warp->iterations != NULL)
             memset(warp->iterations, 0, run->code->counted_loops->len * sizeof *warp->iterations);
+        warp->cluster_arrived = warp->cluster_passed = warp->n_registers = 0;
+        warp->product_groups = 0;
+        warp->failed_test.op = NULL;
         warp->resume_at = run->ops;
         warp->next_path_at = end;
         g_clear_pointer(&warp->copies, async_copies_free);

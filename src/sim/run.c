@@ -1,6 +1,7 @@
 /* Sets up a run's memory, spreads its blocks over the workers, and gathers what they printed. */
 #include <string.h>
 
+#include "base/error.h"
 #include "base/pages.h"
 #include "sim/eval.h"
 #include "sim/grid-barrier.h"
@@ -32,7 +33,10 @@ static void add_variables(Run *run, const GArray *variables, MemorySpace space)
                      .variable = variable,
                      .offset = variable->is_dynamic ? run->shared_bytes - run->launch->shared_bytes
                                                     : variable->offset,
-                     .is_writable = TRUE});
+                     .is_writable = TRUE,
+                     .shared_start = space == SPACE_SHARED
+                                         ? SHARED_BASE + shared_variable_address(variable, i)
+                                         : 0});
     }
 }
 
@@ -124,6 +128,23 @@ static guint find_max_depth(const Run *run)
                         MAX_CALL_DEPTH - 1);
 }
 
+static Dim3 find_cluster(const KernelCode *code, const Launch *launch)
+{
+    return !dim3_is_zero(launch->cluster) ? launch->cluster
+           : !dim3_is_zero(code->cluster) ? code->cluster
+                                          : (Dim3){1, 1, 1};
+}
+
+gboolean run_accepts_cluster(const KernelCode *code, const Launch *launch, GError **error)
+{
+    guint64 n_blocks = dim3_volume(find_cluster(code, launch));
+    return n_blocks == 1 || code->shared->len * (n_blocks + 1) <= NO_SUCH_BLOCK_WINDOW ||
+           fail_at(error, ERROR_UNSUPPORTED, code->place,
+                   "in clusters of this size, the simulator takes at most %u shared variables in "
+                   "one kernel",
+                   (guint)(NO_SUCH_BLOCK_WINDOW / (n_blocks + 1)));
+}
+
 Run *run_new(const KernelCode *code, const Launch *launch, RunSettings settings)
 {
     Run *run = g_new0(Run, 1);
@@ -137,9 +158,11 @@ Run *run_new(const KernelCode *code, const Launch *launch, RunSettings settings)
     run->n_warps = (run->n_threads + WARP_SIZE - 1) / WARP_SIZE;
     run->max_depth = find_max_depth(run);
     run->n_blocks = dim3_volume(launch->grid);
+    run->cluster = find_cluster(code, launch);
+    run->cluster_blocks = (guint)dim3_volume(run->cluster);
     run->n_workers = settings.schedule != 0 || needs_one_thread(code)
                          ? 1
-                         : (guint)MIN(settings.threads, run->n_blocks);
+                         : (guint)MIN(settings.threads, run->n_blocks / run->cluster_blocks);
     run->observers = g_new(GPtrArray *, run->n_workers);
     for (guint i = 0; i < run->n_workers; i++)
         run->observers[i] = g_ptr_array_new_with_free_func((GDestroyNotify)observer_free);
@@ -196,8 +219,9 @@ void run_spread_blocks(Run *run)
 {
     /* A stride in the golden ratio spreads the sample evenly, whatever the row length of the
      * grid. */
-    run->block_stride = (guint64)((double)run->n_blocks * 0.6180339887);
-    while (greatest_common_divisor(run->block_stride, run->n_blocks) != 1)
+    guint64 n_clusters = run->n_blocks / run->cluster_blocks;
+    run->block_stride = (guint64)((double)n_clusters * 0.6180339887);
+    while (greatest_common_divisor(run->block_stride, n_clusters) != 1)
         run->block_stride++;
 }
 
@@ -243,6 +267,7 @@ RunOutcome run_execute(Run *run)
         run->announces_bad_values |= observer->bad_value != NULL;
     }
     run_bind(run);
+    run->next_block -= run->next_block % run->cluster_blocks;
     if (run->launch->is_cooperative) {
         run->grid_barrier = grid_barrier_new(run);
         run->next_block = 0; /* even if a probe wants only one block */

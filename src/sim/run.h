@@ -25,6 +25,7 @@ typedef struct {
     gboolean is_watched;      /* observers are told of accesses to it */
     gboolean is_heap, is_freed;
     gboolean is_sparse; /* the launch is likely to touch only a small part of it */
+    guint64 shared_start; /* shared memory: its generic address in its own block */
 } Region;
 
 typedef enum {
@@ -58,7 +59,9 @@ typedef struct Run {
     guint32 shared_bytes;
     guint32 n_threads, n_warps; /* of a block */
     guint64 n_blocks;
-    /* For a sample: if not 0, block indexes advance by this, modulo n_blocks. */
+    Dim3 cluster; /* one block, unless the launch or the kernel gives a size */
+    guint cluster_blocks;
+    /* For a sample: if not 0, the indexes of clusters advance by this, modulo their number. */
     guint64 block_stride;
     guint n_workers;
     GPtrArray **observers; /* for each worker, the Observers that it calls; the run frees them */
@@ -92,6 +95,9 @@ const DeviceProperties *simulated_device(void);
  * not support, or if CUDALEARN_VECTORS names a set that the processor lacks. */
 gboolean run_accepts(const KernelCode *code, GError **error);
 
+/* Fails if the launch's clusters have more shared variables than there are addresses for. */
+gboolean run_accepts_cluster(const KernelCode *code, const Launch *launch, GError **error);
+
 /* Whether it has a loop that may wait for another block, or the host, to write memory. */
 gboolean code_may_poll(const KernelCode *code);
 
@@ -115,6 +121,12 @@ static inline Region *run_find_array(const Run *run, guint64 address)
 
 /* The bits of a VALUE_CONSTANT, VALUE_PARAMETER or VALUE_ADDRESS. */
 guint64 run_fixed_bits(const Run *run, const Value *value);
+
+/* Blocks run a cluster at a time. With no sample or shuffle, the clusters are in the grid's order.
+ */
+Dim3 run_count_clusters(const Run *run);
+guint64 run_cluster_of(const Run *run, guint64 block);
+guint64 run_block_in_cluster(const Run *run, guint64 cluster, guint rank);
 
 /* Orders the blocks so that any consecutive ones are spread over the grid, for a sample. */
 void run_spread_blocks(Run *run);

@@ -252,8 +252,15 @@ static HANDLER(warp_product)
     return run_warp_product(op, warp, multiply);
 }
 
+static HANDLER(warpgroup_product)
+{
+    return run_warpgroup_product(op, warp, multiply);
+}
+
 Handler IN_VECTOR_SET(choose_matrix)(Run *run G_GNUC_UNUSED, Op *op)
 {
     Opcode opcode = op->instruction->form.opcode;
-    return opcode == OP_MMA || opcode == OP_WMMA ? warp_product : NULL;
+    return opcode == OP_MMA || opcode == OP_WMMA ? warp_product
+           : opcode == OP_WGMMA                  ? warpgroup_product
+                                                 : NULL;
 }

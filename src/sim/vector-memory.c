@@ -161,6 +161,7 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
         memory_target(warp, base + ((instruction->signed_index ? (guint64)(gint32)index : index)
                                     << instruction->shift));
     if (target.region == NULL || target.region->is_freed ||
+        (target.region->space == SPACE_SHARED && target.start != target.region->shared_start) ||
         (access->kind != ACCESS_READ && !target.region->is_writable))
         return FALSE;
 
@@ -177,6 +178,7 @@ static gboolean find_places(const Op *op, Warp *warp, const guint8 *registers, A
     access->data = target.data;
     access->stride = target.stride;
     access->lanes = warp->mask;
+    access->remote = NULL;
     remember(op, warp, &region_cache,
              (Places){target.region, target.data, .pattern = *pattern, .offsets = access->offsets});
     return TRUE;

@@ -242,6 +242,12 @@ void warp_fault(Warp *warp, Fault fault)
     ANNOUNCE(warp->block->worker, fault, warp, &fault);
 }
 
+void warp_mistake(Warp *warp, const Op *op, guint32 lanes, FindingCause cause, Details details)
+{
+    warp_fault(warp, (Fault){FAULT_DESCRIBED, op, lanes,
+                             .finding = &(Finding){.cause = cause, .details = details}});
+}
+
 void warp_end_lanes(Warp *warp, Fault fault)
 {
     fault.ends_thread = TRUE;

@@ -1,6 +1,6 @@
-/* Blocks run one after another. If a block waits for one that has not started, it stays resident
- * while the next one starts. The limit is the number of blocks that the real device holds at
- * once. */
+/* Clusters run one after another, and most have only one block. If a block waits for one that has
+ * not started, it stays resident while the next one starts. The limit is the number of blocks that
+ * the real device holds at once. */
 #include "sim/worker.h"
 
 #include "base/busy.h"
@@ -9,6 +9,7 @@
 #include "sim/exit-slice.h"
 #include "sim/grid-barrier.h"
 #include "sim/observer.h"
+#include "sim/waits.h"
 
 /* Under a shuffled schedule this many blocks take turns, so that races between them show. */
 enum { SHUFFLED_RESIDENTS = 4 };
@@ -31,6 +32,7 @@ Worker *worker_new(Run *run, guint index)
     Worker *worker = g_malloc(sizeof(Worker) + 128);
     *worker = (Worker){.run = run,
                        .observers = run->observers[index],
+                       .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)block_free),
                        .resident = g_ptr_array_new(),
                        .spare = g_ptr_array_new(),
                        .block_values = g_array_new(FALSE, FALSE, sizeof(ValueId)),
@@ -45,11 +47,10 @@ Worker *worker_new(Run *run, guint index)
 
 void worker_free(Worker *worker)
 {
-    g_ptr_array_extend_and_steal(worker->spare, worker->resident);
-    g_queue_clear_full(&worker->at_grid_barrier, (GDestroyNotify)block_free);
-    g_queue_clear_full(&worker->past_grid_barrier, (GDestroyNotify)block_free);
-    for (guint i = 0; i < worker->spare->len; i++)
-        block_free(worker->spare->pdata[i]);
+    g_queue_clear(&worker->at_grid_barrier);
+    g_queue_clear(&worker->past_grid_barrier);
+    g_ptr_array_unref(worker->blocks);
+    g_ptr_array_unref(worker->resident);
     g_ptr_array_unref(worker->spare);
     g_array_unref(worker->block_values);
     g_string_free(worker->output, TRUE);
@@ -67,14 +68,15 @@ static guint64 resident_limit(const Run *run)
     return (guint64)device->multiprocessors * MAX(each, 1);
 }
 
-/* Shuffles each group of 64 blocks. As on a GPU, the order stays close to the grid's order. */
+/* Shuffles each group of 64 clusters. As on a GPU, the order stays close to the grid's order. */
 static guint64 scheduled_index(const Run *run, guint64 rank)
 {
+    guint64 n_clusters = run->n_blocks / run->cluster_blocks;
     if (run->block_stride != 0)
-        return rank * run->block_stride % run->n_blocks;
+        return rank * run->block_stride % n_clusters;
     if (run->settings.schedule == 0)
         return rank;
-    guint64 start = rank / 64 * 64, count = MIN(64, run->n_blocks - start);
+    guint64 start = rank / 64 * 64, count = MIN(64, n_clusters - start);
     guint64 seed = scramble(scramble(run->settings.schedule) + start);
     static const guint64 primes[] = {67, 71, 73, 79, 83, 89, 97, 101};
     return start + ((rank - start) * primes[seed % G_N_ELEMENTS(primes)] + (seed >> 8)) % count;
@@ -87,21 +89,15 @@ static gboolean claim_blocks(Worker *worker)
     Run *run = worker->run;
     guint64 claimed = atomic_load(&run->next_block);
     guint64 left = run->n_blocks - MIN(claimed, run->n_blocks);
-    guint64 count = MAX(left / ((guint64)run->n_workers * 8), 1);
+    guint64 count = round_up(MAX(left / ((guint64)run->n_workers * 8), 1), run->cluster_blocks);
     guint64 first = atomic_fetch_add(&run->next_block, count);
     worker->next_rank = MIN(first, run->n_blocks);
     worker->end_rank = MIN(worker->next_rank + count, run->n_blocks);
     return worker->next_rank < worker->end_rank;
 }
 
-static gboolean start_block(Worker *worker)
+static gboolean add_block(Worker *worker, Cluster **cluster, guint64 index)
 {
-    if (worker->past_grid_barrier.length > 0) {
-        g_ptr_array_add(worker->resident, g_queue_pop_head(&worker->past_grid_barrier));
-        return TRUE;
-    }
-    if (worker->next_rank == worker->end_rank && !claim_blocks(worker))
-        return FALSE;
     Block *block = worker->spare->len > 0
                        ? g_ptr_array_steal_index(worker->spare, worker->spare->len - 1)
                        : block_new(worker);
@@ -109,10 +105,36 @@ static gboolean start_block(Worker *worker)
         run_stop(worker->run, RUN_OUT_OF_MEMORY);
         return FALSE;
     }
+    if (*cluster == NULL) {
+        *cluster = &block->own_cluster;
+        (*cluster)->phase = (*cluster)->n_blocks = (*cluster)->n_running = 0;
+    }
+    block->cluster = *cluster;
+    block->cluster_rank = (*cluster)->n_blocks++;
+    (*cluster)->blocks[(*cluster)->n_running++] = block;
     g_ptr_array_add(worker->resident, block);
-    guint64 rank = worker->next_rank++;
-    block_start(block, scheduled_index(worker->run, rank), rank);
+    block_start(block, run_block_in_cluster(worker->run, index, block->cluster_rank),
+                worker->next_rank++);
     ANNOUNCE(worker, block_started, block);
+    return TRUE;
+}
+
+static gboolean start_cluster(Worker *worker)
+{
+    if (worker->past_grid_barrier.length > 0) {
+        do
+            g_ptr_array_add(worker->resident, g_queue_pop_head(&worker->past_grid_barrier));
+        while (worker->past_grid_barrier.length > 0 && worker->run->cluster_blocks > 1);
+        return TRUE;
+    }
+    if (worker->next_rank == worker->end_rank && !claim_blocks(worker))
+        return FALSE;
+    const Run *run = worker->run;
+    guint64 index = scheduled_index(run, worker->next_rank / run->cluster_blocks);
+    Cluster *cluster = NULL;
+    for (guint rank = 0; rank < run->cluster_blocks; rank++)
+        if (!add_block(worker, &cluster, index))
+            return FALSE;
     return TRUE;
 }
 
@@ -135,7 +157,12 @@ static void set_aside(Worker *worker, Block *block)
         return;
     }
     ANNOUNCE(worker, block_finished, block);
-    g_ptr_array_add(worker->spare, block);
+    Cluster *cluster = block->cluster;
+    if (--cluster->n_running == 0)
+        for (guint rank = cluster->n_blocks; rank-- > 0;)
+            g_ptr_array_add(worker->spare, cluster->blocks[rank]);
+    /* The others may wait at a barrier that no longer needs this block's threads. */
+    worker->changes += cluster->n_running > 0;
 }
 
 typedef struct {
@@ -194,7 +221,7 @@ gpointer worker_run(gpointer data)
     guint wanted = run->settings.schedule != 0 ? SHUFFLED_RESIDENTS : 1;
     guint64 spent_waiting = 0;
     while (!run_is_stopped(run)) {
-        while (worker->resident->len < wanted && start_block(worker)) {
+        while (worker->resident->len < wanted && start_cluster(worker)) {
         }
         if (worker->resident->len == 0 && worker->at_grid_barrier.length > 0) {
             grid_barrier_pass(worker);
@@ -216,7 +243,8 @@ gpointer worker_run(gpointer data)
             continue;
         if (run->n_workers > 1)
             run_stop(run, RUN_NEEDS_ORDER);
-        else if (worker->resident->len < resident_limit(run) && start_block(worker))
+        else if (worker->resident->len < resident_limit(run) &&
+                 !code_waits_only_in_cluster(run->code) && start_cluster(worker))
             continue;
         else if (wait_for_host(worker))
             spent_waiting = 0;

@@ -153,6 +153,7 @@ static void add_observers(Attempts *attempts, Run *run, const AliasChecker *alia
             g_ptr_array_add(run->observers[i], undefined_observer_new(report));
             g_ptr_array_add(run->observers[i], overflow_observer_new(attempts->overflows));
             add_alias_observer(run, i, report);
+            add_accumulator_observer(run, i, report);
         }
         if (aliases != NULL)
             g_ptr_array_add(run->observers[i], alias_observer_new(aliases, report));
@@ -343,7 +344,7 @@ LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Lau
         return NULL;
     const KernelCode *code =
         find_code(simulation, build, launch->kernel, link_style(options), launch->block, error);
-    if (code == NULL)
+    if (code == NULL || !run_accepts_cluster(code, launch, error))
         return NULL;
 
     g_autoptr(LaunchResult) result = launch_result_new();

@@ -94,6 +94,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/values/from-file.c src/workspace/values/from-file.h \
 	src/workspace/values/initialise.c src/workspace/values/initialise.h \
 	src/workspace/values/origins.c src/workspace/values/origins.h \
+	src/workspace/values/tensor-map-argument.c src/workspace/values/tensor-map-argument.h \
 	src/workspace/values/pointers.c src/workspace/values/pointers.h
 
 data_folders += explain

@@ -85,13 +85,13 @@ KERNEL
 __global__ void odd()
 {
     printf("started\n");
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 128;");
+    asm volatile("tensormap.replace.tile.rank.global.b1024.b32 [%0], 1;" ::"l"(1024L));
 }
 KERNEL
     run "$CUDALEARN" run - --backend sim <<<$'load "odd.cu"\nodd<<<1, 1>>>()'
     assert_status 3
     assert_contains "odd.cu:4"
-    assert_contains "setmaxnreg.inc"
+    assert_contains "tensormap.replace"
     refute_contains "started"
 }
 

@@ -1,6 +1,5 @@
 /* Launches, and what a program can ask about a kernel. */
-#include "runtime/core/launches.h"
-#include "runtime/api/entry.h"
+#include "runtime/api/clusters.h"
 #include "runtime/api/work.h"
 
 /* What stands between <<< and >>>. The arguments may hold launches of their own, so these nest. */
@@ -37,11 +36,17 @@ cudaError_t launch_in(Call *call, Stream *stream, const cudaLaunchConfig_t *conf
                                     config->dynamicSmemBytes);
     for (guint i = 0; i < config->numAttrs; i++) {
         const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeClusterDimension)
-            stop_unsupported(call->runtime, call_place(call), "the simulator lacks clusters");
         if (attribute->id == cudaLaunchAttributeCooperative)
             launch.is_cooperative = attribute->val.cooperative != 0;
     }
+    Dim3 cluster = cluster_of_launch(config);
+    if (dim3_is_zero(kernel->cluster))
+        launch.cluster = cluster;
+    else if (!dim3_is_zero(cluster) && memcmp(&cluster, &kernel->cluster, sizeof cluster) != 0)
+        return call_refuse(
+            call, cudaErrorInvalidClusterSize,
+            "the launch's cluster is not the one that cudaFuncSetAttribute required for %s",
+            kernel->name);
     /* Before CUDA 13, a grid or a block past the limits had an error code of its own. */
     return launch_queue(call, stream, kernel, launch, arguments,
                         CUDART_VERSION >= 13000 ? cudaErrorInvalidValue
@@ -138,6 +143,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
                                        .binaryVersion = version,
                                        .maxDynamicSharedSizeBytes = (int)limits.most_dynamic_bytes,
                                        .preferredShmemCarveout = cudaSharedmemCarveoutDefault};
+    cluster_describe_attributes(kernel, &known);
     return ANSWER(attributes, known);
 }
 
@@ -146,7 +152,7 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attrib
     ENTER();
     FIND_KERNEL(stub);
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-        return cudaSuccess;
+        return cluster_set_attribute(&call, kernel, attribute, value);
     return kernel_opt_in(&call, kernel, value);
 }
 

@@ -176,6 +176,11 @@ CallStatus call_last_error(void)
     return last_error;
 }
 
+void call_restore_last_error(CallStatus status)
+{
+    last_error = status;
+}
+
 void call_clear_last_error(void)
 {
     last_error = CALL_SUCCESS;

@@ -51,6 +51,7 @@ CallStatus call_refuse_null(Call *call);
 /* The last error of this thread, as cudaGetLastError gives it. */
 CallStatus call_last_error(void);
 void call_clear_last_error(void);
+void call_restore_last_error(CallStatus status);
 
 /* The current device's sticky error: after a kernel has failed there, every call returns it. */
 CallStatus runtime_error(Runtime *runtime);

@@ -13,6 +13,8 @@ Launch launch_describe(const Kernel *kernel, Dim3 grid, Dim3 block, gsize shared
                     .grid = grid,
                     .block = block,
                     .shared_bytes = (guint32)MIN(shared_bytes, G_MAXINT),
+                    .cluster = kernel->cluster,
+                    .allows_large_cluster = kernel->allows_large_cluster,
                     .has_opted_in = kernel->has_opted_in,
                     .opted_in_bytes = kernel->opted_in_bytes};
 }
@@ -56,7 +58,10 @@ static CallStatus check_launch(Call *call, const Kernel *kernel, const Launch *l
     }
     Details details = {.names = {kernel->name, g_intern_string(error->message)}};
     gboolean lacks_shared = launch->shared_bytes > most_dynamic_bytes(kernel, launch);
-    return call_refuse_with(call, lacks_shared ? CALL_INVALID_VALUE : over_limit,
+    return call_refuse_with(call,
+                            refusal.kind == REFUSAL_CLUSTER ? CALL_INVALID_CLUSTER_SIZE
+                            : lacks_shared                  ? CALL_INVALID_VALUE
+                                                            : over_limit,
                             finding_with(CAUSE_LAUNCH_REFUSED, place, details));
 }
 

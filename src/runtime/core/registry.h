@@ -30,6 +30,9 @@ typedef struct {
     KernelAuthor author;
     gboolean has_opted_in; /* see Launch */
     guint32 opted_in_bytes;
+    Dim3 cluster; /* the size that cudaFuncSetAttribute has required, or all zero */
+    gboolean allows_large_cluster;
+    int cluster_policy;
 } Kernel;
 
 /* These record what nvcc's generated code registers. `managed` is where the host code keeps the

@@ -88,6 +88,7 @@ GBytes *repeat_key(const Kernel *kernel, const Launch *launch, DeviceLimits limi
     APPEND(key, launch->grid);
     APPEND(key, launch->block);
     APPEND(key, launch->shared_bytes);
+    APPEND(key, launch->cluster);
     APPEND(key, launch->is_cooperative);
     guint64 textures = launch->textures != NULL ? launch->textures->address : 0;
     APPEND(key, textures);

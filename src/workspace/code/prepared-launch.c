@@ -147,6 +147,9 @@ PreparedLaunch *prepare_launch(Workspace *workspace, const LaunchSyntax *syntax,
     list_reachable(&scope, prepared);
     prepared->launch.kernel = prepared->kernel->symbol;
     prepared->launch.has_opted_in = settings_large_shared(workspace);
+    prepared->launch.allows_large_cluster = TRUE;
+    if (dim3_is_zero(prepared->kernel->cluster.size))
+        prepared->launch.cluster = settings_cluster(workspace);
     prepared->launch.opted_in_bytes = G_MAXUINT32;
     set_current_path(workspace, loaded->path);
     return g_steal_pointer(&prepared);

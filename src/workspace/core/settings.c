@@ -8,6 +8,7 @@
 struct Settings {
     LaunchOptions options;
     gboolean large_shared;
+    Dim3 cluster;
     gboolean has_tolerance;
     Tolerance tolerance;
     GpuModel *model; /* NULL until it is chosen or needed */
@@ -35,6 +36,11 @@ LaunchOptions settings_launch_options(const Workspace *workspace)
 gboolean settings_large_shared(const Workspace *workspace)
 {
     return workspace->settings->large_shared;
+}
+
+Dim3 settings_cluster(const Workspace *workspace)
+{
+    return workspace->settings->cluster;
 }
 
 const GpuModel *settings_model(Workspace *workspace, GError **error)
@@ -101,6 +107,23 @@ static gboolean set_checks(Workspace *workspace, Scanner *scanner, GError **erro
 static gboolean set_large_shared(Workspace *workspace, Scanner *scanner, GError **error)
 {
     return read_switch(scanner, FALSE, &workspace->settings->large_shared, error);
+}
+
+static gboolean set_cluster(Workspace *workspace, Scanner *scanner, GError **error)
+{
+    Dim3 size = {0};
+    if (!scanner_accept(scanner, "off") && !scanner_accept(scanner, "default")) {
+        g_autoptr(Expr) expr = parse_expression(scanner, error);
+        if (expr == NULL || !evaluate_dim3(workspace->scope, expr, &size, error))
+            return FALSE;
+        if (dim3_volume(size) == 0 || dim3_volume(size) > MAX_CLUSTER_BLOCKS)
+            return fail_at(error, ERROR_INPUT, expr->place, "a cluster has from 1 to %d blocks",
+                           MAX_CLUSTER_BLOCKS);
+    }
+    if (!parse_end(scanner, error))
+        return FALSE;
+    workspace->settings->cluster = size;
+    return TRUE;
 }
 
 static gboolean set_tolerance(Workspace *workspace, Scanner *scanner, GError **error)
@@ -180,7 +203,8 @@ static const struct {
                {"budget", set_budget},
                {"timeout", set_timeout},
                {"seed", set_seed},
-               {"large_shared", set_large_shared}};
+               {"large_shared", set_large_shared},
+               {"cluster", set_cluster}};
 
 static void show_settings(Workspace *workspace)
 {
@@ -195,15 +219,19 @@ static void show_settings(Workspace *workspace)
     g_autofree char *timeout = chosen->options.timeout > 0
                                    ? g_strdup_printf("%g", chosen->options.timeout)
                                    : g_strdup("default");
+    g_autofree char *cluster = dim3_is_zero(chosen->cluster)
+                                   ? g_strdup("off")
+                                   : g_strdup_printf("dim3(%u, %u, %u)", chosen->cluster.x,
+                                                     chosen->cluster.y, chosen->cluster.z);
     const GpuModel *model = settings_model(workspace, NULL);
     const char *quote = chosen->has_model_file ? "\"" : "";
     sink_note(workspace->sink,
               "set checks %s\nset tolerance %s\nset schedule %" G_GUINT64_FORMAT
               "\nset budget %s\nset timeout %s\nset seed %" G_GUINT64_FORMAT
-              "\nset model %s%s%s\nset large_shared %s",
+              "\nset model %s%s%s\nset large_shared %s\nset cluster %s",
               chosen->options.checks ? "on" : "off", tolerance, chosen->options.schedule, budget,
               timeout, workspace->scope->seed, quote, model != NULL ? model->name : "default",
-              quote, chosen->large_shared ? "on" : "off");
+              quote, chosen->large_shared ? "on" : "off", cluster);
 }
 
 COMMAND(set)

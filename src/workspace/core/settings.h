@@ -13,6 +13,9 @@ LaunchOptions settings_launch_options(const Workspace *workspace);
 /* Whether kernels have opted in to more shared memory than the usual limit. */
 gboolean settings_large_shared(const Workspace *workspace);
 
+/* For a kernel with no __cluster_dims__; all zero for none. */
+Dim3 settings_cluster(const Workspace *workspace);
+
 /* The GPU that estimates are for. The settings own it. */
 const GpuModel *settings_model(Workspace *workspace, GError **error);
 

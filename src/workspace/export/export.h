@@ -37,6 +37,7 @@ typedef enum {
     HELPER_COMPARE,
     HELPER_SHOW,
     HELPER_ACCESSOR,
+    HELPER_TENSOR_MAP,
     HELPER_CHECK_TENSOR,
     HELPER_CHECK_SHAPE,
     HELPER_COUNT,
@@ -44,10 +45,11 @@ typedef enum {
 
 typedef struct {
     Workspace *workspace;
-    Scope scope;          /* the workspace's, with the constants of a kernel's file around it */
-    gboolean is_library;  /* also an operator: its caller gives the arrays and numbers */
-    gboolean is_operator; /* its arrays are tensors, which are on the device already */
-    const char *stream;   /* the name of an operator's stream */
+    Scope scope;              /* the workspace's, with the constants of a kernel's file around it */
+    gboolean is_library;      /* also an operator: its caller gives the arrays and numbers */
+    gboolean is_operator;     /* its arrays are tensors, which are on the device already */
+    const char *stream;       /* the name of an operator's stream */
+    gboolean uses_warpgroups; /* see KernelSignature */
     GStringChunk *strings;
     GError *error; /* the first error; the work continues, but its text is discarded */
 

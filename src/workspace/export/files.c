@@ -47,13 +47,18 @@ void export_add_body(const Export *export, GString *out)
     g_string_append(out, "}\n");
 }
 
+static const char *architecture(const Export *export)
+{
+    return export->uses_warpgroups ? "sm_90a" : "native";
+}
+
 char *export_program_text(Export *export, const char *name, const char *flags)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out,
-                    "// Build it with: nvcc -arch=native%s %s\n"
+                    "// Build it with: nvcc -arch=%s%s %s\n"
                     "// Its status is 0, or 1 after a mismatch, or 2 after an error of CUDA's.\n",
-                    flags, name);
+                    architecture(export), flags, name);
     export_add_prelude(export, out);
     g_string_append(out, "int main()\n");
     export_add_body(export, out);
@@ -87,10 +92,10 @@ char *export_library_text(Export *export, const char *name, const char *flags)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(out,
-                    "// Build it with: nvcc -arch=native%s -shared -Xcompiler -fPIC %s.cu -o "
+                    "// Build it with: nvcc -arch=%s%s -shared -Xcompiler -fPIC %s.cu -o "
                     "lib%s.so\n"
                     "#include \"%s.h\"\n\n",
-                    flags, name, name, name);
+                    architecture(export), flags, name, name, name);
     export_add_prelude(export, out);
     g_string_append_printf(out, "extern \"C\" %s\n", signature(export, name));
     export_add_body(export, out);

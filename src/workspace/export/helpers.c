@@ -174,6 +174,27 @@ static const struct {
      "{\n"
      "    return {(void *)data, {(int64_t)sizes...}};\n"
      "}\n"},
+    {"make_tensor_map", HELPER_TENSOR_MAP,
+     "// For an array with no gaps. Both lists start with the length of a row.\n"
+     "template <typename T, int RANK>\n"
+     "static cudaError_t @(void *map, const T *array, CUtensorMapDataType type,\n"
+     "    const cuuint64_t (&sizes)[RANK], const cuuint32_t (&box)[RANK], CUtensorMapSwizzle "
+     "swizzle)\n"
+     "{\n"
+     "    decltype(&cuTensorMapEncodeTiled) encode = nullptr;\n"
+     "    cudaGetDriverEntryPointByVersion(\"cuTensorMapEncodeTiled\", (void **)&encode, 12000, "
+     "0);\n"
+     "    cuuint64_t strides[RANK];\n"
+     "    cuuint32_t steps[RANK];\n"
+     "    for (int axis = 0; axis < RANK; axis++) {\n"
+     "        strides[axis] = sizes[axis] * (axis > 0 ? strides[axis - 1] : sizeof(T));\n"
+     "        steps[axis] = 1;\n"
+     "    }\n"
+     "    bool failed = !encode || encode((CUtensorMap *)map, type, RANK, (void *)array, sizes,\n"
+     "        strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,\n"
+     "        CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);\n"
+     "    return failed ? cudaErrorInvalidValue : cudaSuccess;\n"
+     "}\n"},
     {"check_tensor", HELPER_CHECK_TENSOR,
      "static void @(const at::Tensor &tensor, const char *name, at::ScalarType type,\n"
      "                         int rank, at::Device device)\n"

@@ -13,6 +13,7 @@
 #include "workspace/values/accessors.h"
 #include "workspace/values/arguments.h"
 #include "workspace/values/origins.h"
+#include "workspace/values/tensor-map-argument.h"
 
 /* A value that has been laid out. */
 typedef struct {
@@ -146,6 +147,31 @@ static const char *spell_whole(const Layout *layout, const CType *type, gsize of
     return export_dim3(layout->export, &(Context){"", ELEMENT_INT, NULL, layout->on_device}, expr);
 }
 
+/* `place` is its address in the exported code. */
+static void encode_tensor_map(const Layout *layout, gsize offset, const char *place)
+{
+    static const char *const types[] = {"UINT8", "UINT16",  "UINT32",  "INT32",   "UINT64",
+                                        "INT64", "FLOAT16", "FLOAT32", "FLOAT64", "BFLOAT16"};
+    static const char *const swizzles[] = {"NONE", "32B", "64B", "128B"};
+    Export *export = layout->export;
+    TensorMap map;
+    if (!tensor_map_unpack(layout->bytes->data + offset, &map))
+        return;
+    Buffer *buffer = export_array(export, scope_find_address(&export->scope, map.address));
+    buffer->writable = TRUE;
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    g_autoptr(GString) box = g_string_new(NULL);
+    for (guint axis = 0; axis < map.rank; axis++) {
+        g_string_append_printf(sizes, ", cuuint64_t(%s)", buffer->sides[map.rank - 1 - axis]);
+        g_string_append_printf(box, ", %u", map.box[axis]);
+    }
+    export_checked(
+        export, layout->section,
+        "%s(%s, %s, CU_TENSOR_MAP_DATA_TYPE_%s,\n        {%s}, {%s}, CU_TENSOR_MAP_SWIZZLE_%s)",
+        export_helper(export, HELPER_TENSOR_MAP), place, export_on_device(export, buffer),
+        types[map.type], sizes->str + 2, box->str + 2, swizzles[map.swizzle]);
+}
+
 static gboolean is_all_zero(const guint8 *bytes, gsize size)
 {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
@@ -162,6 +188,11 @@ static void set_parts(const Layout *layout, const CType *type, gsize offset, con
     const char *place = layout->raw == NULL
                             ? path
                             : export_text(export, "%s + %zu", layout->raw, offset - layout->start);
+    if (is_tensor_map_type(type)) {
+        encode_tensor_map(layout, offset,
+                          layout->raw == NULL ? export_text(export, "&%s", path) : place);
+        return;
+    }
     if (value != NULL && layout->raw == NULL)
         export_line(layout->section, "%s = %s;", path, value);
     else if (value != NULL)
@@ -192,7 +223,8 @@ static void set_parts(const Layout *layout, const CType *type, gsize offset, con
 static gboolean has_public_fields(Export *export, const CType *type)
 {
     type = innermost_type(type);
-    if (type->kind != CTYPE_STRUCT || g_str_has_suffix(type->name, "dim3"))
+    if (type->kind != CTYPE_STRUCT || g_str_has_suffix(type->name, "dim3") ||
+        is_tensor_map_type(type))
         return TRUE;
     for (guint i = 0; i < type->n_fields; i++)
         if (innermost_type(type->fields[i].type)->is_const ||
@@ -336,19 +368,30 @@ static const char *spell_configuration(Export *export, const Expr *list, const c
     return export_text(export, "%s, %s, %s%s", grid, block, shared, stream);
 }
 
-/* Unlike cudaLaunchCooperativeKernel, cudaLaunchKernelEx converts the arguments as <<<...>>> does.
- */
-static void export_cooperative_launch(Export *export, const char *kernel, const char *configuration,
-                                      const char *arguments)
+/* cudaLaunchKernelEx converts the arguments as <<<...>>> does. `cluster` may be all zero. */
+static void export_launch_with_attributes(Export *export, const KernelSignature *signature,
+                                          Dim3 cluster, const char *configuration,
+                                          const char *arguments)
 {
-    const char *attribute = export_local(export, "", "cooperative");
+    const char *kernel = plain_name(export, signature->name);
+    const char *attributes = export_local(export, "", "attributes");
     const char *config = export_local(export, "", "config");
-    export_line(export->launches, "cudaLaunchAttribute %s = {cudaLaunchAttributeCooperative};",
-                attribute);
-    export_line(export->launches, "%s.val.cooperative = 1; // for grid.sync()", attribute);
+    guint count = 0;
+    export_line(export->launches, "cudaLaunchAttribute %s[2] = {};", attributes);
+    if (signature->syncs_grid) {
+        export_line(export->launches, "%s[0].id = cudaLaunchAttributeCooperative;", attributes);
+        export_line(export->launches, "%s[%u].val.cooperative = 1; // for grid.sync()", attributes,
+                    count++);
+    }
+    if (!dim3_is_zero(cluster)) {
+        export_line(export->launches, "%s[%u].id = cudaLaunchAttributeClusterDimension;",
+                    attributes, count);
+        export_line(export->launches, "%s[%u].val.clusterDim = {%u, %u, %u};", attributes, count++,
+                    cluster.x, cluster.y, cluster.z);
+    }
     export_line(export->launches, "cudaLaunchConfig_t %s = {%s};", config, configuration);
-    export_line(export->launches, "%s.attrs = &%s;", config, attribute);
-    export_line(export->launches, "%s.numAttrs = 1;", config);
+    export_line(export->launches, "%s.attrs = %s;", config, attributes);
+    export_line(export->launches, "%s.numAttrs = %u;", config, count);
     export_checked(export, export->launches, "cudaLaunchKernelEx(&%s, %s%s%s)", config, kernel,
                    *arguments != '\0' ? ", " : "", arguments);
 }
@@ -373,8 +416,15 @@ void export_launch(Export *export, const LaunchSyntax *syntax, const KernelSigna
             value = declare_value(layout, &field, type_name(export, field.type));
         g_string_append_printf(arguments, "%s%s", i > 0 ? ", " : "", value);
     }
-    if (kernel->syncs_grid) {
-        export_cooperative_launch(export, name, configuration, arguments->str);
+    export->uses_warpgroups |= kernel->uses_warpgroups;
+    Dim3 cluster =
+        dim3_is_zero(kernel->cluster.size) ? settings_cluster(export->workspace) : (Dim3){0};
+    if (MAX(dim3_volume(cluster), dim3_volume(kernel->cluster.size)) > PORTABLE_CLUSTER_BLOCKS)
+        export_checked(
+            export, export->launches,
+            "cudaFuncSetAttribute(%s, cudaFuncAttributeNonPortableClusterSizeAllowed, 1)", name);
+    if (kernel->syncs_grid || !dim3_is_zero(cluster)) {
+        export_launch_with_attributes(export, kernel, cluster, configuration, arguments->str);
         return;
     }
     export_line(export->launches, "%s<<<%s>>>(%s);", name, configuration, arguments->str);

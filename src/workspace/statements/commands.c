@@ -61,7 +61,8 @@ static const Command launching[] = {
          {"launch", "KERNEL<<<GRID, BLOCK[, SHARED_BYTES]>>>(ARGUMENTS)", "run a kernel",
           "An array is passed as a pointer. `a + 1` points to its second element, and 0 is the "
           "null pointer. A cast such as (int *)a passes it as another type. Write a struct as its "
-          "fields in braces. A template with no arguments gets the element type of the first "
+          "fields in braces, and a CUtensorMap as tensor_map(a, {ROWS, COLUMNS}[, SWIZZLE]). A "
+          "template with no arguments gets the element type of the first "
           "array. You can use the #define and const numbers of the kernel's file. Launches inside "
           "{ } form a group, which the reference and `run` treat as one launch.",
           "add<<<(n + 255) / 256, 256>>>(a, r, c, n)\n"
@@ -269,10 +270,12 @@ static const Command general[] = {
               "`timeout S`: stop a GPU launch or the host code of `call` after S seconds.\n\n"
               "`seed N`: make rand() give other numbers. `model NAME`: see `help estimate`.\n\n"
               "`large_shared on`: let a block have over 48 KiB of shared memory, as "
-              "cudaFuncSetAttribute does in a program.",
+              "cudaFuncSetAttribute does in a program. `cluster SIZE`: launch in clusters of that "
+              "many blocks, unless the kernel has __cluster_dims__.",
               "set checks off\nset tolerance 1e-4, 1e-6\nset schedule 3"},
      .run = command_set,
-     .words = "checks tolerance schedule budget timeout seed model large_shared | on off default"},
+     .words = "checks tolerance schedule budget timeout seed model large_shared cluster | on off "
+              "default"},
     {.help = {"devices", "devices", "list devices and limits", NULL, "devices"},
      .run = command_devices,
      .bare = TRUE},

@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "workspace/values/accessors.h"
 #include "workspace/values/pointers.h"
+#include "workspace/values/tensor-map-argument.h"
 
 const CType *innermost_type(const CType *type)
 {
@@ -357,6 +358,13 @@ gboolean store_value(const ValueStore *store, const CField *field, const Expr *e
     if (store->given != NULL)
         g_hash_table_insert(store->given, GSIZE_TO_POINTER(field->offset),
                             g_memdup2(&(StoredValue){field->type, expr}, sizeof(StoredValue)));
+    if (is_tensor_map_type(field->type))
+        return store_tensor_map(store, field, expr, error);
+    if (expr->kind == EXPR_CALL && g_str_equal(expr->name, "tensor_map"))
+        return fail_for_field(
+            field, expr, error,
+            "cannot take a tensor map, which needs a parameter of the type `const "
+            "__grid_constant__ CUtensorMap`");
     switch (field->type->kind) {
     case CTYPE_POINTER:
         return store_pointer(store, field, expr, error);

@@ -249,9 +249,10 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     return CUDA_SUCCESS;
 }
 
-CUresult cuFuncSetAttribute(CUfunction hfunc UNUSED, CUfunction_attribute attrib UNUSED, int value)
+CUresult cuFuncSetAttribute(CUfunction hfunc UNUSED, CUfunction_attribute attrib, int value)
 {
-    state.shared_allowed = value;
+    if (attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+        state.shared_allowed = value;
     return CUDA_SUCCESS;
 }
 
