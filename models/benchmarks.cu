@@ -329,3 +329,5 @@ BENCHMARK(atomic_floats)
 {
     REPEAT(8) atomicAdd((float *)&data[place(i * 8 + k, a, b)], 0.0f);
 }
+
+#include "hopper-benchmarks.cuh"

@@ -264,6 +264,39 @@ static void measure_dram(const Meter *meter, double address_cycles)
     model->dram_least_bytes = MAX(positive(miss / read), SECTOR_BYTES);
 }
 
+static void measure_hopper(const Meter *meter)
+{
+    enum {
+        PARTS = 8,
+        GROUPS = 4,
+        SMALL_COPY = 16,
+        COPIES = 64
+    }; /* parts of the benchmark's wgmma */
+    GpuModel *model = meter->model;
+    model->wgmma_interval =
+        each_iteration(meter, (Benchmark){"wgmma_rate", 1, GROUPS * SCHEDULERS * WARP, 200}) /
+        NEAR_ACCESSES / GROUPS / PARTS;
+    model->wgmma_latency =
+        positive(each_iteration(meter, (Benchmark){"wgmma_latency", 1, SCHEDULERS * WARP, 4000}) -
+                 PARTS * model->wgmma_interval);
+    model->mbarrier_latency =
+        each_iteration(meter, (Benchmark){"mbarrier_latency", 1, 1, 300}) / NEAR_ACCESSES;
+    Benchmark copies = {"bulk_loads", 1, 1, 500, 1, SMALL_COPY, FALSE, COPIES * SMALL_COPY};
+    double one = each_iteration(meter, copies);
+    copies.a = COPIES;
+    model->bulk_interval = positive(each_iteration(meter, copies) - one) / (COPIES - 1);
+    model->bulk_latency = positive(one - model->l2_latency - model->mbarrier_latency);
+    model->cluster_barrier_latency =
+        each_iteration(meter, (Benchmark){"cluster_barriers", 2, WARP, 50}) / NEAR_ACCESSES;
+    model->remote_latency =
+        each_iteration(meter, (Benchmark){"remote_loads", 2, WARP, 100, 1}) / NEAR_ACCESSES;
+    /* The shared memory keeps the two blocks on different multiprocessors. */
+    model->remote_interval =
+        each_iteration(meter, (Benchmark){"remote_loads", 2, FULL_BLOCK, 100, 0, 0, FALSE,
+                                          model->device.shared_bytes_per_block_opt_in / 2}) /
+        NEAR_ACCESSES / FULL_BLOCK_WARPS;
+}
+
 void measure_model(GpuModel *model, BenchmarkTimer *timer, void *data)
 {
     Meter meter = {model, timer, data};
@@ -278,4 +311,6 @@ void measure_model(GpuModel *model, BenchmarkTimer *timer, void *data)
     measure_l2(&meter, address_cycles);
     measure_atomics(&meter);
     measure_dram(&meter, address_cycles);
+    if (model->device.major == 9)
+        measure_hopper(&meter);
 }

@@ -8,6 +8,7 @@ libcudalearn_a_SOURCES += \
 	src/estimate/model.c src/estimate/model.h \
 	src/estimate/model.def \
 	src/estimate/ordering.c \
+	src/estimate/phases.c src/estimate/phases.h \
 	src/estimate/replay.c src/estimate/replay.h \
 	src/estimate/sample.c src/estimate/sample.h \
 	src/estimate/schedule.c src/estimate/schedule.h \

@@ -258,7 +258,7 @@ static gboolean can_predicate(const Assembly *assembly, guint32 branch)
     for (guint32 i = branch; i < end; i++) {
         const Instruction *instruction = code_instruction(assembly->code, i);
         const Assembled *assembled = &assembly->instructions[i];
-        if (assembled->action == ACTION_BARRIER ||
+        if (assembled->action == ACTION_BARRIER || assembled->action == ACTION_SIGNAL_AND_AWAIT ||
             (assembled->action == ACTION_BRANCH && instruction->form.opcode != OP_BRA))
             return FALSE;
         for (guint k = 0; k < instruction->n_targets; k++) {

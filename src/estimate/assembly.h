@@ -9,15 +9,29 @@
 typedef enum {
     ACTION_NOTHING,    /* it only passes values on, and takes `extra` issue slots */
     ACTION_ARITHMETIC, /* `repeat` operations of `arithmetic` */
-    ACTION_MEMORY,     /* the trace has a request for it */
+    /* The trace has a request for each of these five. See phases.h for the last three. */
+    ACTION_MEMORY,
+    ACTION_TRANSFER, /* a bulk copy, which may also be a signal */
+    ACTION_SIGNAL,
+    ACTION_AWAIT_PHASE,
+    ACTION_SIGNAL_AND_AWAIT,
+    ACTION_PRODUCT, /* a wgmma: `repeat` parts on the tensor core */
     ACTION_BRANCH,
     ACTION_BARRIER,
     ACTION_FENCE,
-    ACTION_COMMIT_COPIES,
-    ACTION_AWAIT_COPIES,
+    ACTION_COMMIT_GROUP,
+    ACTION_AWAIT_GROUPS,
     ACTION_SPILL_LOAD,
     ACTION_SPILL_STORE,
 } Action;
+
+static inline gboolean action_has_request(Action action)
+{
+    return action >= ACTION_MEMORY && action <= ACTION_SIGNAL_AND_AWAIT;
+}
+
+/* The kinds of asynchronous work that a warp commits in groups. */
+typedef enum { GROUP_OF_COPIES, GROUP_OF_BULK_COPIES, GROUP_OF_PRODUCTS, GROUP_KINDS } GroupKind;
 
 typedef struct {
     Action action;
@@ -27,7 +41,9 @@ typedef struct {
     guint16 extra;         /* simple instructions that come with it */
     guint8 moves;          /* more of them, which it does not wait for */
     guint8 merged_bytes;   /* the first of several shared loads that become one: their total size */
-    guint8 pending_groups; /* ACTION_AWAIT_COPIES: the groups that it does not wait for */
+    guint8 pending_groups; /* ACTION_AWAIT_GROUPS: the groups that it does not wait for */
+    guint8 group_kind;     /* of that, and of ACTION_COMMIT_GROUP */
+    float passes;          /* ACTION_PRODUCT: the warp's share of the reading of shared memory */
     guint32 merged_into;   /* one of the other loads: the first one's index, plus one */
     gboolean is_in_loop;
     guint32 position;       /* among the instructions for which that is the same */

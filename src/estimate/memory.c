@@ -13,6 +13,7 @@ struct MemorySystem {
     LineTable lines;
     double l1_taken, l2_taken; /* bytes; those of L2 are the whole GPU's */
     Queue load_store, constant, port_in, port_out, l2_loads, l2_stores, dram, atomics;
+    Queue copier, cluster; /* the unit for bulk copies, and the link to other multiprocessors */
     double dram_bytes;
     double displaced; /* bytes of earlier work that DRAM writes, for each byte that enters L2 */
     double recent_reads, recent_writes, recent_at; /* DRAM's busy cycles, fading with time */
@@ -244,6 +245,16 @@ static void serve_lines(MemorySystem *memory, Service *service, const TracedRequ
     memory->load_store.free_at = MAX(memory->load_store.free_at, room_at);
 }
 
+/* Returns when the bytes have arrived. */
+static double cross_cluster(MemorySystem *memory, Service *service, const TracedRequest *request)
+{
+    const GpuModel *model = memory->model;
+    double cycles =
+        MAX((double)request->remote_bytes / LINE_BYTES, request->passes) * model->remote_interval;
+    return use(service, &memory->cluster, BOUND_SHARED, cycles) + cycles - model->remote_interval +
+           model->remote_latency;
+}
+
 static void serve_shared(MemorySystem *memory, Service *service, const TracedRequest *request)
 {
     const GpuModel *model = memory->model;
@@ -254,6 +265,8 @@ static void serve_shared(MemorySystem *memory, Service *service, const TracedReq
                                                              : model->shared_atomic_interval);
     service->now = use(service, &memory->load_store, BOUND_SHARED, cycles);
     service->done = service->now + cycles + model->shared_latency;
+    if (request->remote_bytes > 0)
+        service->done = MAX(service->done, cross_cluster(memory, service, request));
     requester->cost->passes += request->passes;
     requester->cost->least_passes += request->least_passes;
 }
@@ -286,6 +299,26 @@ Response memory_system_serve(MemorySystem *memory, double now, const TracedReque
         serve_lines(memory, &service, request, lines);
     /* A few requests can wait in front of the unit while their warps go on. */
     return (Response){MAX(now, service.now - memory->model->shared_latency), service.done};
+}
+
+double memory_system_transfer(MemorySystem *memory, double now, const TracedRequest *request,
+                              const LineAccess *lines, const Requester *requester)
+{
+    const GpuModel *model = memory->model;
+    double start = queue_serve(&memory->copier, now, model->bulk_interval);
+    Service service = {requester, start, start, draw(memory)};
+    if (request->space != SPACE_GLOBAL)
+        return cross_cluster(memory, &service, request);
+    for (guint i = 0; i < request->n_lines; i++)
+        access_line(memory, &service, &lines[i], request->kind);
+    /* A store is over, for its block, when L2 has taken it. */
+    if (request->kind != ACCESS_READ)
+        service.done = MAX(MAX(memory->port_out.free_at, memory->l2_stores.free_at),
+                           memory->dram.free_at - fading_time(model));
+    /* Each further block of a multicast stands for a copy that another block sends to this one. */
+    use(&service, &memory->port_in, BOUND_L2,
+        request->remote_bytes * model->port_load_sector / SECTOR_BYTES);
+    return service.done + model->bulk_latency;
 }
 
 Queue *memory_system_load_store_unit(MemorySystem *memory)

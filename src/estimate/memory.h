@@ -48,7 +48,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MemorySystem, memory_system_free)
 Response memory_system_serve(MemorySystem *memory, double now, const TracedRequest *request,
                              const LineAccess *lines, const Requester *requester);
 
-/* Shuffles use the same unit as shared memory. */
+/* The same for a bulk copy, which takes no time of its warp. Returns when it is done. */
+double memory_system_transfer(MemorySystem *memory, double now, const TracedRequest *request,
+                              const LineAccess *lines, const Requester *requester);
+
+/* Shuffles and wgmma use the same unit as shared memory. */
 Queue *memory_system_load_store_unit(MemorySystem *memory);
 
 /* When all that has been asked for is done. */

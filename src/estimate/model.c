@@ -47,6 +47,8 @@ static const Field fields[] = {
     FROM_DRIVER(registers_per_block, 1, 1 << 24)
     FROM_DRIVER(registers_per_multiprocessor, 1, 1 << 24)
 #define NUMBER(name, meaning) MEASURED(#name, name, meaning)
+#define HOPPER_NUMBER(name, meaning) \
+    {#name, FIELD_OPTIONAL, offsetof(GpuModel, name), 0, 1e10, meaning},
 #include "estimate/model.def"
     OPTIONAL(copy_latency, "a copy of a few bytes of pinned memory, to or from the host")
     OPTIONAL(pinned_copy_bytes, "what a large one moves in a cycle")
@@ -217,6 +219,11 @@ double gpu_model_bandwidth(const GpuModel *model)
     return model->dram_read_bytes * model->clock_mhz * 1e6;
 }
 
+double gpu_model_product_interval(const GpuModel *model)
+{
+    return model->wgmma_interval > 0 ? model->wgmma_interval : model->interval[ARITHMETIC_TENSOR];
+}
+
 double gpu_model_peak_flops(const GpuModel *model, Precision precision)
 {
     /* One operation of a warp: a multiply-add in each lane, on a pair of halves, or of matrices. */
@@ -229,6 +236,8 @@ double gpu_model_peak_flops(const GpuModel *model, Precision precision)
         [PRECISION_FP16] = {ARITHMETIC_FP16, 2 * 2 * 32},
         [PRECISION_TENSOR] = {ARITHMETIC_TENSOR, 2 * 16 * 16 * 16},
     };
-    return units[precision].flops / model->interval[units[precision].arithmetic] * SCHEDULERS *
-           model->device.multiprocessors * model->clock_mhz * 1e6;
+    double interval = precision == PRECISION_TENSOR ? gpu_model_product_interval(model)
+                                                    : model->interval[units[precision].arithmetic];
+    return units[precision].flops / interval * SCHEDULERS * model->device.multiprocessors *
+           model->clock_mhz * 1e6;
 }

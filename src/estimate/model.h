@@ -53,6 +53,9 @@ GpuModel *gpu_model_complete(const GpuModel *model, GError **error);
 double gpu_model_bandwidth(const GpuModel *model);
 double gpu_model_peak_flops(const GpuModel *model, Precision precision);
 
+/* The interval of the fastest 16 x 16 x 16 product that the GPU has. */
+double gpu_model_product_interval(const GpuModel *model);
+
 /* The text of its file. The caller frees it. */
 char *gpu_model_format(const GpuModel *model);
 

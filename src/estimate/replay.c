@@ -3,7 +3,7 @@
  * the next, and not from cycle to cycle. */
 #include "estimate/replay.h"
 
-enum { COPY_GROUPS = 16 };
+enum { KEPT_GROUPS = 16 };
 
 /* When a value is ready, and who makes it. */
 typedef struct {
@@ -11,6 +11,16 @@ typedef struct {
     guint32 instruction;
     Bound reason;
 } Readiness;
+
+typedef struct {
+    double done[KEPT_GROUPS]; /* the latest is that of the open group */
+    guint count;
+} Groups;
+
+typedef struct {
+    guint32 signals; /* so far */
+    Readiness end;
+} Phase;
 
 typedef struct Resident Resident;
 
@@ -23,16 +33,18 @@ typedef struct {
     guint schedule_index, operation_index, first_request;
     Readiness *values;
     double accesses_done, spills_done;
-    double copies_done[COPY_GROUPS]; /* the latest is that of the open group */
-    guint n_groups, n_spills;
+    Groups groups[GROUP_KINDS];
+    guint n_spills;
     gboolean has_stored;
     guint32 barrier; /* the instruction that it waits at, plus one */
+    guint32 phase;   /* what it waits for there; 0 for all the warps of its block */
 } ReplayWarp;
 
 struct Resident {
     const ReplayedBlock *replayed;
     ReplayWarp *warps;
-    guint live, waiting;
+    Phase *phases; /* by their numbers */
+    guint live, waiting, waiting_for_phases;
     double arrived, ended;
 };
 
@@ -157,7 +169,10 @@ static void start_block(Replay *replay, Resident *block, double now)
         replay->last_refill = (Progress){now, replay->slots};
     if (replay->n_started == replay->n_resident)
         replay->first_refill = replay->last_refill;
-    *block = (Resident){&replay->setup->blocks[replay->n_started++], block->warps, replay->n_warps};
+    const ReplayedBlock *replayed = &replay->setup->blocks[replay->n_started++];
+    g_free(block->phases);
+    *block = (Resident){replayed, block->warps, g_new0(Phase, replayed->trace->signals->len + 1),
+                        replay->n_warps};
     now = queue_serve(&replay->block_starts, now, model->block_interval * replay->setup->sharers);
     for (guint w = 0; w < replay->n_warps; w++) {
         ReplayWarp *warp = &block->warps[w];
@@ -186,6 +201,34 @@ static void release_barrier(Replay *replay, Resident *block)
     }
 }
 
+static void release_phase(Replay *replay, Resident *block, guint32 phase)
+{
+    for (ReplayWarp *warp = block->warps; warp < block->warps + replay->n_warps; warp++) {
+        if (warp->phase != phase)
+            continue;
+        Readiness end = block->phases[phase].end;
+        wait_until(replay, warp, (Readiness){end.at, warp->barrier - 1, end.reason});
+        warp->barrier = warp->phase = 0;
+        block->waiting_for_phases--;
+        push(replay, warp);
+    }
+}
+
+/* If all of a block's warps wait, some of them go on. A record that was cut short may lack the
+ * signal that they wait for. */
+static void release_if_all_wait(Replay *replay, Resident *block)
+{
+    if (block->live == 0 || block->waiting + block->waiting_for_phases < block->live)
+        return;
+    guint32 first = G_MAXUINT32;
+    for (ReplayWarp *warp = block->warps; warp < block->warps + replay->n_warps; warp++)
+        first = warp->phase != 0 ? MIN(first, warp->phase) : first;
+    if (block->waiting_for_phases > 0)
+        release_phase(replay, block, first);
+    else
+        release_barrier(replay, block);
+}
+
 static void end_warp(Replay *replay, ReplayWarp *warp)
 {
     const GpuModel *model = replay->model;
@@ -196,8 +239,8 @@ static void end_warp(Replay *replay, ReplayWarp *warp)
     if (warp->has_stored)
         block->ended =
             MAX(block->ended, warp->accesses_done + model->block_store_latency - model->l1_latency);
-    if (--block->live > 0 && block->waiting == block->live)
-        release_barrier(replay, block);
+    block->live--;
+    release_if_all_wait(replay, block);
     if (block->live == 0 && replay->n_started < replay->setup->n_blocks)
         start_block(replay, block, block->ended);
 }
@@ -248,27 +291,79 @@ static double calculate(Replay *replay, ReplayWarp *warp, const Operation *opera
     return done;
 }
 
+static double *open_group(ReplayWarp *warp, GroupKind kind)
+{
+    return &warp->groups[kind].done[warp->groups[kind].count % KEPT_GROUPS];
+}
+
+static void add_to_group(ReplayWarp *warp, GroupKind kind, double done)
+{
+    *open_group(warp, kind) = MAX(*open_group(warp, kind), done);
+}
+
+static void commit_group(ReplayWarp *warp, GroupKind kind)
+{
+    double done = *open_group(warp, kind);
+    warp->groups[kind].count++;
+    *open_group(warp, kind) = done;
+}
+
+/* A wgmma reads its operands while it multiplies, and its warp goes on meanwhile. */
+static void start_product(Replay *replay, ReplayWarp *warp, const Operation *operation, double now)
+{
+    const GpuModel *model = replay->model;
+    double cycles = operation->assembled.repeat * gpu_model_product_interval(model);
+    double reading = operation->assembled.passes * model->shared_interval;
+    double start =
+        queue_serve(&replay->units[warp->slot % SCHEDULERS][ARITHMETIC_TENSOR], now, cycles);
+    double read =
+        queue_serve(memory_system_load_store_unit(replay->memory), now, reading) + reading;
+    replay->costs[operation->instruction].cycles[BOUND_TENSOR] += cycles;
+    replay->costs[operation->instruction].cycles[BOUND_SHARED] += reading;
+    add_to_group(warp, GROUP_OF_PRODUCTS, MAX(start + cycles, read) + model->wgmma_latency);
+    warp->at = MAX(warp->at, start - cycles);
+}
+
+static const TracedRequest *request_of(const ReplayWarp *warp, const Operation *operation)
+{
+    return &g_array_index(warp->trace->requests, TracedRequest,
+                          warp->first_request + operation->request);
+}
+
+static const LineAccess *lines_of(const Replay *replay, const TracedRequest *request)
+{
+    return &g_array_index(replay->setup->sample->lines, LineAccess, request->first_line);
+}
+
+static Requester requester_of(const Replay *replay, const ReplayWarp *warp,
+                              const Operation *operation)
+{
+    const Instruction *instruction = assembly_source(replay->assembly, operation->instruction);
+    return (Requester){&operation->assembled,
+                       type_is_float(instruction->form.types[0]),
+                       opcode_class(instruction->form.opcode) == CLASS_COPY ||
+                           instruction->strength != STRENGTH_PLAIN,
+                       warp->block->replayed < replay->setup->blocks + replay->n_resident,
+                       warp->slot,
+                       warp->block->replayed->copy,
+                       &replay->costs[operation->instruction]};
+}
+
+static Opcode opcode_of(const Replay *replay, const Operation *operation)
+{
+    return assembly_source(replay->assembly, operation->instruction)->form.opcode;
+}
+
 static double access_memory(Replay *replay, ReplayWarp *warp, const Operation *operation,
                             double now)
 {
-    const TracedRequest *request = &g_array_index(warp->trace->requests, TracedRequest,
-                                                  warp->first_request + operation->request);
-    const Instruction *instruction = assembly_source(replay->assembly, operation->instruction);
-    gboolean copies = instruction->form.opcode == OP_CP_ASYNC;
-    Requester requester = {&operation->assembled,
-                           type_is_float(instruction->form.types[0]),
-                           copies || instruction->strength != STRENGTH_PLAIN,
-                           warp->block->replayed < replay->setup->blocks + replay->n_resident,
-                           warp->slot,
-                           warp->block->replayed->copy,
-                           &replay->costs[operation->instruction]};
-    Response response = memory_system_serve(
-        replay->memory, now, request,
-        &g_array_index(replay->setup->sample->lines, LineAccess, request->first_line), &requester);
+    const TracedRequest *request = request_of(warp, operation);
+    Requester requester = requester_of(replay, warp, operation);
+    Response response =
+        memory_system_serve(replay->memory, now, request, lines_of(replay, request), &requester);
     warp->at = response.accepted + 1;
-    if (copies) {
-        double *group = &warp->copies_done[warp->n_groups % COPY_GROUPS];
-        *group = MAX(*group, response.done);
+    if (opcode_of(replay, operation) == OP_CP_ASYNC) {
+        add_to_group(warp, GROUP_OF_COPIES, response.done);
     } else if (request->kind == ACCESS_WRITE) {
         warp->accesses_done = MAX(warp->accesses_done, response.done);
         warp->has_stored |= request->space == SPACE_GLOBAL;
@@ -277,6 +372,7 @@ static double access_memory(Replay *replay, ReplayWarp *warp, const Operation *o
         /* It is a loop that compares and swaps. */
         warp->at = response.done + replay->model->shared_latency;
     }
+    const Instruction *instruction = assembly_source(replay->assembly, operation->instruction);
     /* On an H200, a texel arrives after four times the latency of L1. */
     return response.done +
            3 * replay->model->l1_latency * form_has(&instruction->form, MOD_TEXTURE);
@@ -325,19 +421,84 @@ static void arrive(Replay *replay, ReplayWarp *warp, const Operation *operation,
     block->arrived =
         MAX(block->arrived, MAX(arrival, warp->accesses_done - replay->model->shared_latency));
     warp->barrier = operation->instruction + 1;
-    if (++block->waiting == block->live)
-        release_barrier(replay, block);
+    block->waiting++;
+    release_if_all_wait(replay, block);
 }
 
-static void await_copies(Replay *replay, ReplayWarp *warp, const Operation *operation)
+static void await_groups(Replay *replay, ReplayWarp *warp, const Operation *operation)
 {
+    GroupKind kind = operation->assembled.group_kind;
+    const Groups *groups = &warp->groups[kind];
     guint pending = operation->assembled.pending_groups;
-    if (pending >= COPY_GROUPS - 1 || pending > warp->n_groups)
+    if (pending >= KEPT_GROUPS - 1 || pending > groups->count)
         return;
-    guint group = warp->n_groups - (pending > 0 ? pending + 1 : 0);
+    guint group = groups->count - (pending > 0 ? pending + 1 : 0);
     wait_until(replay, warp,
-               (Readiness){warp->copies_done[group % COPY_GROUPS], operation->instruction,
-                           BOUND_MEMORY_LATENCY});
+               (Readiness){groups->done[group % KEPT_GROUPS], operation->instruction,
+                           kind == GROUP_OF_PRODUCTS ? BOUND_DEPENDENCES : BOUND_MEMORY_LATENCY});
+}
+
+static gboolean is_over(const Resident *block, guint32 phase)
+{
+    return phase == 0 || block->phases[phase].signals >=
+                             g_array_index(block->replayed->trace->signals, guint32, phase - 1);
+}
+
+static void signal_phase(Replay *replay, Resident *block, guint32 phase, double at, Bound reason)
+{
+    if (phase == 0)
+        return;
+    if (at > block->phases[phase].end.at)
+        block->phases[phase].end = (Readiness){at, .reason = reason};
+    block->phases[phase].signals++;
+    if (is_over(block, phase))
+        release_phase(replay, block, phase);
+}
+
+static void send_signal(Replay *replay, ReplayWarp *warp, const Operation *operation, double now)
+{
+    const GpuModel *model = replay->model;
+    const TracedRequest *request = request_of(warp, operation);
+    Opcode opcode = opcode_of(replay, operation);
+    double at = now, copied = opcode == OP_CP_ARRIVE ? *open_group(warp, GROUP_OF_COPIES) : 0;
+    if (opcode == OP_CLUSTER_ARRIVE)
+        at += model->cluster_barrier_latency;
+    else if (opcode_class(opcode) == CLASS_BARRIER)
+        at = queue_serve(&replay->barriers, now, model->barrier_interval) +
+             model->barrier_interval + model->barrier_latency;
+    else
+        at += request->remote_bytes > 0 ? model->remote_latency : model->mbarrier_latency;
+    signal_phase(replay, warp->block, request->phase, MAX(at, copied),
+                 copied > at ? BOUND_MEMORY_LATENCY : BOUND_BARRIERS);
+}
+
+static void start_transfer(Replay *replay, ReplayWarp *warp, const Operation *operation, double now)
+{
+    const TracedRequest *request = request_of(warp, operation);
+    Requester requester = requester_of(replay, warp, operation);
+    double done =
+        memory_system_transfer(replay->memory, now, request, lines_of(replay, request), &requester);
+    if (request->phase == 0)
+        add_to_group(warp, GROUP_OF_BULK_COPIES, done);
+    signal_phase(replay, warp->block, request->phase, done + replay->model->mbarrier_latency,
+                 BOUND_MEMORY_LATENCY);
+}
+
+/* FALSE if the warp must now wait for a signal. */
+static gboolean await_phase(Replay *replay, ReplayWarp *warp, const Operation *operation)
+{
+    Resident *block = warp->block;
+    guint32 phase = request_of(warp, operation)->phase;
+    if (is_over(block, phase)) {
+        Readiness end = block->phases[phase].end;
+        wait_until(replay, warp, (Readiness){end.at, operation->instruction, end.reason});
+        return TRUE;
+    }
+    warp->barrier = operation->instruction + 1;
+    warp->phase = phase;
+    block->waiting_for_phases++;
+    release_if_all_wait(replay, block);
+    return FALSE;
 }
 
 /* FALSE if the warp must now wait for the others of its block. */
@@ -374,13 +535,25 @@ static gboolean issue(Replay *replay, ReplayWarp *warp)
                    (Readiness){MAX(now, warp->accesses_done) + fence_cycles(replay, operation),
                                operation->instruction, BOUND_MEMORY_LATENCY});
         break;
-    case ACTION_COMMIT_COPIES:
-        warp->copies_done[(warp->n_groups + 1) % COPY_GROUPS] =
-            warp->copies_done[warp->n_groups % COPY_GROUPS];
-        warp->n_groups++;
+    case ACTION_PRODUCT:
+        start_product(replay, warp, operation, now);
         break;
-    case ACTION_AWAIT_COPIES:
-        await_copies(replay, warp, operation);
+    case ACTION_TRANSFER:
+        start_transfer(replay, warp, operation, now);
+        break;
+    case ACTION_SIGNAL:
+        send_signal(replay, warp, operation, now);
+        break;
+    case ACTION_SIGNAL_AND_AWAIT:
+        send_signal(replay, warp, operation, now);
+        return await_phase(replay, warp, operation);
+    case ACTION_AWAIT_PHASE:
+        return await_phase(replay, warp, operation);
+    case ACTION_COMMIT_GROUP:
+        commit_group(warp, operation->assembled.group_kind);
+        break;
+    case ACTION_AWAIT_GROUPS:
+        await_groups(replay, warp, operation);
         break;
     default:
         break;
@@ -463,5 +636,7 @@ Replayed replay_blocks(const MemorySetup *setup, const RegisterUse *registers, g
         start_block(&replay, &blocks[b], 0);
     }
     run_warps(&replay);
+    for (guint b = 0; b < resident; b++)
+        g_free(blocks[b].phases);
     return summarise(&replay);
 }

@@ -1,5 +1,6 @@
 #include "estimate/sample.h"
 
+#include "estimate/phases.h"
 #include "observe/fragment-accesses.h"
 #include "observe/observers.h"
 #include "observe/request-cost.h"
@@ -11,6 +12,7 @@ enum {
     MOST_EFFORT = 40, /* times the sample's instructions, to run its `least_blocks` */
     /* What an instruction costs the simulator and the replay, where a plain one costs 1. */
     MATRIX_EFFORT = 150,
+    PRODUCT_PART_EFFORT = 20,
 };
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     Sample *sample;
     Run *run;
     GPtrArray *running; /* BlockTrace, by the block's slot */
+    PhaseRecorder *phases;
     guint64 effort;
     TracedRequest *request; /* of the instruction that is running, if that is recorded */
     const Op *op;           /* that instruction */
@@ -32,8 +35,10 @@ static void block_trace_free(gpointer pointer)
         g_array_unref(block->warps[w].requests);
         g_ptr_array_unref(block->warps[w].schedules);
     }
-    if (block != NULL)
+    if (block != NULL) {
+        g_array_unref(block->signals);
         g_free(block->warps);
+    }
     g_free(block);
 }
 
@@ -43,6 +48,7 @@ static void on_block_started(Observer *observer, Block *block)
     BlockTrace *trace = g_new(BlockTrace, 1);
     *trace = (BlockTrace){.index = block->index,
                           .rank = block->rank,
+                          .signals = g_array_new(FALSE, TRUE, sizeof(guint32)),
                           .n_warps = self->run->n_warps,
                           .warps = g_new(WarpTrace, self->run->n_warps)};
     for (guint w = 0; w < trace->n_warps; w++)
@@ -52,6 +58,7 @@ static void on_block_started(Observer *observer, Block *block)
     if (self->running->len <= block->slot)
         g_ptr_array_set_size(self->running, (int)block->slot + 1);
     self->running->pdata[block->slot] = trace;
+    phases_start_block(self->phases, block, trace);
     block->is_stepped = TRUE;
 }
 
@@ -76,6 +83,23 @@ static Precision precision_of(const Instruction *instruction, const Assembled *a
                                                       : PRECISION_FP16;
 }
 
+/* Lanes run ahead of one that waits at an mbarrier. On a GPU, their warp has not arrived yet. */
+static gboolean arrives_early(const Warp *warp, const Op *op)
+{
+    OpcodeClass class = opcode_class(op->instruction->form.opcode);
+    gboolean waits = warp->failed_test.op != NULL;
+    for (guint i = 0; i < warp->parked.count; i++)
+        waits |= warp->parked.paths[i].op->instruction->form.opcode == OP_MBARRIER_TEST;
+    return waits && (class == CLASS_BARRIER || class == CLASS_CLUSTER);
+}
+
+static guint effort_of(const Op *op, const Assembled *assembled)
+{
+    if (assembled->action == ACTION_PRODUCT)
+        return (guint)(assembled->repeat * PRODUCT_PART_EFFORT);
+    return opcode_class(op->instruction->form.opcode) == CLASS_MATRIX ? MATRIX_EFFORT : 1;
+}
+
 static void on_step(Observer *observer, Warp *warp, const Op *op)
 {
     Recorder *self = (Recorder *)observer;
@@ -85,15 +109,22 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     const Assembled *assembled = &self->sample->assembly->instructions[index];
     self->request = NULL;
     self->op = op;
-    self->effort += opcode_class(op->instruction->form.opcode) == CLASS_MATRIX ? MATRIX_EFFORT : 1;
+    self->effort += effort_of(op, assembled);
     /* How long the simulator polls says nothing about how long a GPU would. */
-    if (warp->block->idle_rounds > 0 && warp->block->worker->resident->len > 1)
+    if ((warp->block->idle_rounds > 0 &&
+         warp->block->worker->resident->len > self->run->cluster_blocks) ||
+        arrives_early(warp, op))
         return;
     block->executed++;
-    if (assembled->action == ACTION_ARITHMETIC && type_is_float(op->instruction->form.types[0]))
+    if ((assembled->action == ACTION_ARITHMETIC || assembled->action == ACTION_PRODUCT) &&
+        type_is_float(op->instruction->form.types[0]))
         block->flops[precision_of(op->instruction, assembled)] += count_flops(warp, op);
-    if (trace->recorded >= self->sample->most_recorded)
+    /* Warps that wait for each other must be recorded up to the same time. */
+    if (trace->recorded >= self->sample->most_recorded ||
+        (block->is_cut && block->signals->len > 0)) {
+        block->is_cut = TRUE;
         return;
+    }
     trace->recorded++;
     block->recorded++;
     InstructionRun *run = trace->runs->len > 0
@@ -104,11 +135,12 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
         run->count++;
     else
         g_array_append_vals(trace->runs, &(InstructionRun){index, 1}, 1);
-    if (assembled->action == ACTION_MEMORY) {
+    if (action_has_request(assembled->action)) {
         g_array_set_size(trace->requests, trace->requests->len + 1);
         self->request = &g_array_index(trace->requests, TracedRequest, trace->requests->len - 1);
         self->request->instruction = index;
         self->request->first_line = self->sample->lines->len;
+        phases_step(self->phases, warp, op, self->request);
     }
 }
 
@@ -234,29 +266,36 @@ static void record_access(Recorder *self, const Access *access, const Assembled 
         record_lines(self, access, repeats);
 }
 
-static void extend(Recorder *self, const Access *access)
+static void extend(Recorder *self, const Region *region, guint32 lowest, guint32 highest)
 {
     GArray *extents = self->sample->extents;
-    guint index = MIN(access->region->index, LOCAL_REGION - 1);
+    guint index = MIN(region->index, LOCAL_REGION - 1);
     if (extents->len <= index)
         g_array_set_size(extents, index + 1);
     Extent *extent = &g_array_index(extents, Extent, index);
-    guint32 a = access->offsets[first_lane(access->lanes)],
-            b = access->offsets[WARP_SIZE - 1 - __builtin_clz(access->lanes)];
-    extent->lowest = MIN(extent->bytes != 0 ? extent->lowest : G_MAXUINT32, MIN(a, b));
-    extent->highest = MAX(extent->highest, MAX(a, b) + access->size);
-    extent->bytes = access->region->bytes;
+    extent->lowest = MIN(extent->bytes != 0 ? extent->lowest : G_MAXUINT32, lowest);
+    extent->highest = MAX(extent->highest, highest);
+    extent->bytes = region->bytes;
 }
 
 static void record(Recorder *self, const Warp *warp, const Access *access)
 {
+    guint32 a = access->offsets[first_lane(access->lanes)],
+            b = access->offsets[WARP_SIZE - 1 - __builtin_clz(access->lanes)];
     if (access->region->array != NULL)
-        extend(self, access);
+        extend(self, access->region, MIN(a, b), MAX(a, b) + access->size);
     if (self->request == NULL || access->op != self->op)
         return;
     BlockTrace *block = self->running->pdata[warp->block->slot];
     block->global_atomics += access->kind == ACCESS_ATOMIC && access->region->space == SPACE_GLOBAL;
     const Assembled *assembled = &self->sample->assembly->instructions[access->op - self->run->ops];
+    if (assembled->action == ACTION_SIGNAL && access->kind == ACCESS_ATOMIC)
+        phases_signal_mbarrier(self->phases, warp, access_owner(warp, access),
+                               access_bytes(access, first_lane(access->lanes)), self->request);
+    if (assembled->action != ACTION_TRANSFER && access_owner(warp, access) != warp->block)
+        self->request->remote_bytes += (guint32)__builtin_popcount(access->lanes) * access->size;
+    if (assembled->action != ACTION_MEMORY)
+        return;
     Access pieces[MOST_FRAGMENT_ACCESSES];
     guint n_pieces = find_fragment_accesses(warp, access, pieces);
     if (n_pieces > 0) {
@@ -286,9 +325,78 @@ static void on_copy_started(Observer *observer, Warp *warp, const Access *access
         record((Recorder *)observer, warp, access);
 }
 
+static guint8 sectors_between(guint32 first, guint32 end)
+{
+    return (guint8)(first < end ? (1u << end) - (1u << first) : 0);
+}
+
+/* Adds the lines of some bytes of global memory to the request. */
+static void record_range(Recorder *self, guint32 start, guint32 size)
+{
+    TracedRequest *request = self->request;
+    GArray *lines = self->sample->lines;
+    for (guint32 done = 0, part; done < size && request->n_lines < G_MAXUINT16; done += part) {
+        guint32 line = (start + done) / LINE_BYTES, at = (start + done) % LINE_BYTES;
+        part = MIN(size - done, LINE_BYTES - at);
+        if (request->n_lines == 0 ||
+            g_array_index(lines, LineAccess, lines->len - 1).line != line) {
+            g_array_append_vals(lines, &(LineAccess){line, request->region}, 1);
+            request->n_lines++;
+        }
+        LineAccess *last = &g_array_index(lines, LineAccess, lines->len - 1);
+        guint8 touched = sectors_between(at / SECTOR_BYTES, (at + part - 1) / SECTOR_BYTES + 1);
+        last->sectors |= touched;
+        last->partial |= touched & ~sectors_between((at + SECTOR_BYTES - 1) / SECTOR_BYTES,
+                                                    (at + part) / SECTOR_BYTES);
+    }
+}
+
+static void on_transfer(Observer *observer, Warp *warp, const Transfer *transfer)
+{
+    Recorder *self = (Recorder *)observer;
+    TracedRequest *request = self->request;
+    if (transfer->target.region == NULL)
+        return;
+    gboolean stores = transfer->target.region->space != SPACE_SHARED;
+    const Region *region = stores ? transfer->target.region : transfer->source.region;
+    gboolean is_global = region != NULL && region->array != NULL && !transfer->repeats_read;
+    if (request != NULL && is_global) {
+        request->space = SPACE_GLOBAL;
+        request->kind = (guint8)(stores ? transfer->kind : ACCESS_READ);
+        request->region = (guint16)MIN(region->index, LOCAL_REGION - 1);
+    }
+    for (guint i = 0; i < transfer->n_pieces; i++) {
+        TransferPiece piece = transfer->pieces[i];
+        guint32 start = stores ? piece.to : piece.from;
+        if (is_global && start != NO_SOURCE)
+            extend(self, region, start, start + piece.size);
+        if (request != NULL && is_global && start != NO_SOURCE)
+            record_range(self, start, piece.size);
+        else if (request != NULL && !is_global)
+            request->remote_bytes += piece.size;
+    }
+    if (request != NULL && transfer->barrier != NULL)
+        phases_signal_mbarrier(self->phases, warp,
+                               transfer->target.remote != NULL ? transfer->target.remote
+                                                               : warp->block,
+                               transfer->barrier, request);
+}
+
+static void on_phase_ended(Observer *observer, const void *barrier)
+{
+    phases_end(((Recorder *)observer)->phases, barrier);
+}
+
+static void on_phase_seen(Observer *observer, Warp *warp, guint32 lanes G_GNUC_UNUSED,
+                          const void *barrier)
+{
+    phases_pass(((Recorder *)observer)->phases, warp, barrier);
+}
+
 static void recorder_free(Observer *observer)
 {
     g_ptr_array_unref(((Recorder *)observer)->running);
+    phase_recorder_free(((Recorder *)observer)->phases);
     g_free(observer);
 }
 
@@ -308,10 +416,14 @@ static void begin(Probe *probe, Run *run)
                             .step = on_step,
                             .access = on_access,
                             .copy_started = on_copy_started,
+                            .transfer = on_transfer,
+                            .phase_ended = on_phase_ended,
+                            .phase_seen = on_phase_seen,
                             .free = recorder_free},
                            sample,
                            run,
-                           g_ptr_array_new_with_free_func(block_trace_free)};
+                           g_ptr_array_new_with_free_func(block_trace_free),
+                           phase_recorder_new()};
     g_ptr_array_add(run->observers[0], recorder);
     /* A block that waits for another needs the blocks before it to have run. */
     if (!code_may_poll(run->code))

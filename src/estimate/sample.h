@@ -21,7 +21,7 @@ typedef struct {
     guint8 repeats;          /* an atomic's extra rounds, for lanes on the same address */
 } LineAccess;
 
-/* One execution of an instruction with ACTION_MEMORY. */
+/* One execution of an instruction whose action has a request. */
 typedef struct {
     guint32 instruction;
     guint32 first_line; /* in the sample's `lines` */
@@ -29,7 +29,9 @@ typedef struct {
     guint16 passes, least_passes; /* over the banks; in constant memory, the distinct addresses */
     guint16 least_sectors;
     guint16 region;
-    guint8 space, kind; /* MemorySpace and AccessKind */
+    guint8 space, kind;   /* MemorySpace and AccessKind */
+    guint32 phase;        /* that it signals or waits for, or 0 */
+    guint32 remote_bytes; /* to or from other blocks of the cluster */
 } TracedRequest;
 
 typedef struct {
@@ -45,6 +47,8 @@ typedef struct {
     guint64 recorded;
     guint64 flops[PRECISION_COUNT];
     guint64 global_atomics; /* recorded requests */
+    GArray *signals;        /* guint32: how many were recorded, for each phase */
+    gboolean is_cut;        /* a warp's record is full */
     guint n_warps;
     WarpTrace *warps;
 } BlockTrace;

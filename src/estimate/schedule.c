@@ -50,7 +50,7 @@ static guint32 add_operation(Builder *builder, Assembled assembled, guint32 inst
     Operation operation = {assembled, (float)assembled_slots(&assembled), instruction,
                            .result = builder->n_values + schedule->operations->len,
                            .first_source = schedule->sources->len};
-    if (assembled.action == ACTION_MEMORY)
+    if (action_has_request(assembled.action))
         operation.request = schedule->n_requests++;
     g_array_append_val(schedule->operations, operation);
     g_ptr_array_add(builder->after, NULL);

@@ -12,7 +12,7 @@ typedef struct {
     Assembled assembled;
     float issue_slots;
     guint32 instruction;
-    guint32 request; /* ACTION_MEMORY: among those of its schedule, in the order of the trace */
+    guint32 request; /* if it has one: among those of its schedule, in the order of the trace */
     guint32 result;  /* a slot */
     guint32 first_source, n_sources; /* in its schedule's `sources` */
 } Operation;

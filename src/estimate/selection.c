@@ -1,5 +1,6 @@
 /* Which machine instructions each PTX instruction becomes. */
-#include "estimate/assembly.h"
+#include "estimate/sample.h"
+#include "sim/transfer.h"
 
 /* Without .ftz, a special function scales a subnormal argument and its result. */
 enum { SUBNORMAL_INSTRUCTIONS = 3 };
@@ -157,23 +158,61 @@ static gboolean is_constant_operand(const Assembly *assembly, const Instruction 
     return TRUE;
 }
 
-static Assembled select_copy(const Assembly *assembly, const Instruction *instruction)
+static Assembled await_groups(const Assembly *assembly, const Instruction *wait, GroupKind kind)
+{
+    return (Assembled){ACTION_AWAIT_GROUPS, .group_kind = (guint8)kind,
+                       .pending_groups =
+                           (guint8)code_value(assembly->code, wait->sources[0])->bits};
+}
+
+static Assembled select_asynchronous(const Assembly *assembly, const Instruction *instruction)
 {
     switch (instruction->form.opcode) {
     case OP_CP_ASYNC:
         return (Assembled){ACTION_MEMORY};
+    case OP_CP_BULK:
+    case OP_CP_TENSOR:
+    case OP_ST_ASYNC:
+        return (Assembled){ACTION_TRANSFER};
+    case OP_WGMMA:
+        return (Assembled){ACTION_PRODUCT, ARITHMETIC_TENSOR, (float)instruction->form.n / 16,
+                           .passes = (float)warpgroup_shared_bytes(assembly->code, instruction) /
+                                     LINE_BYTES / WARPGROUP_WARPS};
     case OP_CP_COMMIT:
-        return (Assembled){ACTION_COMMIT_COPIES};
+        return (Assembled){ACTION_COMMIT_GROUP, .group_kind = GROUP_OF_COPIES};
+    case OP_CP_BULK_COMMIT:
+        return (Assembled){ACTION_COMMIT_GROUP, .group_kind = GROUP_OF_BULK_COPIES};
+    case OP_WGMMA_COMMIT:
+        return (Assembled){ACTION_COMMIT_GROUP, .group_kind = GROUP_OF_PRODUCTS};
     case OP_CP_WAIT:
-        return (Assembled){ACTION_AWAIT_COPIES,
-                           .pending_groups =
-                               (guint8)code_value(assembly->code, instruction->sources[0])->bits};
+        return await_groups(assembly, instruction, GROUP_OF_COPIES);
+    case OP_CP_BULK_WAIT:
+        return await_groups(assembly, instruction, GROUP_OF_BULK_COPIES);
+    case OP_WGMMA_WAIT:
+        return await_groups(assembly, instruction, GROUP_OF_PRODUCTS);
     case OP_CP_WAIT_ALL:
+        return (Assembled){ACTION_AWAIT_GROUPS, .group_kind = GROUP_OF_COPIES};
     case OP_MBARRIER_TEST:
-        return (Assembled){ACTION_AWAIT_COPIES};
+    case OP_CLUSTER_WAIT:
+        return (Assembled){ACTION_AWAIT_PHASE};
+    case OP_CP_ARRIVE:
+    case OP_MBARRIER_ARRIVE:
+    case OP_MBARRIER_DROP:
+    case OP_MBARRIER_COMPLETE:
+    case OP_CLUSTER_ARRIVE:
+        return (Assembled){ACTION_SIGNAL};
     default:
         return simple(1);
     }
+}
+
+static Assembled select_barrier(const Instruction *instruction)
+{
+    Opcode opcode = instruction->form.opcode;
+    return (Assembled){opcode == OP_BAR_ARRIVE ? ACTION_SIGNAL
+                       : opcode == OP_BAR_SYNC && instruction->n_sources > 1
+                           ? ACTION_SIGNAL_AND_AWAIT
+                           : ACTION_BARRIER};
 }
 
 static Assembled select_computation(const Assembly *assembly, const Instruction *instruction)
@@ -203,14 +242,16 @@ Assembled assembly_select(const Assembly *assembly, const Instruction *instructi
         return form->opcode == OP_MOVMATRIX ? arithmetic(ARITHMETIC_SHUFFLE, 1, 0)
                                             : (Assembled){ACTION_MEMORY};
     case CLASS_COLLECTIVE:
-        if (form->opcode == OP_SYNCWARP || form->opcode == OP_VOTE)
+        if (form->opcode == OP_SYNCWARP || form->opcode == OP_VOTE || form->opcode == OP_ELECT)
             return simple(1);
         return arithmetic(ARITHMETIC_SHUFFLE, 1, 0);
     case CLASS_COPY:
     case CLASS_MBARRIER:
-        return select_copy(assembly, instruction);
+    case CLASS_WARPGROUP:
+    case CLASS_CLUSTER:
+        return select_asynchronous(assembly, instruction);
     case CLASS_BARRIER:
-        return form->opcode == OP_BAR_ARRIVE ? simple(1) : (Assembled){ACTION_BARRIER};
+        return select_barrier(instruction);
     case CLASS_FENCE:
         return form_has(form, MOD_GPU) ? (Assembled){ACTION_FENCE} : simple(1);
     case CLASS_TEXTURE: /* a surface's load or store is the next instruction */

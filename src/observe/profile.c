@@ -2,6 +2,7 @@
 #include "observe/fragment-accesses.h"
 #include "observe/observers.h"
 #include "observe/request-cost.h"
+#include "sim/transfer.h"
 
 typedef struct {
     Observer observer;
@@ -97,13 +98,40 @@ static void add_access(ProfileObserver *self, const Access *access)
 static void on_access(Observer *observer, Warp *warp, const Access *access)
 {
     ProfileObserver *self = (ProfileObserver *)observer;
-    if (self->has_counted_fragment)
+    Opcode opcode = access->op->instruction->form.opcode;
+    if (self->has_counted_fragment || opcode_class(opcode) == CLASS_MBARRIER ||
+        (opcode_class(opcode) == CLASS_COPY && opcode != OP_CP_ASYNC))
         return;
+    if (access_owner(warp, access) != warp->block)
+        counts_of(self, access->op)[COUNTER_REMOTE_SHARED_BYTES] +=
+            (guint64)__builtin_popcount(access->lanes) * access->size;
     Access pieces[MOST_FRAGMENT_ACCESSES];
     guint count = find_fragment_accesses(warp, access, pieces);
     self->has_counted_fragment = count > 0;
     for (guint i = 0; i < MAX(count, 1); i++)
         add_access(self, count > 0 ? &pieces[i] : access);
+}
+
+static void on_transfer(Observer *observer, Warp *warp G_GNUC_UNUSED, const Transfer *transfer)
+{
+    guint64 *counts = counts_of((ProfileObserver *)observer, transfer->op);
+    const Form *form = &transfer->op->instruction->form;
+    guint64 read = 0, written = 0;
+    for (guint i = 0; i < transfer->n_pieces; i++) {
+        read += transfer->pieces[i].from != NO_SOURCE ? transfer->pieces[i].size : 0;
+        written += transfer->pieces[i].size;
+    }
+    if (form->opcode == OP_WGMMA)
+        return;
+    if (transfer->target.remote != NULL)
+        counts[COUNTER_REMOTE_SHARED_BYTES] += written;
+    if (form->opcode == OP_ST_ASYNC || transfer->repeats_read)
+        return;
+    counts[COUNTER_BULK_COPIES]++;
+    if (transfer->target.region->space != SPACE_SHARED)
+        counts[COUNTER_BULK_STORE_BYTES] += written;
+    else if (transfer->source.region != NULL && transfer->source.region->space != SPACE_SHARED)
+        counts[COUNTER_BULK_LOAD_BYTES] += read;
 }
 
 static guint64 flops_of_form(const Form *form, guint n_lanes)
@@ -124,6 +152,8 @@ static guint64 flops_of_form(const Form *form, guint n_lanes)
     case OP_WMMA:
     case OP_MMA:
         return (guint64)2 * form->m * form->n * form->k;
+    case OP_WGMMA:
+        return (guint64)2 * form->m * form->n * form->k / WARPGROUP_WARPS;
     default:
         return 0;
     }
@@ -163,7 +193,11 @@ static void on_step(Observer *observer, Warp *warp, const Op *op)
     counts[COUNTER_INSTRUCTIONS]++;
     counts[COUNTER_THREAD_INSTRUCTIONS] += n_lanes;
     counts[COUNTER_FLOPS] += count_flops(warp, op);
-    counts[COUNTER_BARRIERS] += opcode_class(opcode) == CLASS_BARRIER;
+    counts[COUNTER_BARRIERS] +=
+        opcode_class(opcode) == CLASS_BARRIER || opcode == OP_CLUSTER_ARRIVE;
+    if (opcode == OP_WGMMA)
+        counts[COUNTER_WGMMA_SHARED_BYTES] +=
+            warpgroup_shared_bytes(warp->run->code, instruction) / WARPGROUP_WARPS;
     counts[COUNTER_GRID_BARRIERS] += opcode == OP_GRID_ARRIVE;
     if (form_has(&instruction->form, MOD_TEXTURE))
         counts[opcode_is_access(opcode) ? COUNTER_SURFACE_REQUESTS : COUNTER_TEXTURE_REQUESTS]++;
@@ -197,6 +231,7 @@ Observer *profile_observer_new(guint64 *counts)
     self->observer = (Observer){.block_started = on_block_started,
                                 .step = on_step,
                                 .access = on_access,
+                                .transfer = on_transfer,
                                 .work_queued = on_work_queued,
                                 .free = profile_observer_free};
     self->counts = counts;

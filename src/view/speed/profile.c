@@ -208,6 +208,13 @@ static void append_total(GString *text, guint64 count, const char *noun)
                                plural(count));
 }
 
+static void append_bytes(GString *text, const char *before, guint64 bytes, const char *after)
+{
+    g_autofree char *size = g_format_size(bytes);
+    if (bytes > 0)
+        g_string_append_printf(text, "%s %s %s. ", before, size, after);
+}
+
 static void text_totals(Terminal *terminal, const Profile *profile, const ProfileReview *review)
 {
     const guint64 *totals = profile->totals;
@@ -228,6 +235,11 @@ static void text_totals(Terminal *terminal, const Profile *profile, const Profil
     append_total(text, totals[COUNTER_CHILD_LAUNCHES], "child grid");
     if (text->len > 0)
         g_string_append(g_string_prepend(text, "Warps made "), ". ");
+    append_bytes(text, "Bulk copies read", totals[COUNTER_BULK_LOAD_BYTES], "of global memory");
+    append_bytes(text, "Bulk copies wrote", totals[COUNTER_BULK_STORE_BYTES], "of global memory");
+    append_bytes(text, "Blocks exchanged", totals[COUNTER_REMOTE_SHARED_BYTES],
+                 "in their clusters");
+    append_bytes(text, "wgmma read", totals[COUNTER_WGMMA_SHARED_BYTES], "of shared memory");
     if (review != NULL && review->is_sampled)
         g_string_append(text, "The counts are scaled up from a sample of the blocks.");
     if (text->len > 0)
