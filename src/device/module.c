@@ -444,6 +444,11 @@ void device_module_reset(DeviceModule *module)
     g_clear_pointer(&module->simulation, simulation_free);
 }
 
+guint64 device_launch_plain_pointers(DeviceModule *module, const Launch *launch)
+{
+    return simulation_plain_pointers(module_simulation(module), module->debug->module, launch);
+}
+
 gboolean device_launch_may_poll(DeviceModule *module, const Launch *launch)
 {
     return simulation_may_poll(module_simulation(module), module->debug->module, launch);

@@ -33,5 +33,8 @@ Array *device_module_find_variable(DeviceModule *module, const char *symbol, GEr
 /* Forgets its variables and its heap, as cudaDeviceReset does. */
 void device_module_reset(DeviceModule *module);
 
+/* See ptx/pointer-use.h. */
+guint64 device_launch_plain_pointers(DeviceModule *module, const Launch *launch);
+
 /* Whether the kernel has a loop that may wait for the host to write memory. */
 gboolean device_launch_may_poll(DeviceModule *module, const Launch *launch);

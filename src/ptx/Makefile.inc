@@ -25,6 +25,7 @@ libcudalearn_a_SOURCES += \
 	src/ptx/lower.c \
 	src/ptx/lowering.h \
 	src/ptx/memory-use.c \
+	src/ptx/pointer-use.c src/ptx/pointer-use.h \
 	src/ptx/module.c src/ptx/module.h \
 	src/ptx/names.c src/ptx/names.h \
 	src/ptx/opcodes.def \

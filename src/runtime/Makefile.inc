@@ -29,6 +29,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/launch-times.c src/runtime/core/launch-times.h \
 	src/runtime/core/launches.c src/runtime/core/launches.h \
 	src/runtime/core/lifetime.c src/runtime/core/lifetime.h \
+	src/runtime/core/lineage.c src/runtime/core/lineage.h \
 	src/runtime/core/memory.c src/runtime/core/memory.h \
 	src/runtime/core/operand.c src/runtime/core/operand.h \
 	src/runtime/core/operation-repeats.c src/runtime/core/operation-repeats.h \

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "observe/index-overflow.h"
 #include "observe/observers.h"
+#include "ptx/pointer-use.h"
 #include "races/checker.h"
 #include "races/restrict.h"
 #include "simulation/children.h"
@@ -392,6 +393,13 @@ gboolean simulation_may_lack_registers(Simulation *simulation, PtxModule *build,
         (code->register_bytes - code->state_start) / REGISTER_BYTES + code->frame_bytes / 4;
     return code->routines->len > 1 ||
            threads > simulation_most_threads(SPARE_REGISTERS + 2 * words);
+}
+
+guint64 simulation_plain_pointers(Simulation *simulation, PtxModule *build, const Launch *launch)
+{
+    const KernelCode *code =
+        find_code(simulation, build, launch->kernel, LINK_TIDY, launch->block, NULL);
+    return code != NULL ? code_find_plain_pointers(code) : 0;
 }
 
 gboolean simulation_may_poll(Simulation *simulation, PtxModule *build, const Launch *launch)

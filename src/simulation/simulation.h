@@ -58,5 +58,8 @@ LaunchResult *simulation_run(Simulation *simulation, PtxModule *build, const Lau
 gboolean simulation_may_lack_registers(Simulation *simulation, PtxModule *build,
                                        const Launch *launch);
 
+/* See ptx/pointer-use.h. */
+guint64 simulation_plain_pointers(Simulation *simulation, PtxModule *build, const Launch *launch);
+
 /* Whether the kernel has a loop that may wait for the host to write memory. */
 gboolean simulation_may_poll(Simulation *simulation, PtxModule *build, const Launch *launch);

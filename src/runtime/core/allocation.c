@@ -6,6 +6,7 @@
 #include "base/pages.h"
 #include "cxx/allocations.h"
 #include "runtime/core/garbage.h"
+#include "runtime/core/lineage.h"
 #include "runtime/core/pools.h"
 #include "runtime/core/results.h"
 #include "runtime/core/site.h"
@@ -153,7 +154,10 @@ Allocation *allocation_new(Call *call, MemoryKind kind, gsize bytes, void *const
     fields.data = fields.array->data;
     if (kind == MEMORY_DEVICE && runtime->settings.checks)
         array_undefine_all(fields.array);
-    return enter(runtime, fields);
+    Allocation *allocation = enter(runtime, fields);
+    if (kind == MEMORY_DEVICE)
+        lineage_enter(runtime, allocation);
+    return allocation;
 }
 
 Allocation *allocation_for_variable(Runtime *runtime, Array *array, MemoryKind kind)
@@ -208,7 +212,8 @@ void allocation_release(Runtime *runtime, Allocation *allocation)
 {
     Allocations *allocations = runtime->allocations;
     results_finish(runtime, allocation);
-    snapshots_note_write(allocation);
+    snapshots_note_release(allocation);
+    lineage_leave(allocation);
     if (allocation_is_mapped(allocation))
         garbage_release(runtime, allocation->address, allocation->bytes);
     if (allocation->kind != MEMORY_DEVICE)

@@ -8,6 +8,7 @@
 
 Allocations *allocations_new(void);
 
+typedef struct Lineage Lineage;
 typedef struct Results Results;
 typedef struct Snapshot Snapshot;
 typedef struct Allocation Allocation;
@@ -35,6 +36,7 @@ struct Allocation {
     Place empty_memset; /* where a memset of it set 0 bytes; or all zero */
     GPtrArray *uses;    /* see hazard.h */
     void *page_hints;   /* see api/managed-hints.c */
+    Lineage *lineage;   /* may be NULL; see lineage.h */
     Snapshot *snapshot; /* see snapshot.h */
     guint live_index;   /* see allocations_live() */
     Results *results;   /* see results.h */

@@ -14,6 +14,7 @@
 #include "runtime/core/history.h"
 #include "runtime/core/host-heap.h"
 #include "runtime/core/host-mapping.h"
+#include "runtime/core/lineage.h"
 #include "runtime/core/queue.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/repeats.h"
@@ -52,6 +53,7 @@ Runtime *runtime_new(const RuntimeSettings *settings)
                          .host_heap = host_heap_new(),
                          .host_mappings = host_mappings_new(),
                          .host_watch = host_watch_new(),
+                         .lineages = lineages_new(),
                          .queue = queue_new(),
                          .registry = registry_new(),
                          .repeats = repeats_new(),

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "findings/finding.h"
+#include "runtime/core/lineage.h"
 #include "runtime/core/snapshot.h"
 #include "runtime/core/written.h"
 
@@ -39,6 +40,7 @@ struct Repeats {
     GHashTable *records; /* by key */
     GQueue by_age;       /* the one that was used longest ago comes first */
     gsize most_bytes;
+    GHashTable *plain_pointers; /* by Kernel; see ptx/pointer-use.h */
 };
 
 static void record_empty(Record *record)
@@ -60,6 +62,7 @@ Repeats *repeats_new(void)
 {
     Repeats *repeats = g_new0(Repeats, 1);
     repeats->records = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, record_free);
+    repeats->plain_pointers = g_hash_table_new(NULL, NULL);
     repeats->most_bytes = MIN(
         (gsize)sysconf(_SC_PHYS_PAGES) / SHARE_OF_MEMORY * (gsize)getpagesize(), MOST_COPIED_BYTES);
     return repeats;
@@ -77,11 +80,59 @@ void repeats_forget(Runtime *runtime)
         forget_oldest(runtime->repeats);
 }
 
+static guint64 find_plain_pointers(const Kernel *kernel, const Launch *launch)
+{
+    GHashTable *known = kernel->module->runtime->repeats->plain_pointers;
+    gpointer words;
+    if (!g_hash_table_lookup_extended(known, kernel, NULL, &words)) {
+        words = GSIZE_TO_POINTER(device_launch_plain_pointers(kernel->module->code, launch));
+        g_hash_table_insert(known, (gpointer)kernel, words);
+    }
+    return GPOINTER_TO_SIZE(words);
+}
+
+/* What stands in a key for the start of any allocation of the lineage. No pointer has that bit. */
+static guint64 lineage_name(const Lineage *lineage)
+{
+    return lineage->first_address | (guint64)1 << 63;
+}
+
+/* Replaces each pointer to an allocation of which the kernel cannot see the address. */
+static void name_lineages(const Kernel *kernel, const Launch *launch, guint64 *words)
+{
+    const guint64 *given = (const guint64 *)launch->parameters->data;
+    gsize count = launch->parameters->bytes / sizeof *words;
+    guint64 plain = find_plain_pointers(kernel, launch);
+    for (gsize i = 0; i < MIN(count, 64); i++) {
+        const Allocation *allocation =
+            plain >> i & 1 ? allocation_near(kernel->module->runtime, given[i]) : NULL;
+        gboolean is_hidden = allocation != NULL && allocation->lineage != NULL &&
+                             allocation->lineage->live == allocation;
+        for (gsize k = 0; is_hidden && k < count; k++)
+            is_hidden = (k < 64 && (plain >> k & 1)) ||
+                        !addresses_share_window(allocation->address, given[k]);
+        if (is_hidden)
+            words[i] += lineage_name(allocation->lineage) - allocation->address;
+    }
+}
+
+static gboolean names_lineage(GBytes *key, const Lineage *lineage)
+{
+    gsize bytes;
+    const guint64 *words = g_bytes_get_data(key, &bytes);
+    for (gsize i = 0; i < bytes / sizeof *words; i++)
+        if (addresses_share_window(lineage_name(lineage), words[i]))
+            return TRUE;
+    return FALSE;
+}
+
 #define APPEND(key, value) g_byte_array_append(key, (const guint8 *)&(value), sizeof(value))
 
 GBytes *repeat_key(const Kernel *kernel, const Launch *launch, DeviceLimits limits)
 {
     GByteArray *key = g_byte_array_new();
+    g_byte_array_append(key, launch->parameters->data, (guint)launch->parameters->bytes);
+    name_lineages(kernel, launch, (guint64 *)key->data);
     guintptr identity = (guintptr)kernel;
     APPEND(key, identity);
     APPEND(key, limits);
@@ -92,7 +143,6 @@ GBytes *repeat_key(const Kernel *kernel, const Launch *launch, DeviceLimits limi
     APPEND(key, launch->is_cooperative);
     guint64 textures = launch->textures != NULL ? launch->textures->address : 0;
     APPEND(key, textures);
-    g_byte_array_append(key, launch->parameters->data, (guint)launch->parameters->bytes);
     return g_byte_array_free_to_bytes(key);
 }
 
@@ -100,6 +150,11 @@ static void copy_findings(GPtrArray *to, const GPtrArray *from)
 {
     for (guint i = 0; i < from->len; i++)
         g_ptr_array_add(to, g_memdup2(from->pdata[i], sizeof(Finding)));
+}
+
+static gboolean has_findings(const LaunchResult *result)
+{
+    return result->findings->len + result->warnings->len > 0;
 }
 
 /* All but its changes and its time. */
@@ -187,11 +242,26 @@ static void replay(Runtime *runtime, Operand *operand, Replay how, LaunchResult 
     array_settle_defined(allocation->array);
 }
 
+/* Moves the operand on to the allocation that has taken the place of its own. */
+static void follow_lineage(const Record *record, Operand *operand)
+{
+    const Lineage *lineage = operand->reached.allocation->lineage;
+    if (operand->reached.allocation->array != NULL || lineage == NULL || lineage->live == NULL ||
+        has_findings(record->result) || !names_lineage(record->key, lineage))
+        return;
+    operand->reached.allocation = lineage->live;
+    snapshot_move(&operand->before, lineage->live);
+    if (operand->after != NULL)
+        snapshot_move(&operand->after, lineage->live);
+}
+
 static LaunchResult *replay_launch(Footprint *footprint, const Record *record)
 {
     guint count = record->operands->len;
     Operand *operands = (Operand *)record->operands->data;
     g_autofree Replay *ways = g_new(Replay, count);
+    for (guint i = 0; i < count; i++)
+        follow_lineage(record, &operands[i]);
     for (guint i = 0; i < count; i++)
         if ((ways[i] = choose_replay(footprint, &operands[i])) == REPLAY_IMPOSSIBLE)
             return NULL;
@@ -199,7 +269,9 @@ static LaunchResult *replay_launch(Footprint *footprint, const Record *record)
     for (guint i = 0; i < count; i++) {
         Reached reached = operands[i].reached;
         replay(footprint->work->runtime, &operands[i], ways[i], result);
-        reached.use = reached.use != NULL ? use_repeat(reached.use, footprint->work) : NULL;
+        reached.use = reached.use != NULL
+                          ? use_repeat(reached.use, reached.allocation, footprint->work)
+                          : NULL;
         g_array_append_val(footprint->by_region, reached);
     }
     return result;
@@ -292,7 +364,7 @@ static void record_launch(Record *record, const Footprint *footprint, const Laun
         if (!may_be_touched(&reached))
             continue;
         /* What a checker says may depend on the values that were overwritten. */
-        reached.is_read |= result->findings->len + result->warnings->len > 0;
+        reached.is_read |= has_findings(result);
         Operand operand = record_operand(
             footprint->work->runtime, reached,
             launch_result_find_change(result, reached.allocation->array), keeps_copies);

@@ -1,7 +1,9 @@
 /* Skips a launch that can only do what an earlier one did, as in a benchmark's loop: it has the
  * same kernel, sizes and arguments, and all the memory that it may read holds the same bytes. The
  * earlier launch's writes, output and findings are then made again. The simulator's clocks count
- * instructions, so they are no exception. A kernel that uses the heap is never skipped. */
+ * instructions, so they are no exception. A kernel that uses the heap is never skipped. An argument
+ * also counts as the same if it points to the next allocation of a lineage (lineage.h), and the
+ * kernel cannot see the address. */
 #pragma once
 
 #include "runtime/core/footprint.h"

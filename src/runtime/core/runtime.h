@@ -26,6 +26,7 @@ typedef struct HostMappings HostMappings;
 typedef struct HostWatch HostWatch;
 typedef struct Libraries Libraries;
 typedef struct OperationRepeats OperationRepeats;
+typedef struct Lineages Lineages;
 typedef struct Queue Queue;
 typedef struct Registry Registry;
 typedef struct Repeats Repeats;
@@ -57,6 +58,7 @@ typedef struct {
     HostMappings *host_mappings; /* host-mapping.h */
     HostWatch *host_watch;       /* watch.h */
     Libraries *libraries;        /* libraries/library.h; NULL until one is called */
+    Lineages *lineages;          /* lineage.h */
     Queue *queue;                /* queue.h */
     Registry *registry;          /* registry.h */
     Repeats *repeats;            /* repeats.h */

@@ -126,6 +126,13 @@ Snapshot *snapshot_take_before(Runtime *runtime, Allocation *allocation, const C
     return snapshot;
 }
 
+void snapshot_move(Snapshot **snapshot, Allocation *allocation)
+{
+    g_autoptr(Snapshot) old = *snapshot;
+    *snapshot = snapshot_new(old->runtime, allocation);
+    set_copy(*snapshot, old->copy != NULL ? array_ref(old->copy) : NULL);
+}
+
 Array *snapshot_copy(const Snapshot *snapshot)
 {
     return snapshot->copy;
@@ -157,6 +164,13 @@ void snapshots_note_change(Allocation *allocation, const Change *change)
     Snapshot *snapshot = detach(allocation);
     if (snapshot != NULL)
         set_copy(snapshot, copy_before(change));
+}
+
+void snapshots_note_release(Allocation *allocation)
+{
+    Snapshot *snapshot = detach(allocation);
+    if (snapshot != NULL)
+        set_copy(snapshot, array_ref(allocation->array));
 }
 
 void snapshots_note_write(Allocation *allocation)

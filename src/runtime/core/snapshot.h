@@ -18,16 +18,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_unref)
  * snapshot in its place. */
 gboolean snapshot_matches(Snapshot **snapshot);
 
+/* Puts one of the same contents in its place, for another allocation of the same size. */
+void snapshot_move(Snapshot **snapshot, Allocation *allocation);
+
 /* NULL unless it has a copy. */
 Array *snapshot_copy(const Snapshot *snapshot);
 
 /* Gives its allocation those contents. It must have a copy. */
 void snapshot_restore(Snapshot *snapshot);
 
-/* One of these must be told of every change but the host's own. Only with the first two can a
- * snapshot get its copy. */
+/* One of these must be told of every change but the host's own. With the last, a snapshot cannot
+ * get its copy. */
 void snapshots_prepare_write(Allocation *allocation, gsize bytes);
 void snapshots_note_change(Allocation *allocation, const Change *change);
+void snapshots_note_release(Allocation *allocation);
 void snapshots_note_write(Allocation *allocation);
 
 /* Whether the launch has left every byte as it was, written or not. */

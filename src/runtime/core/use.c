@@ -60,9 +60,9 @@ Use *use_of_span(const Span *span, const Work *work)
     return use;
 }
 
-Use *use_repeat(Use *earlier, const Work *work)
+Use *use_repeat(Use *earlier, Allocation *allocation, const Work *work)
 {
-    Use *use = use_new(earlier->allocation, USE_ACCESSES, work);
+    Use *use = use_new(allocation, USE_ACCESSES, work);
     use->source = use_ref(earlier);
     memcpy(use->bytes, earlier->bytes, sizeof use->bytes);
     use->polled = earlier->polled;

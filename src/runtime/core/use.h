@@ -49,8 +49,8 @@ GPtrArray *uses_new(void);
 
 Use *use_of_span(const Span *span, const Work *work);
 
-/* For work that does just what earlier work did. */
-Use *use_repeat(Use *earlier, const Work *work);
+/* For work that does just what earlier work did, perhaps to another allocation of that size. */
+Use *use_repeat(Use *earlier, Allocation *allocation, const Work *work);
 
 gboolean use_is_empty(const Use *use);
 

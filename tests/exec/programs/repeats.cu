@@ -23,6 +23,13 @@ __global__ void allocate(int **p) { *p = (int *)malloc(4), **p = 0; }
 __global__ void step_heap(int *const *p) { ++**p; }
 __global__ void read_heap(int *out, int *const *p) { *out = **p; }
 
+__global__ void store_address(int **where) { *where = (int *)where; }
+
+__global__ void read_both(int *out, const int *a, const int *b)
+{
+    *out = *a + *b; // a_stale_pointer_is_still_found: use-after-free
+}
+
 __global__ void count_calls(int *out)
 {
     static int calls;
@@ -129,6 +136,49 @@ CASE(total_is_cleared)
     int *in = filled(1), *total = filled(9);
     REPEAT cudaMemset(total, 0, 4), add_up<<<1, n>>>(total, in), assert(at(total) == n);
     runs(2);
+}
+
+CASE(total_is_allocated_again)
+{
+    int *in = filled(1);
+    REPEAT {
+        int *total = filled(i < 9 ? 0 : i);
+        add_up<<<1, n>>>(total, in), assert(at(total) == n + (i < 9 ? 0 : i));
+        cudaFree(total);
+    }
+    runs(4);
+}
+
+CASE(all_is_allocated_again)
+{
+    REPEAT {
+        int *in = filled(3), *out = filled(0);
+        scale<<<1, n>>>(out, in), assert(at(out + 5) == 3);
+        cudaFree(out), cudaFree(in);
+    }
+    runs(2);
+}
+
+CASE(the_kernel_sees_the_new_address)
+{
+    REPEAT {
+        int *v = filled(0), *found;
+        store_address<<<1, 1>>>((int **)v), cudaMemcpy(&found, v, sizeof found, d2h);
+        assert(found == v);
+        cudaFree(v);
+    }
+    runs(10);
+}
+
+CASE(a_stale_pointer_is_still_found)
+{
+    int *out = filled(0), *last = nullptr;
+    REPEAT {
+        int *v = filled(1);
+        read_both<<<1, 1>>>(out, v, i < 10 ? v : last);
+        cudaFree(last = v);
+    }
+    runs(3);
 }
 
 CASE(host_writes_managed_memory_unseen)
