@@ -249,9 +249,9 @@ static gboolean run_launch(const HistoryCursor *cursor, GError **error)
         return FALSE;
     /* The probe chooses the -G build, which is the one that the program ran. */
     Probe probe = {.checks = has_undefined(recorded.launch.arrays), .is_real = TRUE};
-    g_autoptr(LaunchResult) result =
-        device_replay(history->device, recorded.module, &recorded.launch,
-                      &(LaunchOptions){.schedule = history->schedule}, &probe, error);
+    g_autoptr(LaunchResult) result = device_replay(
+        history->device, recorded.module, &recorded.launch,
+        &(LaunchOptions){.schedule = history->schedule, .may_log_writes = TRUE}, &probe, error);
     array_unref((Array *)recorded.launch.parameters);
     g_ptr_array_unref(recorded.launch.arrays);
     return result != NULL;

@@ -37,6 +37,7 @@ struct History {
     gsize bytes;            /* of the entries and the payloads */
     GPtrArray *modules;     /* HistoryModule */
     GHashTable *textures;   /* the payload of a launch -> its table, an Array */
+    GHashTable *kernels;    /* a KernelSignature -> its copy with the name that launches have */
     GPtrArray *arguments;   /* Array */
     RunRecord record;
     guint n_running;

@@ -42,6 +42,7 @@ History *history_new(const Executable *executable, guint64 budget, guint64 sched
                                                     (GDestroyNotify)g_bytes_unref, NULL),
                   .modules = g_ptr_array_new_with_free_func((GDestroyNotify)history_module_free),
                   .textures = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)array_unref),
+                  .kernels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                   .arguments = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref)};
     return history;
 }
@@ -51,6 +52,7 @@ static void history_clear(gpointer data)
     History *history = data;
     g_ptr_array_unref(history->modules);
     g_ptr_array_unref(history->arguments);
+    g_hash_table_unref(history->kernels);
     g_hash_table_unref(history->textures);
     g_hash_table_unref(history->payloads);
     g_array_unref(history->entries);
@@ -172,6 +174,29 @@ void history_add_argument(History *history, Array *array)
     g_ptr_array_add(history->arguments, array_ref(array));
 }
 
+gboolean history_find_copy(const History *history, const Array *argument, gsize offset,
+                           HistoryCopy *copy)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    guint32 target = G_MAXUINT32;
+    guint n_launches = 0;
+    *copy = (HistoryCopy){0};
+    for (guint i = 0; i < history->entries->len; i++) {
+        const StoredEntry *entry = &g_array_index(history->entries, StoredEntry, i);
+        const HistoryEntry *head = &entry->head;
+        n_launches += head->kind == ENTRY_LAUNCH;
+        if (head->kind == ENTRY_ARRAY) {
+            g_hash_table_insert(names, GUINT_TO_POINTER(head->index), (gpointer)entry->name);
+            target = head->array.address == argument->address ? head->index : target;
+        }
+        if (head->kind == ENTRY_COPY && head->index == target &&
+            offset - head->offset < head->bytes)
+            *copy = (HistoryCopy){g_hash_table_lookup(names, GUINT_TO_POINTER(head->from)),
+                                  head->from_offset + offset - head->offset, n_launches};
+    }
+    return copy->source != NULL;
+}
+
 const char *history_edited_file(const History *history)
 {
     const GPtrArray *units = history->executable->units;
@@ -197,6 +222,19 @@ static const KernelSignature *find_kernel(DeviceModule *module, const StoredEntr
             return kernel;
     }
     return NULL;
+}
+
+/* The runtime has shortened the name, which for a library's template can fill a screen. */
+static const KernelSignature *with_name(History *history, const KernelSignature *kernel,
+                                        const char *name)
+{
+    KernelSignature *renamed = g_hash_table_lookup(history->kernels, kernel);
+    if (renamed == NULL) {
+        renamed = g_memdup2(kernel, sizeof *kernel);
+        renamed->name = name;
+        g_hash_table_insert(history->kernels, (gpointer)kernel, renamed);
+    }
+    return renamed;
 }
 
 static gboolean is_sound_texture(const TextureObject *object)
@@ -258,6 +296,7 @@ gboolean history_describe(History *history, guint index, RecordedLaunch *recorde
     const KernelSignature *kernel = find_kernel(module, entry);
     if (kernel == NULL)
         return history_fail_damaged(error);
+    kernel = with_name(history, kernel, entry->name);
     const Array *textures = NULL;
     if (head->launch.texture_bytes > 0 && (textures = find_textures(history, entry, error)) == NULL)
         return FALSE;

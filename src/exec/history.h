@@ -37,6 +37,17 @@ void history_add_argument(History *history, Array *array);
 void history_keep_record(History *history, const RunRecord *record);
 const RunRecord *history_record(const History *history);
 
+typedef struct {
+    const char *source; /* the name of the array that it came from */
+    gsize offset;       /* in that, in bytes */
+    guint n_launches;   /* that ran before it */
+} HistoryCopy;
+
+/* The last copy within the device that wrote the byte at `offset` of an argument. FALSE if there
+ * was none. */
+gboolean history_find_copy(const History *history, const Array *argument, gsize offset,
+                           HistoryCopy *copy);
+
 /* A source file that has changed since the program was built; or NULL. */
 const char *history_edited_file(const History *history);
 

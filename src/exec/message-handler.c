@@ -22,6 +22,7 @@ struct MessageHandler {
     GHashTable *status_uses; /* see find_status_use() */
     Finding *thrown_away;    /* of the first refusal whose error was fetched and ignored; or NULL */
     LongRun long_run;
+    char *last_note; /* may be NULL */
     GError *failure;
 };
 
@@ -59,6 +60,7 @@ void message_handler_free(MessageHandler *handler)
     g_hash_table_unref(handler->status_uses);
     g_free(handler->thrown_away);
     long_run_clear(&handler->long_run);
+    g_free(handler->last_note);
     g_clear_error(&handler->failure);
     g_free(handler);
 }
@@ -206,6 +208,10 @@ static void show(MessageHandler *handler, Message *message)
     case MESSAGE_NOTE:
         if (is_new(handler, message->text, (Place){0}))
             sink_note(handler->sink, "%s", message->text);
+        break;
+    case MESSAGE_LAST_NOTE:
+        g_free(handler->last_note);
+        handler->last_note = g_steal_pointer(&message->text);
         break;
     case MESSAGE_CRASH:
         emit_error(handler->options->is_rehearsal ? NULL : handler->sink,
@@ -363,6 +369,8 @@ gboolean message_handler_finish(MessageHandler *handler, GError **error)
     }
     g_queue_clear(&handler->unnoticed);
     release(handler);
+    if (handler->last_note != NULL)
+        sink_note(handler->sink, "%s", handler->last_note);
     if (handler->failure != NULL && handler->options->is_rehearsal)
         handler->execution->refusal = g_strdup(handler->failure->message);
     if (handler->failure == NULL || handler->options->is_rehearsal)

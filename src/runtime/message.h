@@ -46,8 +46,9 @@ typedef enum {
     MESSAGE_LAUNCH,   /* the kernel `name` has run and printed `text`; `code` is its number in the
                          history */
     MESSAGE_NOTE,
-    MESSAGE_PROGRESS, /* of the kernel `name`: `data` is a Progress, and `text` lists its sizes */
-    MESSAGE_REQUEST,  /* for the optimised device code of the source with the index `code` */
+    MESSAGE_LAST_NOTE, /* it is shown at the end, where it cannot break a line of the output */
+    MESSAGE_PROGRESS,  /* of the kernel `name`: `data` is a Progress, and `text` lists its sizes */
+    MESSAGE_REQUEST,   /* for the optimised device code of the source with the index `code` */
     MESSAGE_REQUEST_FOR_CHECKS, /* the same, with the faster curand_init of the -G build */
     MESSAGE_CRASH,              /* for no reason that a finding gives */
     MESSAGE_UNSUPPORTED,        /* the simulator cannot go on */

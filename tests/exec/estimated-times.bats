@@ -70,6 +70,12 @@ SHOWN='map(select(.event == "show") | .values | map(tostring) | join(",")) | joi
     assert_equal "$(report 'map(select(.event == "timeline").rows[].calls) | sort')" '[2,40,40]'
 }
 
+@test "the host's writes to managed memory reach a launch that is picked from a long series" {
+    at_prompt 'exec "times.cu" -- managed' 'pick 300' 'show values[0], values[300]' \
+        'pick 301' 'show values[0], values[1]' 'pick 600' 'show values[0], values[300]'
+    assert_equal "$(report "$SHOWN")" '300 299 1 1 300 300'
+}
+
 @test "a command that needs one launch of a program asks for a pick" {
     run at_prompt 'exec "times.cu" -- tables < 10' 'why sums[0]'
     assert_status 2

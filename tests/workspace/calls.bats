@@ -77,6 +77,43 @@ LAUNCH='select(.event == "launch")'
     assert_events 'select(.event == "show") | .values[0]' 5
 }
 
+@test "why says which copy wrote a value that no kernel did" {
+    play "$START" "$(solve RIGHT)" 'why b[5]'
+    assert_says 'solve copied b[5] from scratch[5] after launch 2.'
+    refute_contains 'No thread wrote'
+}
+
+@test "arguments take C++'s forms, and a pick keeps the code that ran after an edit" {
+    cat >forms.cu <<'END'
+#include <cstdint>
+#define index 3
+struct View { float *data; int cols; };
+struct Point { float x; int id; };
+enum class Sign { PLUS, MINUS };
+__constant__ float gain;
+__global__ void fill(Point *points, View view, float amount) { points[threadIdx.x] = {gain * view.data[view.cols] + amount, 7}; }
+namespace lab {
+template <class T> static T solve(View view, const float2 *pair, T *out, int8_t (*rows)[2], Sign sign, const char *text)
+{
+    Point *points;
+    cudaMalloc(&points, 2 * sizeof(Point));
+    fill<<<1, 2>>>(points, view, sign == Sign::MINUS ? -text[0] : text[0]);
+    cudaMemcpy(out, points, sizeof(T), cudaMemcpyDeviceToDevice);
+    cudaFree(points);
+    return 0.5;
+}
+}
+END
+    printf '%s\n' '#!/bin/sh' 'sed -i "s/gain \*/2 * gain */" forms.cu' >editor
+    chmod +x editor
+    EDITOR=./editor record 'load "forms.cu"; float m[2][3] = i; float v[2] = 0; float o[1]; char q[2][2] = 0' \
+        'symbol gain = 10' 'call lab::solve<float>({m, index}, v, o, q, Sign::MINUS, "A")' 'show o' \
+        'edit "forms.cu"' 'pick 1' 'show points[1].x, points[1].id, gain'
+    assert_shown '-35 -35 7 10'
+    assert_contains 'lab::solve<float> returned 0.5.'
+    assert_contains 'forms.cu has changed since it ran'
+}
+
 @test "a function opens files beside the script" {
     echo 40 >offset.txt
     record "$START" 'expect off' "$(solve READ)" 'show b[1]'

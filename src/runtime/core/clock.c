@@ -45,15 +45,14 @@ void clock_note_timed_event(Runtime *runtime)
 void clock_note_reading(Runtime *runtime)
 {
     const GpuModel *model = runtime->clock->model;
-    if (model == NULL || runtime->settings.experiment.rough_times)
+    if (model == NULL || runtime->settings.experiment.rough_times || runtime->clock->has_said_so)
         return;
     g_autofree char *label =
         model_text(&(ModelLabel){model->name, model->device.name, model->typical_error, TRUE});
     g_autofree char *note = g_strdup_printf(
         "The times between events are estimates for an %s (%s). Host code counts as no time.",
         model->device.name, label);
-    if (!runtime->clock->has_said_so)
-        send_note(runtime, note);
+    send_message(runtime, &(Message){MESSAGE_LAST_NOTE, .text = note});
     runtime->clock->has_said_so = TRUE;
 }
 

@@ -21,9 +21,10 @@ typedef struct {
     char *name; /* NULL until it has been described */
     ElementType type;
     gsize record_bytes;
-    gsize start, end; /* the bytes that have changed since */
-    guint64 n_writes; /* by launches, copies and memsets */
-    guint8 *shadow;   /* of memory that the host can write: the bytes that cudalearn has */
+    gsize start, end;          /* the bytes that have changed since */
+    guint64 n_writes;          /* by launches, copies and memsets */
+    guint8 *shadow;            /* of memory that the host can write: the bytes that cudalearn has */
+    gboolean is_shadow_behind; /* launches have changed the memory since */
 } Tracked;
 
 struct HistorySender {
@@ -32,6 +33,8 @@ struct HistorySender {
     GPtrArray *modules;   /* ProgramModule, as they were sent */
     guint32 n_arrays, n_launches;
     gsize result_bytes;
+    guint64 last_serial, next_serial; /* of the last launch, and of the queue when that began */
+    gboolean continues;               /* see continues_series() */
 };
 
 HistorySender *history_sender_new(const RuntimeSettings *settings)
@@ -140,6 +143,14 @@ static void send_bytes(Runtime *runtime, const Tracked *tracked, gsize start, gs
 static void send_differences(Runtime *runtime, Tracked *tracked)
 {
     const Array *array = tracked->allocation->array;
+    if (tracked->shadow != NULL && runtime->history->continues)
+        return;
+    if (tracked->is_shadow_behind) {
+        memcpy(tracked->shadow, array->data, array->bytes);
+        send_bytes(runtime, tracked, 0, array->bytes);
+        tracked->is_shadow_behind = FALSE;
+        return;
+    }
     if (tracked->shadow == NULL)
         tracked->shadow = g_malloc0(array->bytes);
     for (gsize start = 0, end = 0; start < array->bytes; start = end + PAGE_BYTES) {
@@ -223,6 +234,15 @@ static gboolean kernels_may_use(const Allocation *allocation)
            (allocation->kind < MEMORY_PINNED || allocation->was_in_launch);
 }
 
+/* Whether the launch runs straight after the one that was issued before it. The host has then done
+ * nothing that it may see, so mapped memory need not be compared. */
+static gboolean continues_series(const Work *work)
+{
+    const HistorySender *sender = work->runtime->history;
+    return work->serial == sender->last_serial + 1 &&
+           queue_next_serial(work->runtime) == sender->next_serial;
+}
+
 guint history_begin_launch(const Work *work, const Kernel *kernel, const Launch *launch,
                            DeviceLimits limits, const GPtrArray *reached)
 {
@@ -231,6 +251,9 @@ guint history_begin_launch(const Work *work, const Kernel *kernel, const Launch 
     if (sender == NULL)
         return 0;
     guint32 module = send_module(runtime, kernel->module);
+    sender->continues = continues_series(work);
+    sender->last_serial = work->serial;
+    sender->next_serial = queue_next_serial(runtime);
     forget_released(runtime);
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
     registry_make_variables(kernel->module);
@@ -278,6 +301,22 @@ static gboolean changes_hidden_memory(const LaunchResult *result)
            hidden->changes->len + hidden->heap->len + hidden->other_heap->len > 0;
 }
 
+static gboolean is_followed_by_launch(const Work *work)
+{
+    const Work *next = queue_find(work->runtime, work->serial + 1);
+    return next != NULL && next->run == work->run && next->stream == work->stream;
+}
+
+static void catch_up_shadows(const HistorySender *sender)
+{
+    for (guint i = 0; i < sender->tracked->len; i++) {
+        Tracked *tracked = sender->tracked->pdata[i];
+        if (tracked->is_shadow_behind && tracked->allocation->array != NULL)
+            memcpy(tracked->shadow, tracked->allocation->data, tracked->allocation->bytes);
+        tracked->is_shadow_behind = FALSE;
+    }
+}
+
 void history_end_launch(const Work *work, guint number, const LaunchResult *result)
 {
     Runtime *runtime = work->runtime;
@@ -299,11 +338,15 @@ void history_end_launch(const Work *work, guint number, const LaunchResult *resu
         if (tracked == NULL || tracked->name == NULL)
             continue;
         tracked->n_writes++;
-        if (results_follow)
+        if (tracked->shadow == NULL && results_follow)
             mark_changed(tracked, 0, array->bytes);
-        else if (tracked->shadow != NULL)
-            memcpy(tracked->shadow, array->data, array->bytes);
+        tracked->is_shadow_behind |= tracked->shadow != NULL && !results_follow;
     }
+    /* Results in mapped memory are found by comparing it. */
+    if (results_follow)
+        sender->last_serial = G_MAXUINT64;
+    else if (!is_followed_by_launch(work))
+        catch_up_shadows(sender);
     send_bare(runtime, &(HistoryEntry){ENTRY_END, number - 1, .results_follow = results_follow});
 }
 

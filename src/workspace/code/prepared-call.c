@@ -8,6 +8,7 @@
 #include "workspace/code/call-files.h"
 #include "workspace/code/symbols.h"
 #include "workspace/core/settings.h"
+#include "workspace/values/arguments.h"
 #include "workspace/values/pointers.h"
 
 /* The C++ compiler checks the arguments against the parameters. So each argument becomes text, and
@@ -31,7 +32,7 @@ static void add_reachable(const CallWriter *writer, Array *array)
     if (g_ptr_array_find(arrays, array, NULL))
         return;
     g_ptr_array_add(arrays, array_ref(array));
-    if (array->symbol == NULL)
+    if (scope_find_array(writer->scope, array->name) == array)
         g_ptr_array_add(writer->prepared->passed, array);
     const GPtrArray *variables = writer->scope->variables;
     for (guint p = 0; array->pointers != NULL && p < array->pointers->len; p++) {
@@ -108,7 +109,7 @@ static void write_dim3(const CallWriter *writer, Dim3 size)
 static gboolean belongs_to_file(const CallWriter *writer, const Expr *expr)
 {
     if ((expr->kind != EXPR_NAME && expr->kind != EXPR_CALL) ||
-        scope_find(writer->scope, expr->name) != NULL)
+        scope_find(writer->prepared->workspace->scope, expr->name) != NULL)
         return FALSE;
     const char *colon = strrchr(expr->name, ':');
     return g_str_has_prefix(expr->name, "make_") || g_str_has_prefix(expr->name, "cuda") ||
@@ -147,6 +148,10 @@ static gboolean write_argument(const CallWriter *writer, const Expr *expr, GErro
         expr->kind == EXPR_NAME ? scope_find(writer->scope, expr->name) : NULL;
     if (expr->kind == EXPR_LIST)
         return write_list(writer, expr, "{", "}", error);
+    if (is_one_struct(writer->scope, expr)) {
+        g_autoptr(Expr) fields = expand_struct(writer->scope, expr, error);
+        return fields != NULL && write_argument(writer, fields, error);
+    }
     if (is_pointer(writer->scope, expr))
         return write_pointer(writer, expr, error);
     /* A literal 0 can also be a null pointer or the default stream. */
@@ -156,13 +161,15 @@ static gboolean write_argument(const CallWriter *writer, const Expr *expr, GErro
         write_string(&writer->prepared->text, expr->name);
     else if (variable != NULL && variable->kind == VARIABLE_DIM3)
         write_dim3(writer, variable->size);
+    else if (expr->kind == EXPR_NAME && belongs_to_file(writer, expr))
+        return write_of_file(writer, expr, error);
     else
         return write_number(writer, expr, error);
     return TRUE;
 }
 
 /* The variables that `symbol` has set get those values first. */
-static void write_symbols(const CallWriter *writer, const LoadedFile *loaded)
+static gboolean write_symbols(const CallWriter *writer, const LoadedFile *loaded, GError **error)
 {
     const GPtrArray *variables =
         loaded->module != NULL ? device_module_variables(loaded->module) : NULL;
@@ -170,13 +177,20 @@ static void write_symbols(const CallWriter *writer, const LoadedFile *loaded)
         const ModuleVariable *variable = variables->pdata[i];
         if (!g_hash_table_contains(loaded->assigned, variable->name))
             continue;
-        Array *storage = device_module_storage(loaded->module, variable);
+        g_autoptr(Array) storage =
+            array_copy(device_module_storage(loaded->module, variable), error);
+        if (storage == NULL)
+            return FALSE;
+        g_clear_pointer(&storage->symbol, g_free);
+        g_free(storage->name);
+        storage->name = g_strconcat("first value of ", variable->name, NULL);
         g_autofree char *start = g_strdup_printf("(void)cudaMemcpyToSymbol(%s, ", variable->name);
         g_autofree char *end = g_strdup_printf(", %zu, 0, cudaMemcpyDefault), ", storage->bytes);
         call_text_add(&writer->prepared->text, start);
         write_address(writer, (Pointer){storage});
         call_text_add(&writer->prepared->text, end);
     }
+    return TRUE;
 }
 
 static void list_files(PreparedCall *prepared, const GPtrArray *files)
@@ -223,7 +237,8 @@ PreparedCall *prepare_call(Workspace *workspace, const LaunchSyntax *syntax, GEr
     Scope scope = *workspace->scope;
     scope.outer = constants;
     CallWriter writer = {prepared, &scope, unit};
-    write_symbols(&writer, first);
+    if (!write_symbols(&writer, first, error))
+        return NULL;
     call_text_add(&prepared->text, syntax->kernel);
     if (!write_list(&writer, syntax->arguments, "(", ")", error))
         return NULL;

@@ -3,6 +3,7 @@
 #include "probe/trace.h"
 #include "probe/why.h"
 #include "workspace/debugging/debugging.h"
+#include "workspace/launch/last-launch.h"
 
 static const Output *find_output(const LaunchEvent *last, const Array *array)
 {
@@ -76,9 +77,11 @@ static NamedValue element_reading(const Array *array, gsize index)
 }
 
 /* why_answer has already checked the subscripts. */
-static void compare(const LaunchEvent *last, const ElementQuery *question, WhyEvent *event,
-                    Arena *arena)
+/* FALSE if host code wrote the value, which has then been explained. */
+static gboolean compare(const Workspace *workspace, const ElementQuery *question, WhyEvent *event,
+                        Arena *arena)
 {
+    const LaunchEvent *last = workspace_last_launch(workspace);
     const Array *array = question->array;
     gsize index = 0;
     for (guint axis = 0; axis < question->n_subscripts; axis++)
@@ -99,6 +102,7 @@ static void compare(const LaunchEvent *last, const ElementQuery *question, WhyEv
         NamedValue host = element_reading(output->host, index);
         event->host = arena_copy(arena, &host, sizeof host);
     }
+    return event->actual == NULL || !note_value_from_host(workspace, array, index);
 }
 
 COMMAND(why)
@@ -124,9 +128,8 @@ COMMAND(why)
     WhyEvent event = {subject.launch->members, .is_whole = choice.is_whole};
     if (!why_answer(&subject, &question, &event, &arena, error))
         return FALSE;
-    if (question.array != NULL)
-        compare(subject.launch, &question, &event, &arena);
-    emit_why(workspace->sink, &event);
+    if (question.array == NULL || compare(workspace, &question, &event, &arena))
+        emit_why(workspace->sink, &event);
     return TRUE;
 }
 

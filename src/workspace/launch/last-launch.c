@@ -130,6 +130,30 @@ gboolean require_unedited_launch(const Workspace *workspace, GError **error)
                 edited);
 }
 
+gboolean note_value_from_host(const Workspace *workspace, const Array *array, gsize index)
+{
+    const LastLaunch *last = workspace->last_launch;
+    if (last->history == NULL || array->field != NULL)
+        return FALSE;
+    g_autofree char *element = array_describe_element(array, index);
+    gsize size = element_size(array->type);
+    HistoryCopy copy;
+    if (history_find_copy(last->history, array, index * size, &copy) && copy.n_launches > 0)
+        sink_note(workspace->sink,
+                  "%s copied %s from %s[%zu] after launch %u. To follow that value, type `pick %u` "
+                  "and `why %s[%zu]`.",
+                  last->event->function, element, copy.source, copy.offset / size, copy.n_launches,
+                  copy.n_launches, copy.source, copy.offset / size);
+    else if (!last->event->result->on_gpu)
+        sink_note(workspace->sink,
+                  "No kernel wrote %s last. It got its value from a copy, a memset or a library "
+                  "call in %s.",
+                  element, last->event->function);
+    else
+        return FALSE;
+    return TRUE;
+}
+
 static gboolean replay_call(const LastLaunch *last, Probe *probe, GError **error)
 {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(last->history, TRUE);

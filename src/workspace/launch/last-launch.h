@@ -34,6 +34,10 @@ gboolean require_last_launch(const Workspace *workspace, GError **error);
 /* Fails if the learner has assigned to one of its arrays since it ran. */
 gboolean require_unedited_launch(const Workspace *workspace, GError **error);
 
+/* For an element whose value differs from what a replay left there. If the last launch is a call,
+ * whose host code explains that, it says so and returns TRUE. */
+gboolean note_value_from_host(const Workspace *workspace, const Array *array, gsize index);
+
 /* The result that `run` undoes first; NULL when there is none. */
 const LaunchResult *result_to_undo(const Workspace *workspace);
 

@@ -154,7 +154,7 @@ PickedLaunch *picked_launch_new(Workspace *workspace, History *history, guint in
         .last_launch = last_launch_new()};
     picked->prepared = find_launch(workspace, picked, index, error);
     if (picked->prepared != NULL) {
-        picked->names = picked_names_new(picked->prepared, history != NULL);
+        picked->names = picked_names_new(workspace->scope, picked->prepared, history != NULL);
         picked->scope = picked->names.own;
     }
     if (picked->prepared == NULL || !run_picked(workspace, picked, error))

@@ -151,29 +151,48 @@ static void define_array(Scope *own, Array *array, const GArray *arguments)
     scope_define(own, name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
 }
 
+/* The headers of Thrust and libcu++ define dozens of empty variables. */
+static gboolean is_librarys(const Array *variable)
+{
+    return g_regex_match_simple("^(thrust|cub|cuda)::", variable->name, G_REGEX_RAW, 0);
+}
+
+static gboolean is_the_prompts(const Scope *prompt, const Array *array)
+{
+    const Array *declared = scope_find_array(prompt, array->name);
+    return declared != NULL && declared->address == array->address;
+}
+
 /* The kernel's own arrays get the first choice of names. */
-static void define_program_arrays(Scope *own, const PreparedLaunch *prepared,
+static void define_program_arrays(Scope *own, const Scope *prompt, const PreparedLaunch *prepared,
                                   const GArray *arguments)
 {
     for (guint i = 0; i < arguments->len; i++) {
         const Argument *argument = &g_array_index(arguments, Argument, i);
         if (argument->array == NULL)
             continue;
-        give_structs(argument->array, argument->type->target);
+        if (!is_the_prompts(prompt, argument->array))
+            give_structs(argument->array, argument->type->target);
         define_array(own, argument->array, arguments);
     }
     for (guint i = 0; i < prepared->passed->len; i++)
         define_array(own, prepared->passed->pdata[i], arguments);
-    for (guint i = prepared->launch.arrays->len; i-- > 0;)
-        define_array(own, prepared->launch.arrays->pdata[i], arguments);
+    for (guint i = prepared->launch.arrays->len; i-- > 0;) {
+        Array *array = prepared->launch.arrays->pdata[i];
+        if (array->symbol == NULL)
+            define_array(own, array, arguments);
+        else if (!is_librarys(array) && is_free_for(array, array->name, own, arguments))
+            scope_define(own, array->name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
+    }
 }
 
-PickedNames picked_names_new(const PreparedLaunch *prepared, gboolean is_recorded)
+PickedNames picked_names_new(const Scope *prompt, const PreparedLaunch *prepared,
+                             gboolean is_recorded)
 {
     PickedNames names = {scope_new(), scope_new()};
     g_autoptr(GArray) arguments = list_arguments(prepared);
     if (is_recorded)
-        define_program_arrays(names.own, prepared, arguments);
+        define_program_arrays(names.own, prompt, prepared, arguments);
     for (guint i = 0; !is_recorded && i < prepared->launch.arrays->len; i++) {
         Array *array = prepared->launch.arrays->pdata[i];
         scope_define(names.own, array->name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});

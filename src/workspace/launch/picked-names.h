@@ -11,7 +11,8 @@ typedef struct {
 
 /* `is_recorded`: the arrays are a program's. Those then get the type of their parameter, and a new
  * name if a statement could not use theirs. */
-PickedNames picked_names_new(const PreparedLaunch *prepared, gboolean is_recorded);
+PickedNames picked_names_new(const Scope *prompt, const PreparedLaunch *prepared,
+                             gboolean is_recorded);
 void picked_names_clear(PickedNames *names);
 
 /* PickedArgument, with its strings in `arena`. */

@@ -134,7 +134,24 @@ static void steps()
     cudaDeviceReset();
 }
 
+// The same in managed memory, which the host also writes: between waits, and while launches are queued.
+static void managed()
+{
+    int *values;
+    cudaMallocManaged(&values, 1 << 24);
+    for (int round = 0; round < 2; round++) {
+        values[0] = 0;
+        for (int i = 0; i < 300; i++) {
+            values[1 + i] = round + i;
+            step<<<1, 1>>>(values, values, 1);
+        }
+        cudaDeviceSynchronize();
+    }
+    cudaDeviceReset();
+}
+
 int main(int, char **words)
 {
-    (strcmp(words[1], "events") == 0 ? events : strcmp(words[1], "tables") == 0 ? tables : steps)();
+    auto is = [&](const char *name) { return strcmp(words[1], name) == 0; };
+    (is("events") ? events : is("tables") ? tables : is("managed") ? managed : steps)();
 }
