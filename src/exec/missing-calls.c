@@ -6,6 +6,7 @@ static const GpuLibrary libraries[] = {
     {"^(nvtx|nvToolsExt|cuda_profiler_api|cu(da)?Profiler)", "NVTX and the profiler's API",
      LIBRARY_DOES_NOTHING, "nvidia-nvtx and nvidia-cuda-profiler-api",
      "cuda-nvtx and cuda-profiler-api"},
+    {"^cublas(Init|Shutdown|Alloc|Free|GetError)$", "cuBLAS's legacy API (use cublas_v2.h)"},
     {"^cublas", "cuBLAS", LIBRARY_IS_PARTIAL, "nvidia-cublas", "libcublas-dev"},
     {"^cufft", "cuFFT", LIBRARY_IS_PARTIAL, "nvidia-cufft", "libcufft-dev"},
     {"^curand", "cuRAND", LIBRARY_IS_PARTIAL, "nvidia-curand", "libcurand-dev"},

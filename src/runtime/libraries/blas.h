@@ -165,7 +165,7 @@ LibraryStatus blas_read_arguments(Call *call, const BlasRoutine *routine, va_lis
 LibraryStatus blas_check_types(Call *call, BlasCall *blas);
 
 /* Queues the call, and waits for it if it has a result on the host. */
-LibraryStatus blas_queue(Call *call, const BlasHandle *handle, const BlasCall *blas);
+LibraryStatus blas_queue(Call *call, const BlasHandle *handle, const BlasCall *given);
 
 static inline gboolean role_writes(Role role)
 {

@@ -57,7 +57,8 @@ static Operand describe(const FftShape *shape, gboolean of_output, void *in, voi
                        .length = 1,
                        .overrun = CAUSE_ARRAY_OVERRUN};
     double step = (double)layout.stride, count = (double)shape->batch;
-    for (int axis = shape->rank; axis-- > 0; step *= (double)layout.embed[axis]) {
+    for (int axis = shape->rank; axis-- > 0;) {
+        step *= axis < shape->rank - 1 ? (double)layout.embed[axis + 1] : 1;
         count *= (double)fft_size(shape, of_output, axis);
         if (axis == shape->rank - 1 && layout.stride == 1) {
             operand.length = fft_size(shape, of_output, axis);
