@@ -57,3 +57,8 @@ assert_lanes() {
     assert_events 'select(.reason == "breakpoint") | .thread[0]' 2
     assert_lanes 2,6,10,14
 }
+
+@test "the short forms work on a picked launch" {
+    record "$DATA" '{ lengths<<<1, 1>>>({starts}, h, c); lengths<<<1, n>>>({starts}, h, c) }' 'pick 2' 'debug; n; p r'
+    assert_lanes 0,1,2,3
+}

@@ -212,7 +212,7 @@ static void warn_of_host_code(Workspace *workspace, const Snippet *snippet)
         cxx_mentions(snippet->text, "__device__"))
         return;
     g_autofree char *message = g_strdup_printf("%.40s is neither __global__ nor __device__, so it "
-                                               "is left out; a host reference goes in a .c file",
+                                               "is host code, which only `reference` can call",
                                                snippet->name);
     Place place = {snippet->origin.file, snippet->origin.line, 0};
     emit_warning(workspace->sink, &(ProblemEvent){place, message});

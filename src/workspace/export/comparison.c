@@ -374,8 +374,8 @@ const char *export_comparison(Export *export)
     compare_results(export, &host, called || state_results(export, &host));
     if (call == NULL || called)
         return NULL;
-    return export_text(
-        export,
-        "The file of %s is not valid C++, so the program contains its results instead of its code.",
-        call->name);
+    return export_text(export,
+                       "%s cannot be copied into this C++ file, so the program contains its "
+                       "results instead of its code.",
+                       call->name);
 }

@@ -122,7 +122,7 @@ static gboolean run_other(Workspace *workspace, const Invocation *call, GError *
     if (command->bare && scanner.token.kind != LEX_END)
         return fail_at(error, ERROR_INPUT, scanner.token.place, "`%s` takes no arguments", word);
     Command chosen = *command;
-    if (command == command_table_find(workspace->stepping_commands, word))
+    if (command == command_table_find(workspace->stepping_commands, command->help.name))
         chosen.looks = LOOKS_AT_STEP;
     return run_with_pick(workspace, &chosen,
                          &(Invocation){scanner.token.text, scanner.token.place, call->folder},
