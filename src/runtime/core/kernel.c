@@ -29,6 +29,7 @@ typedef struct {
     guint call_number;
     guint history_number;
     GPtrArray *reached;  /* Allocation, those that are freed too */
+    GPtrArray *tables;   /* Array: the `textures` of this launch and of its copies */
     void **arguments;    /* see KernelCall */
     char *host_argument; /* the first that points to the host's own memory; or NULL */
 
@@ -362,12 +363,22 @@ static void run_kernel(Work *work)
     launch_result_free(self->result);
 }
 
+/* A graph's node sees the objects that exist when the graph is launched. */
+static void take_textures(Work *work)
+{
+    KernelWork *self = (KernelWork *)work;
+    g_autoptr(Array) table = texture_objects_table(work->runtime);
+    GPtrArray *tables = self->tables;
+    if (table != NULL && (tables->len == 0 || tables->pdata[tables->len - 1] != table))
+        g_ptr_array_add(tables, array_ref(table));
+    self->launch.textures = table;
+}
+
 static void clear_kernel(Work *work)
 {
     KernelWork *self = (KernelWork *)work;
     array_unref((Array *)self->launch.parameters);
-    if (self->launch.textures != NULL)
-        array_unref((Array *)self->launch.textures);
+    g_ptr_array_unref(self->tables);
     g_ptr_array_unref(self->reached);
     g_free(self->host_argument);
     g_free(self->arguments);
@@ -397,7 +408,8 @@ Work *kernel_work_new(Call *call, Stream *stream, const Kernel *kernel, Launch l
     self->kernel = kernel;
     self->launch = launch;
     self->launch.parameters = parameters;
-    self->launch.textures = texture_objects_table(runtime);
+    self->work.enter = take_textures;
+    self->tables = g_ptr_array_new_with_free_func((GDestroyNotify)array_unref);
     self->arguments = g_new(void *, signature->n_parameters);
     for (guint i = 0; i < signature->n_parameters; i++)
         self->arguments[i] = parameters->data + signature->parameters[i].offset;

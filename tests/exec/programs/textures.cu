@@ -363,6 +363,21 @@ CASE(destroyed_object)
     after_destroy<<<1, 1>>>(tex);
 }
 
+__global__ void in_graph(Object tex) { FETCH(1); } // destroyed_after_capture: use-after-free
+
+CASE(destroyed_after_capture)
+{
+    create_both();
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+    in_graph<<<1, 1, 0, cudaStreamPerThread>>>(tex);
+    cudaStreamEndCapture(cudaStreamPerThread, &graph);
+    cudaGraphInstantiate(&executable, graph);
+    cudaDestroyTextureObject(tex);
+    cudaGraphLaunch(executable, cudaStreamPerThread);
+}
+
 __global__ void after_free(Object tex) { FETCH(1); } // freed_array: use-after-free
 
 CASE(freed_array)
