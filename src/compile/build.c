@@ -9,6 +9,7 @@
 #include "compile/diagnostics.h"
 #include "compile/pytorch.h"
 #include "compile/toolkit.h"
+#include "ptx/names.h"
 
 /* PTX, the instance's symbol, the log, the CUBIN. */
 #define ENTRY "(ayayayay)"
@@ -158,6 +159,8 @@ static const char *past_unstable_part(const char *c)
 
 gboolean build_symbols_match(const char *a, const char *b)
 {
+    a = symbol_without_file_mark(a);
+    b = symbol_without_file_mark(b);
     while (TRUE) {
         const char *after_a = past_unstable_part(a), *after_b = past_unstable_part(b);
         if (after_a != a && after_b != b) {

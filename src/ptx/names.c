@@ -30,8 +30,7 @@ static char *without_signature(const char *name)
     return g_strndup(start, at - start);
 }
 
-/* With -rdc=true, a static name starts with __nv_static_, a length, and a mark of that length. */
-static const char *without_file_mark(const char *symbol)
+const char *symbol_without_file_mark(const char *symbol)
 {
     static const char prefix[] = "__nv_static_";
     if (!g_str_has_prefix(symbol, prefix))
@@ -43,7 +42,7 @@ static const char *without_file_mark(const char *symbol)
 
 static char *demangled_part(const char *symbol, gboolean of_variable)
 {
-    symbol = without_file_mark(symbol);
+    symbol = symbol_without_file_mark(symbol);
     char *demangled = g_str_has_prefix(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
     if (demangled == NULL)
         return g_strdup(symbol);

@@ -9,3 +9,7 @@ char *source_name(const char *symbol);
 
 /* The function in which a static or __shared__ variable is declared; otherwise NULL. */
 char *source_function_of(const char *symbol);
+
+/* With -rdc=true, a static symbol starts with __nv_static_, a length, and a mark of that length,
+ * which differs between builds. Returns the rest. */
+const char *symbol_without_file_mark(const char *symbol);

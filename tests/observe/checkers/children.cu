@@ -199,4 +199,4 @@ __global__ void gives_stream(int *out)
 
 //> profile counted<<<1, 3>>>(out)
 //= counters["child_launches"] == 3 and counters["global_store_requests"] >= 6
-__global__ void counted(int *out) { fill<<<2, 32>>>(out + 64 * threadIdx.x, 0); }
+static __global__ void counted(int *out) { fill<<<2, 32>>>(out + 64 * threadIdx.x, 0); }
