@@ -241,13 +241,25 @@ gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earli
     return FALSE;
 }
 
+const char *diagnostics_explain_removal(const char *message)
+{
+    if (g_regex_match_simple("\"cudaDeviceSynchronize\"\\) from a __(global|device)__", message,
+                             G_REGEX_RAW, 0))
+        return "; since CUDA 12, a kernel cannot wait for its children, so move the rest of its "
+               "work into a kernel that it launches into cudaStreamTailLaunch";
+    if (g_regex_match_simple("^(texture|surface) is not a template", message, G_REGEX_RAW, 0))
+        return "; CUDA 12 removed these references, so use a texture object or a surface object";
+    return "";
+}
+
 gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error)
 {
     const char *name = unit_main(unit)->name;
     g_autoptr(GPtrArray) diagnostics = diagnostics_parse(unit, log);
     const Diagnostic *first = first_error(diagnostics);
     if (first != NULL && first->place.file != NULL)
-        return fail_at(error, ERROR_INPUT, first->place, "%s", first->message);
+        return fail_at(error, ERROR_INPUT, first->place, "%s%s", first->message,
+                       diagnostics_explain_removal(first->message));
     if (first != NULL)
         return fail(error, ERROR_INPUT, "cannot compile %s: %s", name, first->message);
     g_autofree char *text = g_utf8_make_valid(log, (gssize)strnlen(log, LONGEST_MESSAGE));

@@ -24,3 +24,6 @@ gboolean diagnostics_fail(const Unit *unit, const char *log, GError **error);
 /* Whether a compiler's log says that a kernel launches kernels or calls the CUDA runtime, which
  * needs -rdc=true. */
 gboolean diagnostics_need_relocatable_code(const char *log);
+
+/* What to add to an error about something that older books teach and CUDA has removed; or "". */
+const char *diagnostics_explain_removal(const char *message);

@@ -121,6 +121,7 @@ gboolean build_fail(const GPtrArray *units, const char *log, gboolean on_gpu, GE
     if (linker != NULL)
         return fail(error, ERROR_INPUT, "cannot link the program: %s", linker);
     if (place.file != NULL)
-        return fail_at(error, ERROR_INPUT, place, "%s", message);
+        return fail_at(error, ERROR_INPUT, place, "%s%s", message,
+                       diagnostics_explain_removal(message));
     return diagnostics_fail(units->pdata[0], log, error);
 }

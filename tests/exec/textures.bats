@@ -19,3 +19,10 @@ after_case() {
     check_cases "${program[@]}"
     diff "$PROGRAMS/grids.out" printed
 }
+
+@test "a texture reference is an error that says what replaced it" {
+    echo 'texture<float, 2> image;' >old.cu
+    run --separate-stderr "$CUDALEARN" exec old.cu --backend sim
+    assert_status 2
+    assert_says "so use a texture object"
+}
