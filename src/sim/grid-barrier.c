@@ -118,10 +118,29 @@ static void report_missing_block(Worker *worker)
     }
 }
 
+/* No loop check sees past a grid barrier, and the blocks of an endless loop spend their budgets
+ * side by side. So after many barriers they share one budget. */
+static gboolean check_budget(Block *block)
+{
+    enum { MANY_PHASES = 1000 };
+    Run *run = block->worker->run;
+    if (block->grid_phase < MANY_PHASES || block->spent <= run->settings.budget / run->n_blocks)
+        return TRUE;
+    Finding finding = {.cause = CAUSE_GRID_OVER_BUDGET,
+                       .details = {{(gint64)run->settings.budget, (gint64)block->grid_phase}}};
+    if (run->n_workers == 1)
+        warp_fault(block->warps, (Fault){FAULT_DESCRIBED, block->at_grid_barrier.op,
+                                         block->at_grid_barrier.lanes, .finding = &finding});
+    run_stop(run, run->n_workers > 1 ? RUN_NEEDS_ORDER : RUN_HUNG);
+    return FALSE;
+}
+
 void grid_barrier_pass(Worker *worker)
 {
     Run *run = worker->run;
-    const Block *first = g_queue_peek_head(&worker->at_grid_barrier);
+    Block *first = g_queue_peek_head(&worker->at_grid_barrier);
+    if (!check_budget(first))
+        return;
     if (!wait_for_workers(run, first->grid_phase)) {
         if (run->n_workers == 1 && !run_is_stopped(run))
             report_missing_block(worker);

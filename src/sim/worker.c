@@ -231,7 +231,8 @@ gpointer worker_run(gpointer data)
             break;
         Pass pass = run_residents(worker);
         if (worker->observers == run->observers[0])
-            busy_report(worker->next_rank - worker->resident->len, run->n_blocks);
+            busy_report(run->grid_barrier != NULL ? 0 : worker->next_rank - worker->resident->len,
+                        run->n_blocks);
         if (interrupt_pending())
             run_stop(run, RUN_INTERRUPTED);
         if (run->settings.limit != 0 &&

@@ -122,3 +122,11 @@ __global__ void counted()
     cg::this_grid().sync();
     cg::this_grid().sync();
 }
+
+//> set budget 1000000
+//> never_converges<<<4, 1>>>(out)
+__global__ void never_converges(int *out)
+{
+    while (*out == 0)
+        cg::this_grid().sync(); // finds hang "calls of grid.sync(), when its grid had run"
+}
