@@ -5,7 +5,7 @@
 
 #define EACH_LANE for (guint lane = 0; lane < WARP_LANES; lane++)
 
-const CType *number_type(ElementType element)
+const CType *lane_type(ElementType element)
 {
     static CType types[ELEMENT_TYPE_COUNT];
     static gsize is_filled;
@@ -20,7 +20,7 @@ const CType *number_type(ElementType element)
 
 void warp_value_fill(WarpValue *value, Scalar scalar)
 {
-    value->type = number_type(scalar.type);
+    value->type = lane_type(scalar.type);
     value->unset = value->outside = value->in_memory = 0;
     EACH_LANE
     value->bits[lane] = scalar.bytes;
@@ -29,7 +29,7 @@ void warp_value_fill(WarpValue *value, Scalar scalar)
 void warp_value_convert(WarpValue *value, ElementType to)
 {
     ElementType from = warp_value_element(value);
-    value->type = number_type(to);
+    value->type = lane_type(to);
     if (from == to)
         return;
     guint64 given = value->bits[0], made = scalar_convert(scalar_from(from, &given), to).bytes;
@@ -152,7 +152,7 @@ static gboolean operate_on_reals(Operator op, WarpValue *left, WarpValue *right)
     memcpy(a, left->bits, sizeof a);
     memcpy(b, right->bits, sizeof b);
     if (compare_reals(op, left->bits, a, b)) {
-        left->type = number_type(ELEMENT_INT);
+        left->type = lane_type(ELEMENT_INT);
         return TRUE;
     }
     gboolean exists = compute_reals(op, a, a, b);
@@ -178,7 +178,7 @@ gboolean warp_values_operate(Operator op, WarpValue *left, WarpValue *right, gui
     if (element_is_signed(type) ? compare_signed(op, left->bits, (const gint64 *)left->bits,
                                                  (const gint64 *)right->bits)
                                 : compare_unsigned(op, left->bits, left->bits, right->bits)) {
-        left->type = number_type(ELEMENT_INT);
+        left->type = lane_type(ELEMENT_INT);
         return TRUE;
     }
     if (op == OPERATOR_DIVIDE || op == OPERATOR_REMAINDER)

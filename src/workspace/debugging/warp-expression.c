@@ -186,7 +186,7 @@ static gboolean evaluate_by_lane(WarpEvaluator *evaluator, const Expr *expr, gui
             warp_value_fill(value, result);
             return TRUE;
         } else {
-            value->type = number_type(result.type);
+            value->type = lane_type(result.type);
             value->bits[lane] = result.bytes;
         }
     }
@@ -229,7 +229,7 @@ gboolean warp_evaluate_start(WarpEvaluator *evaluator, const Expr *expr, guint n
     const Expr *whole = expr_part(expr, 0);
     if (whole->kind == EXPR_NAME && expr->parts->len == 1 &&
         paused_warp_built_in(evaluator->paused, whole->name, expr->name, value->bits)) {
-        value->type = number_type(ELEMENT_UINT);
+        value->type = lane_type(ELEMENT_UINT);
         value->unset = value->outside = value->in_memory = 0;
         return TRUE;
     }
@@ -286,7 +286,7 @@ static gboolean evaluate_logic(WarpEvaluator *evaluator, const Expr *expr, guint
         value->unset |= second.unset & open;
         value->outside |= second.outside & open;
     }
-    value->type = number_type(ELEMENT_INT);
+    value->type = lane_type(ELEMENT_INT);
     for (guint lane = 0; lane < WARP_LANES; lane++)
         value->bits[lane] = truths >> lane & 1;
     return TRUE;
@@ -307,7 +307,7 @@ static void add_to_pointer(Operator op, WarpValue *left, WarpValue *right)
     for (guint lane = 0; has_two && lane < WARP_LANES; lane++)
         left->bits[lane] = (guint64)((gint64)left->bits[lane] / size);
     if (has_two)
-        left->type = number_type(ELEMENT_LLONG);
+        left->type = lane_type(ELEMENT_LLONG);
 }
 
 static gboolean evaluate_binary(WarpEvaluator *evaluator, const Expr *expr, guint32 lanes,
@@ -364,7 +364,7 @@ static gboolean cast_pointer(WarpEvaluator *evaluator, const Expr *expr, WarpVal
         return fail_at(error, ERROR_INPUT, expr->place,
                        "the stepper casts only to pointers to numbers, such as (float *)");
     warp_value_convert(value, ELEMENT_ULLONG);
-    value->type = pointer_to(evaluator, number_type(element));
+    value->type = pointer_to(evaluator, lane_type(element));
     return TRUE;
 }
 

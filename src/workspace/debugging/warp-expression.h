@@ -39,7 +39,7 @@ static inline guint first_subscript(const Expr *expr)
 
 /* warp-arithmetic.c */
 
-const CType *number_type(ElementType element);
+const CType *lane_type(ElementType element);
 void warp_value_fill(WarpValue *value, Scalar scalar);
 void warp_value_convert(WarpValue *value, ElementType to);
 
