@@ -289,7 +289,7 @@ static void measure_hopper(const Meter *meter)
     model->cluster_barrier_latency =
         each_iteration(meter, (Benchmark){"cluster_barriers", 2, WARP, 50}) / NEAR_ACCESSES;
     model->remote_latency =
-        each_iteration(meter, (Benchmark){"remote_loads", 2, WARP, 100, 1}) / NEAR_ACCESSES;
+        each_iteration(meter, (Benchmark){"remote_loads", 2, WARP, 1000, 1}) / NEAR_ACCESSES;
     /* The shared memory keeps the two blocks on different multiprocessors. */
     model->remote_interval =
         each_iteration(meter, (Benchmark){"remote_loads", 2, FULL_BLOCK, 100, 0, 0, FALSE,

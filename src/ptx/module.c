@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/tensor-map.h"
 #include "cxx/source.h"
 #include "ptx/debug.h"
 #include "ptx/names.h"
@@ -157,17 +158,33 @@ static void describe_code(PtxModule *module, PtxFunction *kernel, KernelSignatur
     }
 }
 
+/* For a parameter that the debug information lacks. The kernel's symbol names its types. */
+static const CType *guess_type(PtxModule *module, const PtxFunction *kernel, gsize size)
+{
+    if (size != TENSOR_MAP_BYTES || strstr(kernel->name, "14CUtensorMap_st") == NULL)
+        return opaque_type(module, size);
+    CField *field = arena_new(&module->arena, CField, 1);
+    CType *type = arena_new(&module->arena, CType, 1);
+    *field = (CField){"opaque", opaque_type(module, size)};
+    *type = (CType){
+        .kind = CTYPE_STRUCT, .name = "CUtensorMap", .size = size, .fields = field, .n_fields = 1};
+    return type;
+}
+
+/* The debug information leaves out a __grid_constant__ parameter that is never used. */
 static void describe_parameters(PtxModule *module, const PtxFunction *kernel,
                                 KernelSignature *signature)
 {
     g_autoptr(GArray) described = debug_parameters(module, kernel->name);
     CField *parameters = arena_new(&module->arena, CField, kernel->n_parameters);
-    for (guint i = 0; i < kernel->n_parameters; i++) {
+    for (guint i = 0, next = 0; i < kernel->n_parameters; i++) {
         const PtxSymbol *symbol = kernel->parameters[i];
-        if (described->len == kernel->n_parameters)
-            parameters[i] = g_array_index(described, CField, i);
+        guint left = described->len <= kernel->n_parameters ? described->len - next : 0;
+        const CType *type = left > 0 ? g_array_index(described, CField, next).type : NULL;
+        if (left == kernel->n_parameters - i || (type != NULL && type->size == symbol->bytes))
+            parameters[i] = g_array_index(described, CField, next++);
         if (parameters[i].type == NULL || parameters[i].type->size != symbol->bytes)
-            parameters[i].type = opaque_type(module, symbol->bytes);
+            parameters[i].type = guess_type(module, kernel, symbol->bytes);
         if (parameters[i].name == NULL) {
             g_autofree char *name = g_strdup_printf("parameter %u", i + 1);
             parameters[i].name = arena_strdup(&module->arena, name);

@@ -164,10 +164,27 @@ holds() {
     holds '.[0] | .device == "Mock GPU" and .occupancy.warps_per_sm == 48'
 }
 
+@test "a named barrier holds only its own warps" {
+    estimates 'estimate take_turns<<<1, 96>>>(a, 20000)' 'estimate iterate<float><<<1, 32>>>(a, 40000)'
+    holds '(.[0] | cycles) / (.[1] | cycles) | near(1)'
+}
+
+@test "wgmma, bulk copies and clusters take the times that were measured" {
+    START=("load \"$SOURCE_ROOT/models/benchmarks.cu\"" 'set model h200' 'unsigned a[8192] = 0')
+    estimates 'estimate wgmma_rate<<<1, 512>>>(a, 10, 0, 0)' 'estimate wgmma_latency<<<1, 128>>>(a, 400, 0, 0)' \
+        'estimate bulk_loads<<<1, 1, 1024>>>(a, 50, 64, 16)' 'estimate cluster_barriers<<<2, 32>>>(a, 10, 0, 0)' \
+        'estimate remote_loads<<<2, 32>>>(a, 200, 1, 0)'
+    holds '.[0].bound == "tensor" and (.[0] | cycles | near(10 * 32 * 4 * 8 * $m.wgmma_interval))'
+    holds '.[1] | cycles > 400 * ($m.wgmma_latency + 8 * $m.wgmma_interval)'
+    holds '.[2] | cycles | near(50 * (64 * $m.bulk_interval + $m.l2_latency))'
+    holds '.[3] | cycles | near(320 * $m.cluster_barrier_latency)'
+    holds '.[4] | cycles | near(6400 * $m.remote_latency)'
+}
+
 @test "every benchmark fits the largest block, and spills nothing" {
     local benchmarks=$SOURCE_ROOT/models/benchmarks.cu statements
     record "load \"$benchmarks\"" kernels
-    mapfile -t statements < <(jq -r '.entries[]?.name | "occupancy \(.)<<<1, 1024>>>(a, 0, 0, 0)"' <<<"$output")
+    mapfile -t statements < <(jq -r '.entries[]?.name | "occupancy \(.)<<<2, 1024>>>(a, 0, 0, 0)"' <<<"$output")
     [ "${#statements[@]}" -gt 50 ]
     record "load \"$benchmarks\"" 'unsigned a[1]' "${statements[@]}"
     assert_status 0

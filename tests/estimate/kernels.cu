@@ -84,3 +84,17 @@ __global__ void relay(volatile int *flags)
     }
     flags[blockIdx.x] = 1;
 }
+
+// Two warps work in turn, and meet at a named barrier. A third one works alone for as long.
+__global__ void take_turns(float *out, int steps)
+{
+    int warp = threadIdx.x / 32;
+    float x = out[threadIdx.x];
+    for (int turn = 0; turn < 2; turn++) {
+        for (int i = 0; i < (warp == turn || warp == 2 ? steps : 0); i++)
+            x = x * x + 1;
+        if (warp < 2)
+            asm volatile("bar.sync 1, 64;");
+    }
+    out[threadIdx.x] = x;
+}

@@ -2,6 +2,7 @@
 # Clusters, bulk copies and wgmma: what is asynchronous is checked.
 
 load ../support/helpers
+load ../support/script-helpers
 
 judge() {
     run "$SOURCE_ROOT/tests/observe/checkers/judge" "$CUDALEARN" "$BATS_TEST_DIRNAME/hopper/$1"
@@ -40,11 +41,10 @@ multiply() {
 }
 
 @test "why follows a product back to the rows that it used" {
-    multiply 'why c[3][4] all'
+    multiply 'why c[3][4]'
     assert_status 0
-    assert_contains 'a[3]['
-    assert_contains 'b[4]['
-    refute_contains 'a[14]['
+    # The stages start at byte 896. The swizzle moves the start of row 3 by 3 pieces of 16 bytes.
+    assert_contains "memory[$((896 + 3 * 128 + 3 * 16))]"
 }
 
 @test "an exported launch encodes its tensor maps" {
@@ -57,7 +57,7 @@ multiply() {
 
 @test "a tensor map or a cluster that a GPU would refuse is an error at the prompt" {
     local kernels='#include <cuda.h>
-__global__ void k(const __grid_constant__ CUtensorMap map) {}
+__global__ void k(const __grid_constant__ CUtensorMap unused, float *out) {}
 __global__ void plain(float *a) {}' statement
     echo "$kernels" >k.cu
     while IFS='|' read -r statement message; do
@@ -65,11 +65,11 @@ __global__ void plain(float *a) {}' statement
         assert_status 2
         assert_contains "$message"
     done <<'CASES'
-k<<<1, 1>>>(a)|needs tensor_map(ARRAY, {BOX})
-k<<<1, 1>>>(tensor_map(a, {8}))|the box needs 2 sizes
-k<<<1, 1>>>(tensor_map(a, {4, 3}))|multiple of 16
-k<<<1, 1>>>(tensor_map(odd, {4, 4}))|multiple of 16
-k<<<1, 1>>>(tensor_map(a, {4, 4}, 16))|32, 64 or 128
+k<<<1, 1>>>(a, a)|needs tensor_map(ARRAY, {BOX})
+k<<<1, 1>>>(tensor_map(a, {8}), a)|the box needs 2 sizes
+k<<<1, 1>>>(tensor_map(a, {4, 3}), a)|multiple of 16
+k<<<1, 1>>>(tensor_map(odd, {4, 4}), a)|multiple of 16
+k<<<1, 1>>>(tensor_map(a, {4, 4}, 16), a)|32, 64 or 128
 plain<<<1, 1>>>(tensor_map(a, {4, 4}))|cannot take a tensor map
 set cluster 2; plain<<<3, 1>>>(a)|cluster
 CASES

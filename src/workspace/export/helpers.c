@@ -175,6 +175,7 @@ static const struct {
      "    return {(void *)data, {(int64_t)sizes...}};\n"
      "}\n"},
     {"make_tensor_map", HELPER_TENSOR_MAP,
+     "#include <cuda.h>\n"
      "// For an array with no gaps. Both lists start with the length of a row.\n"
      "template <typename T, int RANK>\n"
      "static cudaError_t @(void *map, const T *array, CUtensorMapDataType type,\n"
