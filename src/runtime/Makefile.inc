@@ -20,6 +20,8 @@ libcudart_so_SOURCES = \
 	src/runtime/core/footprint.c src/runtime/core/footprint.h \
 	src/runtime/core/garbage.c src/runtime/core/garbage.h \
 	src/runtime/core/graph-exec.c src/runtime/core/graph-exec.h \
+	src/runtime/core/graph-launch.c src/runtime/core/graph-launch.h \
+	src/runtime/core/graph-order.c src/runtime/core/graph-order.h \
 	src/runtime/core/graph.c src/runtime/core/graph.h \
 	src/runtime/core/hazard.c src/runtime/core/hazard.h \
 	src/runtime/core/history.c src/runtime/core/history.h \

@@ -98,7 +98,22 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t handle, cudaLaunchAt
     ENTER();
     FIND_KERNEL_NODE(node, handle);
     TRY(check_for_node(&call, id));
-    return ANSWER(answer, read_value(node->attributes, id));
+    cudaLaunchAttributeValue value = read_value(node->attributes, id);
+    const Launch *launch = node_kernel_call(node->task).launch;
+    if (launch != NULL && id == cudaLaunchAttributeCooperative)
+        value.cooperative = launch->is_cooperative;
+    if (launch != NULL && id == cudaLaunchAttributeClusterDimension)
+        memcpy(&value.clusterDim, &launch->cluster, sizeof value.clusterDim);
+    return ANSWER(answer, value);
+}
+
+/* These two attributes are no hints: they change the launch. */
+static cudaError_t set_grouping(Call *call, GraphNode *node, gboolean is_cooperative, Dim3 cluster)
+{
+    NodeTask *task = regroup_blocks(call, node_kernel_call(node->task), is_cooperative, cluster);
+    if (task != NULL)
+        graph_node_set_task(node, task);
+    return (cudaError_t)call->facts.status;
 }
 
 cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaLaunchAttributeID id,
@@ -107,11 +122,14 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaLaunchAt
     ENTER();
     FIND_KERNEL_NODE(node, handle);
     TRY(check_for_node(&call, id));
-    if (id == cudaLaunchAttributeCooperative || id == cudaLaunchAttributeClusterDimension)
-        stop_unsupported(
-            call.runtime, call_place(&call),
-            "the simulator lacks this attribute of a node; capture the launch instead");
-    return write_value(&call, &node->attributes, id, value);
+    TRY(write_value(&call, &node->attributes, id, value));
+    const Launch *launch = node_kernel_call(node->task).launch;
+    if (launch != NULL && id == cudaLaunchAttributeCooperative)
+        return set_grouping(&call, node, value->cooperative != 0, launch->cluster);
+    if (launch != NULL && id == cudaLaunchAttributeClusterDimension)
+        return set_grouping(&call, node, launch->is_cooperative,
+                            (Dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z});
+    return cudaSuccess;
 }
 
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t handle, cudaGraphNode_t source_handle)
@@ -120,5 +138,8 @@ cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t handle, cudaGraphN
     FIND_KERNEL_NODE(node, handle);
     FIND_KERNEL_NODE(source, source_handle);
     copy_values(&node->attributes, source->attributes);
-    return cudaSuccess;
+    const Launch *launch = node_kernel_call(source->task).launch;
+    return launch != NULL && node_kernel_call(node->task).launch != NULL
+               ? set_grouping(&call, node, launch->is_cooperative, launch->cluster)
+               : cudaSuccess;
 }

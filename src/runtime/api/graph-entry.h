@@ -3,6 +3,7 @@
 
 #include "runtime/api/entry.h"
 #include "runtime/core/graph-exec.h"
+#include "runtime/core/kernel.h"
 
 /* Each declares `name`, or refuses the call. */
 #define FIND_HANDLE(Type, name, found) \
@@ -24,3 +25,10 @@
 
 /* Refuses the call, and gives NULL, unless the handle is that of a node of that kind. */
 GraphNode *find_node_of_kind(Call *call, const void *handle, NodeKind kind);
+
+/* All NULL unless the task launches one of the program's kernels. */
+KernelCall node_kernel_call(const NodeTask *task);
+
+/* A task for the same launch with these two attributes. It refuses the call, and gives NULL, if the
+ * device would not accept that. */
+NodeTask *regroup_blocks(Call *call, KernelCall old, gboolean is_cooperative, Dim3 cluster);

@@ -1,6 +1,7 @@
 /* Executable graphs. Changing one node of one is in graph-nodes.c. */
 #include "runtime/api/graph-entry.h"
 #include "runtime/core/capture.h"
+#include "runtime/core/graph-launch.h"
 
 G_STATIC_ASSERT((int)UPDATE_OTHER_EDGES == (int)cudaGraphExecUpdateErrorTopologyChanged);
 G_STATIC_ASSERT((int)UPDATE_OTHER_KIND == (int)cudaGraphExecUpdateErrorNodeTypeChanged);
@@ -128,5 +129,5 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle)
 {
     ENTER_STREAM(stream_handle);
     FIND_EXEC(exec, handle);
-    return graph_exec_launch(&call, stream, exec);
+    return graph_launch(&call, stream, exec);
 }

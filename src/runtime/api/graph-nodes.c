@@ -28,6 +28,55 @@ GraphNode *find_node_of_kind(Call *call, const void *handle, NodeKind kind)
     return NULL;
 }
 
+/* Returns a task with the work that `queueing` gives to `stream`. */
+#define RETURN_TASK(kind, queueing)               \
+    NodeTask *task = node_task_new(kind);         \
+    Stream *stream = node_task_begin(call, task); \
+    return node_task_end(call, task, queueing)
+
+static dim3 to_dim3(Dim3 size)
+{
+    return (dim3){size.x, size.y, size.z};
+}
+
+KernelCall node_kernel_call(const NodeTask *task)
+{
+    return task->kind == NODE_KERNEL ? kernel_call_of_work(node_task_work(task)) : (KernelCall){0};
+}
+
+static NodeTask *launch_task(Call *call, const cudaLaunchConfig_t *config, const void *stub,
+                             void **arguments)
+{
+    RETURN_TASK(NODE_KERNEL, launch_in(call, stream, config, stub, arguments));
+}
+
+NodeTask *regroup_blocks(Call *call, KernelCall old, gboolean is_cooperative, Dim3 cluster)
+{
+    cudaLaunchAttribute attributes[] = {
+        {cudaLaunchAttributeCooperative, .val.cooperative = is_cooperative},
+        {cudaLaunchAttributeClusterDimension, .val.clusterDim = {cluster.x, cluster.y, cluster.z}}};
+    cudaLaunchConfig_t config = {to_dim3(old.launch->grid), to_dim3(old.launch->block),
+                                 old.launch->shared_bytes, .attrs = attributes,
+                                 .numAttrs = dim3_is_zero(cluster) ? 1 : 2};
+    Context *callers = context_switch(call->runtime, old.kernel->module->context);
+    NodeTask *task = launch_task(call, &config, old.kernel->stub, old.arguments);
+    context_switch(call->runtime, callers);
+    return task;
+}
+
+/* A kernel's node stays cooperative, and keeps its clusters. */
+static cudaError_t replace_task(Call *call, GraphNode *node, const NodeTask *wanted)
+{
+    const Launch *old = node_kernel_call(node->task).launch;
+    NodeTask *task =
+        old != NULL && (old->is_cooperative || !dim3_is_zero(old->cluster))
+            ? regroup_blocks(call, node_kernel_call(wanted), old->is_cooperative, old->cluster)
+            : node_task_copy(wanted);
+    if (task != NULL)
+        graph_node_set_task(node, task);
+    return (cudaError_t)call->facts.status;
+}
+
 /* These three take the task. */
 
 static cudaError_t add_node(Call *call, cudaGraphNode_t *handle, cudaGraph_t graph_handle,
@@ -51,8 +100,7 @@ static cudaError_t set_node(Call *call, cudaGraphNode_t handle, NodeTask *made)
     if (task == NULL)
         return (cudaError_t)call->facts.status;
     FIND_HANDLE(GraphNode, node, find_node_of_kind(call, handle, task->kind));
-    graph_node_set_task(node, g_steal_pointer(&task));
-    return cudaSuccess;
+    return replace_task(call, node, task);
 }
 
 static cudaError_t set_exec_node(Call *call, cudaGraphExec_t exec, cudaGraphNode_t handle,
@@ -71,8 +119,7 @@ static cudaError_t set_exec_node(Call *call, cudaGraphExec_t exec, cudaGraphNode
     if (graph_check_task(node->task, task) != UPDATE_DONE)
         return call_refuse(call, cudaErrorInvalidValue,
                            "each side of the copy must stay in the same kind of memory");
-    graph_node_set_task(node, g_steal_pointer(&task));
-    return cudaSuccess;
+    return replace_task(call, node, task);
 }
 
 /* Each defines an entry point. The arguments after `task` are the parameters that it needs. */
@@ -100,12 +147,6 @@ static cudaError_t set_exec_node(Call *call, cudaGraphExec_t exec, cudaGraphNode
 #define ENTRY_POINTS(adder, setter, exec_setter, task, ...) \
     ADDER(adder, task, __VA_ARGS__)                         \
     SETTERS(setter, exec_setter, task, __VA_ARGS__)
-
-/* Returns a task with the work that `queueing` gives to `stream`. */
-#define RETURN_TASK(kind, queueing)               \
-    NodeTask *task = node_task_new(kind);         \
-    Stream *stream = node_task_begin(call, task); \
-    return node_task_end(call, task, queueing)
 
 /* Starts an entry point that reads a node, and declares `node`. */
 #define ENTER_NODE(handle, kind) \
@@ -138,22 +179,17 @@ static NodeTask *kernel_task(Call *call, const struct cudaKernelNodeParams *laun
         stop_unsupported(call->runtime, call_place(call),
                          "the simulator takes a node's arguments only from kernelParams");
     cudaLaunchConfig_t config = {launch->gridDim, launch->blockDim, launch->sharedMemBytes};
-    RETURN_TASK(NODE_KERNEL, launch_in(call, stream, &config, launch->func, launch->kernelParams));
+    return launch_task(call, &config, launch->func, launch->kernelParams);
 }
 
 ENTRY_POINTS(cudaGraphAddKernelNode, cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
              kernel_task(&call, launch), const struct cudaKernelNodeParams *launch)
 
-static dim3 to_dim3(Dim3 size)
-{
-    return (dim3){size.x, size.y, size.z};
-}
-
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle,
                                          struct cudaKernelNodeParams *answer)
 {
     ENTER_NODE(handle, NODE_KERNEL);
-    KernelCall found = kernel_call_of_work(node_task_work(node->task));
+    KernelCall found = node_kernel_call(node->task);
     if (found.kernel == NULL)
         return call_refuse(&call, cudaErrorInvalidDeviceFunction, "the kernel is a library's");
     struct cudaKernelNodeParams launch = {(void *)found.kernel->stub, to_dim3(found.launch->grid),

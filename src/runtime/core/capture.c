@@ -1,5 +1,6 @@
 #include "runtime/core/capture.h"
 
+#include "base/words.h"
 #include "runtime/core/streams.h"
 
 static _Thread_local CaptureMode thread_mode;
@@ -124,7 +125,7 @@ CallStatus capture_end(Call *call, Stream *stream, Graph **graph)
     *graph = finish(call->runtime, capture);
     if (*graph != NULL)
         call_record(call, 0, "a graph of %u node%s", (*graph)->nodes->len,
-                    (*graph)->nodes->len == 1 ? "" : "s");
+                    plural((*graph)->nodes->len));
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* Executable graphs: making one, updating it and launching it. Its handle is its address. */
+/* Executable graphs: making one, and updating it. Its handle is its address. */
 #pragma once
 
 #include "runtime/core/graph.h"
@@ -34,5 +34,3 @@ UpdateResult graph_check_task(const NodeTask *old, const NodeTask *task);
 /* Gives each node of `own` the task of its counterpart in `graph`, or refuses the call and changes
  * nothing. `*culprit` is then a node of `graph`, or NULL. */
 UpdateResult graph_update(Call *call, Graph *own, const Graph *graph, const GraphNode **culprit);
-
-CallStatus graph_exec_launch(Call *call, Stream *stream, GraphExec *exec);

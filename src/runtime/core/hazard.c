@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/core/graph-order.h"
 #include "runtime/core/site.h"
 
 enum { MOST_POLLED_PLACES = 1024 };
@@ -33,6 +34,18 @@ static void keep(Runtime *runtime, Use *use, guint64 order)
     g_ptr_array_add(allocation->uses, use_ref(use));
 }
 
+static gboolean are_in_one_graph(GraphRun a, GraphRun b)
+{
+    return a.serial != 0 && a.serial == b.serial;
+}
+
+/* The later nodes of a large graph may not have been queued when the use was kept. */
+static gboolean is_old(const Use *use, guint64 oldest)
+{
+    const GraphRun *run = &use->graph_run;
+    return use->moment <= oldest && (run->order == NULL || run->serial + run->n_steps <= oldest);
+}
+
 void hazards_forget_old(Runtime *runtime)
 {
     Hazards *hazards = runtime->hazards;
@@ -42,7 +55,7 @@ void hazards_forget_old(Runtime *runtime)
         Allocation *allocation = hazards->used->pdata[i];
         GPtrArray *uses = allocation->uses;
         guint n_old = 0;
-        while (n_old < uses->len && ((const Use *)uses->pdata[n_old])->moment <= oldest)
+        while (n_old < uses->len && is_old(uses->pdata[n_old], oldest))
             n_old++;
         g_ptr_array_remove_range(uses, 0, n_old);
         if (uses->len == 0) {
@@ -63,6 +76,9 @@ static gboolean may_use(const Work *work, const Allocation *allocation)
 /* Whether queued work that may use the allocation is in no order with `work`, or with the host. */
 static gboolean has_unordered_work(Runtime *runtime, const Work *work, const Allocation *allocation)
 {
+    if (work != NULL && work->graph_run.order != NULL &&
+        !graph_order_leads_all(work->graph_run.order, work->graph_run.step))
+        return TRUE;
     const GPtrArray *pending = queue_pending(runtime);
     for (guint i = 0; i < pending->len; i++) {
         const Work *other = pending->pdata[i];
@@ -75,6 +91,9 @@ static gboolean has_unordered_work(Runtime *runtime, const Work *work, const All
 /* A callback may synchronise with the host's other threads by means that we do not see. */
 static gboolean is_unordered(const Use *use, const Work *work)
 {
+    const GraphRun *run = &work->graph_run;
+    if (run->order != NULL && are_in_one_graph(*run, use->graph_run))
+        return !graph_order_follows(run->order, run->step, use->graph_run.step);
     return work->serial < use->moment && (use->serial == 0 ? !work->wakes_host && !work->has_waited
                                                            : !work_follows(work, use->serial));
 }
@@ -146,11 +165,6 @@ typedef struct {
     const Use *use;
     Touch touch;
 } Side;
-
-static gboolean are_in_one_graph(GraphRun a, GraphRun b)
-{
-    return a.serial != 0 && a.serial == b.serial;
-}
 
 static FindingCause choose_cause(const Use *early, const Use *late)
 {

@@ -52,7 +52,9 @@ typedef enum {
 /* The launch of a graph that work is part of; all zero if there is none. */
 typedef struct {
     guint64 serial;
-    gboolean is_captured; /* see Graph */
+    gboolean is_captured;           /* see Graph */
+    const struct GraphOrder *order; /* NULL unless the graph is large; it ends with the launch */
+    guint step, n_steps;
 } GraphRun;
 
 /* Work may become a node of a graph, and each launch of that queues a shallow copy. So `run` must

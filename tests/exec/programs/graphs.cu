@@ -17,6 +17,12 @@ __global__ void clear(int *v)
     v[threadIdx.x] = 0; // used_after_its_free_node: use-after-free
 }
 
+__global__ void store_cluster_size(int *v)
+{
+    if (blockIdx.x == 0)
+        v[threadIdx.x] = __clusterSizeInBlocks();
+}
+
 static cudaStream_t s, t;
 static cudaEvent_t forked, joined;
 static cudaGraph_t graph;
@@ -168,6 +174,41 @@ CASE(launches_of_one_graph_never_overlap)
         step<<<1, n, 0, s>>>(a);
     end(), launch(), cudaGraphLaunch(exec, t), cudaGraphExecDestroy(exec), cudaGraphDestroy(graph);
     expect(a, 600);
+}
+
+// The fork and the join have far more nodes between them than the queue holds.
+static void capture_long_branch(bool joins)
+{
+    prepare(), cudaMemset(b, 0, bytes), begin(), fork_stream();
+    fill<<<1, n, 0, t>>>(a, 4);
+    for (int i = 0; i < 600; i++)
+        step<<<1, n, 0, s>>>(b);
+    if (joins)
+        join_stream();
+    twice<<<1, n, 0, s>>>(b, a); // missing_edge_in_a_large_graph: missing-sync
+    join_stream(), end(), launch(), cudaGraphLaunch(exec, s);
+}
+
+CASE(a_large_graph)
+{
+    capture_long_branch(true), expect(b, 8);
+}
+
+CASE(missing_edge_in_a_large_graph)
+{
+    capture_long_branch(false), cudaDeviceReset();
+}
+
+CASE(a_node_keeps_its_clusters)
+{
+    void *arguments[] = {&a};
+    cudaKernelNodeParams sizes = {(void *)store_cluster_size, 4, n, 0, arguments};
+    cudaKernelNodeAttrValue pairs = {};
+    pairs.clusterDim = {2, 1, 1};
+    prepare(), cudaGraphAddKernelNode(&first, graph, nullptr, 0, &sizes);
+    cudaGraphKernelNodeSetAttribute(first, cudaLaunchAttributeClusterDimension, &pairs);
+    arguments[0] = &b, cudaGraphKernelNodeSetParams(first, &sizes);
+    launch(), expect(b, 2);
 }
 
 CASE(copy_uses_freed)
