@@ -46,3 +46,18 @@ END
         run -2 "$CUDALEARN" exec empty.c --backend sim "$flag"
     done
 }
+
+@test "-maxrregcount reaches a kernel in a header, whose source is not the first file" {
+    cat >kernel.cuh <<'END'
+__global__ void reverse(volatile float *v)
+{
+    float kept[40];
+    for (int i = 0; i < 40; i++) kept[i] = v[i];
+    for (int i = 40; i-- > 0;) v[i] = kept[i];
+}
+END
+    printf '%s\n' '#include "kernel.cuh"' 'extern "C" int registers() { cudaFuncAttributes found;' \
+        'cudaFuncGetAttributes(&found, reverse); return found.numRegs; }' >kernels.cu
+    echo 'int registers(void); int main(void) { return registers(); }' >main.c
+    run -24 "$CUDALEARN" exec --backend sim main.c kernels.cu -maxrregcount=24
+}

@@ -62,6 +62,10 @@ static char *find_main_file(Runtime *runtime, const char *text)
         source_store_add(runtime->texts, *path, contents);
         return g_strdup(*path);
     }
+    /* All of its kernels are in headers. Only a .cu file can have included those. */
+    for (char **source = runtime->settings.sources; *source != NULL; source++)
+        if (g_str_has_suffix(*source, ".cu"))
+            return g_strdup(*source);
     return g_strdup(runtime->settings.sources[0]);
 }
 
