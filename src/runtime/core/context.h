@@ -3,7 +3,7 @@
 
 #include "runtime/core/runtime.h"
 
-/* In the order of cudaDeviceSetLimit's. The simulator uses only the first three. */
+/* In the order of cudaDeviceSetLimit's. The depth and those of L2 have no effect. */
 enum {
     LIMIT_STACK,
     LIMIT_PRINTF,
