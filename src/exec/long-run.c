@@ -27,9 +27,9 @@ static void append_state(GString *text, const Message *message, const Progress *
                            " This launch has finished %" G_GUINT64_FORMAT
                            " of its %" G_GUINT64_FORMAT " block%s",
                            progress->blocks_done, blocks, plural(blocks));
-    if (part > 0)
-        g_string_append_printf(text, ", and needs about %.0f s more",
-                               progress->launch_seconds * (1 - part) / part);
+    double seconds_left = part > 0 ? progress->launch_seconds * (1 - part) / part : 0;
+    if (seconds_left >= 1)
+        g_string_append_printf(text, ", and needs about %.0f s more", seconds_left);
     g_string_append_c(text, '.');
 }
 
