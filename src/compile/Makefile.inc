@@ -48,6 +48,6 @@ cudalearn_host_CPPFLAGS = $(AM_CPPFLAGS) $(LIBFFI_CFLAGS)
 cudalearn_host_LDADD = libcudalearn.a $(GLIB_LIBS) $(LIBFFI_LIBS) -lpthread
 
 compile_tests = tests/compile/test-build tests/compile/test-cache tests/compile/test-machine-code \
-	tests/compile/test-reference
+	tests/compile/test-reference tests/compile/test-sandbox
 check_PROGRAMS += $(compile_tests)
 TESTS += $(compile_tests)

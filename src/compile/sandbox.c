@@ -141,6 +141,23 @@ static void allow_all(GStrvBuilder *command, const Sandbox *sandbox)
     allow_matches(command, sandbox->kind, ACCESS_DEVICE, "/dev/{nvidia*,dxg}");
     allow_matches(command, sandbox->kind, ACCESS_READ,
                   sandbox->kind == SANDBOX_LANDLOCK ? "/{sys,proc}" : "/sys");
+    /* For the same reason as in protect_proc. */
+    if (sandbox->kind == SANDBOX_LANDLOCK)
+        allow(command, sandbox->kind, ACCESS_WRITE, "/proc/self/task");
+}
+
+/* Makes /proc read-only. A GPU's driver does not start unless it can write the names of its own
+ * threads, so for it the folders of the sandbox's own processes stay writable. */
+static void protect_proc(GStrvBuilder *command, const Sandbox *sandbox)
+{
+    g_autoptr(GDir) listing = sandbox->gpu ? g_dir_open("/proc", 0, NULL) : NULL;
+    if (listing == NULL)
+        strv_builder_add_all(command, (const char *[]){"--remount-ro", "/proc", NULL});
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename("/proc", name, NULL);
+        if (!g_ascii_isdigit(name[0]) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            allow(command, SANDBOX_BUBBLEWRAP, ACCESS_READ, path);
+    }
 }
 
 GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv)
@@ -149,8 +166,8 @@ GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv)
     if (sandbox->kind == SANDBOX_BUBBLEWRAP) {
         strv_builder_add_all(command, (const char *[]){"bwrap", "--unshare-all", "--new-session",
                                                        "--cap-drop", "ALL", "--proc", "/proc",
-                                                       "--remount-ro", "/proc", "--dir",
-                                                       sandbox->folder, NULL});
+                                                       "--dir", sandbox->folder, NULL});
+        protect_proc(command, sandbox);
         /* Only for a process that runs once: the "parent" is the starting thread, and a reused
          * compiler outlives that thread. */
         if (sandbox->alone)
