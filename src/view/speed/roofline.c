@@ -84,9 +84,9 @@ char *roofline_point_name(const RooflinePoint *point)
     g_autofree char *file = point->file != NULL && !g_str_equal(point->file, PROMPT_FILE)
                                 ? g_path_get_basename(point->file)
                                 : NULL;
-    g_autofree char *others =
-        point->n_members > 1 ? g_strdup_printf(" and %u more", point->n_members - 1) : NULL;
-    return g_strconcat(file != NULL ? file : "", file != NULL ? ": " : "", launch, others, NULL);
+    if (point->n_members > 1)
+        return g_strdup_printf("%u launches, the longest %s", point->n_members, launch);
+    return g_strconcat(file != NULL ? file : "", file != NULL ? ": " : "", launch, NULL);
 }
 
 char *roofline_point_figures(const RooflineEvent *event, const RooflinePoint *point)

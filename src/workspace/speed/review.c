@@ -10,6 +10,8 @@ static const double least_excess = 1.5, least_share = 0.05;
 /* An atomic is hot when its one place in memory is busy for this share of the time. */
 static const double hot_share = 0.5;
 
+static const double costly_share = 0.3;
+
 enum { LANES = 32 };
 
 /* Sets of parts, with a bit for each Bound. */
@@ -184,11 +186,15 @@ static int worst_first(gconstpointer a, gconstpointer b)
     return (one < other) - (one > other);
 }
 
-/* Lanes that meet at a hot atomic are a part of that problem. */
+/* A kind is named again only for a line that takes much of the time. Lanes that meet at a hot
+ * atomic are a part of that problem. */
 static gboolean is_new(const ProfileReview *review, const Bottleneck *problem)
 {
+    const LineCost *cost = line_cost_find(review->line_costs, problem->place);
+    gboolean is_costly = cost != NULL && !review->summary.is_mostly_overhead &&
+                         cost->seconds >= costly_share * review->summary.member.seconds;
     for (const Bottleneck *each = review->worst; each < review->worst + review->n_worst; each++)
-        if (each->kind == problem->kind ||
+        if ((each->kind == problem->kind && !is_costly) ||
             (each->kind == BOTTLENECK_HOT_ATOMIC && problem->kind == BOTTLENECK_CONTENTION &&
              same_line(each->place, problem->place)))
             return FALSE;

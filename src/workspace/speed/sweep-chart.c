@@ -48,8 +48,14 @@ static char *caption_for(const SweepEvent *sweep)
     g_autofree char *model = model_text(&sweep->model);
     if (sweep->fastest == NULL)
         return g_strdup_printf("The times are estimates (%s).", model);
-    return g_strdup_printf("By the estimate (%s), %" G_GINT64_FORMAT " is the fastest.", model,
-                           sweep->fastest->value);
+    guint n_close = 0;
+    double limit = sweep->fastest->estimated_seconds * (1 + sweep->model.typical_error);
+    for (const SweepRow *row = sweep->rows; row < sweep->rows + sweep->n_rows; row++)
+        n_close += row != sweep->fastest && row->problem == NULL && row->estimated_seconds <= limit;
+    g_autofree char *close =
+        g_strdup_printf(", but %u more %s within that error", n_close, n_close == 1 ? "is" : "are");
+    return g_strdup_printf("By the estimate (%s), %" G_GINT64_FORMAT " is the fastest%s.", model,
+                           sweep->fastest->value, n_close > 0 ? close : "");
 }
 
 void chart_sweep(Workspace *workspace, const SweepEvent *sweep)
