@@ -18,7 +18,7 @@ static const GpuLibrary libraries[] = {
     {"^npp", "NPP"},
     {"^nvjpeg", "nvJPEG"},
     {"^nvshmem", "NVSHMEM"},
-    {"^(nvrtc|nvJitLink|nvFatbin|nvvm|nvPTXCompiler)", "NVIDIA's compiler libraries"},
+    {"^_*(nvrtc|nvJitLink|nvFatbin|nvvm|nvPTXCompiler)", "NVIDIA's compiler libraries"},
     {"^(nvml|cupti)", "NVIDIA's tools"},
     {"^(e?gl(u|ut|ew|fw|X)?[A-Z]|GL(FW|UT)?/|cuda(Graphics|GL|_gl_))", "graphics"},
     {"^cu[A-Z]", "the driver API", LIBRARY_IS_PARTIAL},
@@ -61,8 +61,9 @@ GStrv undefined_functions(const char *log)
 
 char *function_source_name(const char *symbol)
 {
-    g_autoptr(GRegex) ending = g_regex_new("(_v\\d|_pt(sz|ds))+$", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(ending, symbol, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) additions =
+        g_regex_new("^__(?=nv)|_\\d+_\\d+$|(_v\\d|_pt(sz|ds))+$", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(additions, symbol, -1, 0, "", 0, NULL);
 }
 
 /* The labels keep the definitions apart from the declarations in NVIDIA's headers. */

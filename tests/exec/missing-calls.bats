@@ -8,7 +8,7 @@ load ../support/program-helpers
 @test "a call that the simulator lacks is refused when it is made, and a profiler's does nothing" {
     cat >lacks.c <<'END'
 int puts(const char *), cublasXtSsyrk(), cudaIpcGetMemHandle(), cuMemcpyAtoA_v2(), cusolverDnCreate();
-int glutInit(), nvtxRangePushA(), cuProfilerStart();
+int glutInit(), __nvJitLinkCreate_13_0(), nvtxRangePushA(), cuProfilerStart();
 int main(int count, char **words) {
     puts("started");
     switch (words[1][0]) {
@@ -17,6 +17,7 @@ int main(int count, char **words) {
     case '3': cuMemcpyAtoA_v2();
     case '4': cusolverDnCreate();
     case '5': glutInit();
+    case '6': __nvJitLinkCreate_13_0();
     }
     return nvtxRangePushA("range") + cuProfilerStart();
 }
@@ -32,7 +33,8 @@ END
 3|the simulator lacks cuMemcpyAtoA of the driver API
 4|cusolverDnCreate is part of cuSOLVER, which the simulator lacks
 5|glutInit is part of graphics
-6|
+6|nvJitLinkCreate is part of NVIDIA's compiler libraries
+7|
 END
 }
 
