@@ -138,6 +138,23 @@ static gboolean prepare_function(const Request *request, CUfunction *function, G
                         "get that much shared memory", error);
 }
 
+/* A pointer to each parameter and then NULL, or NULL if one buffer can hold them all. A cooperative
+ * launch refuses the buffer. And the assembler puts padding before a parameter that is aligned to
+ * 32 bytes or more, such as a tensor map, even if it is the first. */
+static void **list_parameters(const Request *request, guint8 *parameters, gsize bytes)
+{
+    enum { PADDED_BYTES = 32 };
+    gsize count;
+    const guint32 *offsets = g_variant_get_fixed_array(request->offsets, &count, sizeof *offsets);
+    g_autofree void **each = g_new0(void *, count + 1);
+    gboolean is_needed = request->is_cooperative;
+    for (gsize i = 0; i < count; i++) {
+        each[i] = parameters + MIN(offsets[i], bytes);
+        is_needed |= (i + 1 < count ? offsets[i + 1] : bytes) >= offsets[i] + PADDED_BYTES;
+    }
+    return is_needed ? g_steal_pointer(&each) : NULL;
+}
+
 /* The two events and the kernel go to the GPU as one graph, so the time between the events holds
  * neither our calls nor the driver's work for a kernel's first launch. */
 static gboolean build_graph(const Request *request, const Memory *memory, CUfunction function,
@@ -150,12 +167,7 @@ static gboolean build_graph(const Request *request, const Memory *memory, CUfunc
         return FALSE;
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
                      &bytes, CU_LAUNCH_PARAM_END};
-    /* A cooperative launch refuses the one buffer, and needs a pointer to each parameter. */
-    gsize count;
-    const guint32 *offsets = g_variant_get_fixed_array(request->offsets, &count, sizeof *offsets);
-    g_autofree void **each = request->is_cooperative ? g_new(void *, count) : NULL;
-    for (gsize i = 0; each != NULL && i < count; i++)
-        each[i] = parameters + MIN(offsets[i], bytes);
+    g_autofree void **each = list_parameters(request, parameters, bytes);
     Dim3 grid = request->grid, block = request->block;
     Dim3 cluster = request->cluster;
     CUlaunchAttribute attributes[2];

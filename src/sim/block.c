@@ -10,6 +10,7 @@ enum {
     LONGEST_SHUFFLED_TURN = 8,         /* ops */
     MOST_POLLING_ROUNDS = 4096,        /* before the block yields to others */
     MOST_SHUFFLED_POLLING_ROUNDS = 64, /* the same, under a shuffled schedule */
+    MOST_FAILED_TESTS = 1 << 14,       /* rounds at an mbarrier, in a loop that reads the clock */
     IDLE_BEFORE_LOOP_CHECK = 64,       /* rounds */
     HANG_WATCH_INSTRUCTIONS = 1 << 21, /* to find the loop of a hung block */
 };
@@ -163,6 +164,19 @@ static guint64 hash_state(const Block *block)
     return hash;
 }
 
+/* Whether all that still runs is loops that test mbarriers. */
+static gboolean only_tests_mbarriers(const Block *block)
+{
+    gboolean tests = FALSE;
+    FOR_LANES_IN (w, block->live_warps) {
+        const Warp *warp = &block->warps[w];
+        if (warp->failed_test.op == NULL && (warp->ready.count > 0 || warp->sleeping.count > 0))
+            return FALSE;
+        tests |= warp->failed_test.op != NULL;
+    }
+    return tests;
+}
+
 /* Decides the block's state after a round in which a warp yielded inside a loop. */
 static BlockState judge_progress(Block *block)
 {
@@ -180,6 +194,9 @@ static BlockState judge_progress(Block *block)
     /* Under a shuffled schedule, a repeated state does not prove an endless loop. */
     if (is_shuffled(block))
         return polls && idle >= MOST_SHUFFLED_POLLING_ROUNDS ? BLOCK_WAITING : BLOCK_RUNNING;
+    /* cuda::barrier reads the clock while it waits, so its state never repeats. */
+    if (idle >= MOST_FAILED_TESTS && only_tests_mbarriers(block))
+        return BLOCK_STUCK;
     if (polls && idle % MOST_POLLING_ROUNDS == 0)
         return BLOCK_WAITING;
     /* Brent's cycle detection: compare each state with the one saved at the last power of two. */

@@ -226,7 +226,11 @@ HANDLER(run_active_mask)
 HANDLER(run_clock)
 {
     enum { TICKS_PER_READING = 64 };
-    warp->block->ticks += TICKS_PER_READING;
+    /* A timed wait at an mbarrier must end long before it is taken for a hang. */
+    enum { TICKS_WHILE_WAITING = 1 << 20 };
+    warp->block->ticks += warp->failed_test.op != NULL && warp->block->idle_rounds > 0
+                              ? TICKS_WHILE_WAITING
+                              : TICKS_PER_READING;
     FOR_LANES_IN (lane, warp->mask)
         lane_set(warp, op->instruction->results[0], lane, warp->block->spent + warp->block->ticks);
     return op + 1;

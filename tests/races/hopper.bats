@@ -74,3 +74,19 @@ plain<<<1, 1>>>(tensor_map(a, {4, 4}))|cannot take a tensor map
 set cluster 2; plain<<<3, 1>>>(a)|cluster
 CASES
 }
+
+@test "a cuda::barrier that lacks bytes is a hang, long before the budget ends" {
+    cat >k.cu <<'KERNEL'
+#include <cuda/barrier>
+__global__ void k()
+{
+    __shared__ alignas(8) char bytes[8];
+    auto &barrier = *(cuda::barrier<cuda::thread_scope_block> *)bytes;
+    init(&barrier, 1);
+    barrier.wait(cuda::device::barrier_arrive_tx(barrier, 1, 16));
+}
+KERNEL
+    record 'load "k.cu"' 'k<<<2000, 1>>>()'
+    assert_events '.findings[]? | .kind' hang
+    assert_contains 'expects 16 more bytes'
+}

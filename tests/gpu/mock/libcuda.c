@@ -299,10 +299,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f UNUSED, voi
     /* As on an H200, a cooperative launch takes no buffer. */
     if (config->numAttrs > 0 && extra != NULL)
         return CUDA_ERROR_INVALID_VALUE;
-    if (kernelParams != NULL) {
+    if (kernelParams != NULL)
         memcpy(&state.arguments.a, kernelParams[0], sizeof state.arguments.a);
+    if (kernelParams != NULL && kernelParams[1] != NULL)
         memcpy(&state.arguments.n, kernelParams[1], sizeof state.arguments.n);
-    }
     if (extra != NULL)
         memcpy(&state.arguments, extra[1], MIN(*(size_t *)extra[3], sizeof state.arguments));
     return config->sharedMemBytes <= (unsigned)state.shared_allowed ? CUDA_SUCCESS
