@@ -27,6 +27,7 @@ libcudart_so_SOURCES = \
 	src/runtime/core/history.c src/runtime/core/history.h \
 	src/runtime/core/host-heap.c src/runtime/core/host-heap.h \
 	src/runtime/core/host-mapping.c src/runtime/core/host-mapping.h \
+	src/runtime/core/host-time.c src/runtime/core/host-time.h \
 	src/runtime/core/kernel.c src/runtime/core/kernel.h \
 	src/runtime/core/launch-times.c src/runtime/core/launch-times.h \
 	src/runtime/core/launches.c src/runtime/core/launches.h \

@@ -26,6 +26,12 @@ holds() {
     assert_equal "$output" "$first"
 }
 
+@test "events around long host code give its time" {
+    run --separate-stderr in_programs times.cu -- host
+    assert_status 0
+    holds '.busy >= 20000 and .idle == 1'
+}
+
 @test "--profile ends with a table, and --svg draws the streams" {
     run --separate-stderr in_programs times.cu --model h200 --svg "$PWD/t.svg" -- events
     assert_status 0

@@ -7,6 +7,7 @@
 #include "events/event.h"
 #include "findings/words.h"
 #include "runtime/core/experiment.h"
+#include "runtime/core/host-time.h"
 #include "runtime/core/site.h"
 #include "runtime/core/timers.h"
 
@@ -20,6 +21,7 @@ static _Thread_local CallStatus last_error;
 
 Call call_begin(Runtime *runtime, const char *function)
 {
+    host_time_enter_runtime();
     g_rec_mutex_lock(&runtime->lock);
     return (Call){runtime, function};
 }
@@ -39,6 +41,7 @@ void call_end(Call *call)
         timers_note_call(call);
     experiment_end_call(call);
     g_rec_mutex_unlock(&call->runtime->lock);
+    host_time_leave_runtime();
 }
 
 Place call_place(Call *call)

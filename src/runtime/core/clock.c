@@ -49,9 +49,10 @@ void clock_note_reading(Runtime *runtime)
         return;
     g_autofree char *label =
         model_text(&(ModelLabel){model->name, model->device.name, model->typical_error, TRUE});
-    g_autofree char *note = g_strdup_printf(
-        "The times between events are estimates for an %s (%s). Host code counts as no time.",
-        model->device.name, label);
+    g_autofree char *note =
+        g_strdup_printf("The times between events are estimates for an %s (%s). Long host code "
+                        "counts as its time on this machine.",
+                        model->device.name, label);
     send_message(runtime, &(Message){MESSAGE_LAST_NOTE, .text = note});
     runtime->clock->has_said_so = TRUE;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/core/capture.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/host-time.h"
 #include "runtime/core/pools.h"
 #include "runtime/core/timers.h"
 
@@ -12,6 +13,8 @@ struct StreamEvent {
     guint64 serial; /* of its last record; 0 if it has had none */
     guint stream;   /* the number of that record's stream */
     double time;
+    const GThread *thread; /* that made its last record */
+    double host_seconds;   /* of that thread, then */
     gboolean was_asked_about;
     CapturePoint captured; /* if its last record was captured */
 };
@@ -89,6 +92,8 @@ static void enter_record(Work *work)
     StreamEvent *event = ((EventWork *)work)->event;
     event->serial = work->serial;
     event->stream = work->stream->number;
+    event->thread = g_thread_self();
+    event->host_seconds = host_time_seconds();
     event->was_asked_about = FALSE;
     capture_point_clear(&event->captured);
 }
@@ -152,8 +157,10 @@ CallStatus stream_event_record(Call *call, Stream *stream, StreamEvent *event, g
         event->captured = capture_mark(stream);
         return CALL_SUCCESS;
     }
-    if (event->is_timed)
+    if (event->is_timed) {
         clock_note_timed_event(call->runtime);
+        host_time_start();
+    }
     timers_note_asynchrony();
     add_marker(call, event_work_new(call, stream, event, NODE_RECORD));
     return CALL_SUCCESS;
@@ -209,9 +216,12 @@ CallStatus stream_event_elapsed(Call *call, const StreamEvent *start, const Stre
         return call_refuse_with(call, CALL_NOT_READY,
                                 finding_new(CAUSE_EVENTS_NOT_REACHED, call_place(call)));
     clock_note_reading(runtime);
+    /* Programs also time their CPU versions with events. */
+    double seconds = end->time - start->time;
+    if (start->thread == end->thread && end->host_seconds > start->host_seconds)
+        seconds = MAX(seconds, end->host_seconds - start->host_seconds);
     /* It is not 0 between two events, because programs divide by it. */
-    double microseconds =
-        (end->time - start->time) * 1e6 + (end->time == start->time && end != start);
+    double microseconds = seconds * 1e6 + (seconds == 0 && end != start);
     if (milliseconds == NULL)
         return call_refuse_null(call);
     *milliseconds = (float)(microseconds / 1000);

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <vector>
 
 __constant__ int weights[2];
@@ -150,8 +151,21 @@ static void managed()
     cudaDeviceReset();
 }
 
+// The loop ends when this thread has used 20 ms, however fast the machine is.
+static void host()
+{
+    float busy = microseconds([] {
+        timespec start, now;
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+        do
+            clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+        while ((now.tv_sec - start.tv_sec) * 1e9 + (now.tv_nsec - start.tv_nsec) < 20e6);
+    });
+    printf("{\"busy\": %g, \"idle\": %g}\n", busy, microseconds([] {}));
+}
+
 int main(int, char **words)
 {
     auto is = [&](const char *name) { return strcmp(words[1], name) == 0; };
-    (is("events") ? events : is("tables") ? tables : is("managed") ? managed : steps)();
+    (is("events") ? events : is("host") ? host : is("tables") ? tables : is("managed") ? managed : steps)();
 }
