@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Everyone who sent anything gets a row, and a fault or limit of ours is never a zero.
+# shellcheck disable=SC2016 # messages hold backticks
 
 load ../support/helpers
 load ../support/class-helpers
@@ -40,6 +41,18 @@ assert_rows() {
         class/e.cpp,not-graded, f,not-graded, g,pass,5 h,pass,5 i,not-graded, j,fail,0
     assert_contains 'unpack the archive'
     assert_contains 'only report.docx'
+}
+
+@test "an answer's .cu file is never searched for the reference" {
+    local own='void brighten_host(const float *in, float *out, float gain, int n) { for (int i = 0; i < n; i++) out[i] = 0; }'
+    hand_in ada "$KERNEL { $INDEX if (i < n) out[i] = 0; }" "$own"
+    grade --format json
+    assert_marks <<<'ada mismatch 0'
+    # Nor if the lesson lacks the function, so that the answer has the only one.
+    sed -i 's/brighten_host/renamed/' course/kernels/brighten/reference.c
+    grade --format json
+    assert_status 2
+    output=$(cat report errors) assert_says 'expected the host function `brighten_host`'
 }
 
 @test "one of two versions is never picked in silence" {
