@@ -241,6 +241,43 @@ gboolean diagnostics_repeat(const Unit *unit, const char *log, const char *earli
     return FALSE;
 }
 
+/* The errors of nvcc and of the host's compiler for a name that does not exist. */
+#define NO_FUNCTION(name) "^(identifier )?\\W+" name "\\W+(is undefined|was not declared)"
+#define NO_PROPERTY(name) "\\bcudaDeviceProp\\b.* has no member (named )?\\W+" name "\\b"
+#define NO_THRUST(name) "^namespace \"thrust\" has no member (class )?\"" name "\""
+#define REMOVED "; CUDA 13 removed it, so "
+#define NOW_DEVICE(old, now)                                        \
+    {                                                               \
+        NO_FUNCTION("cudaThread" old), REMOVED "use cudaDevice" now \
+    }
+#define NOW_ATTRIBUTE(old, now)                                                                    \
+    {                                                                                              \
+        NO_PROPERTY(old), REMOVED "use cudaDeviceGetAttribute(&value, cudaDevAttr" now ", device)" \
+    }
+
+static const struct {
+    const char *pattern, *advice;
+} removed_names[] = {
+    NOW_DEVICE("Synchronize", "Synchronize"),
+    NOW_DEVICE("Exit", "Reset"),
+    NOW_DEVICE("SetLimit", "SetLimit"),
+    NOW_DEVICE("GetLimit", "GetLimit"),
+    NOW_DEVICE("SetCacheConfig", "SetCacheConfig"),
+    NOW_DEVICE("GetCacheConfig", "GetCacheConfig"),
+    NOW_ATTRIBUTE("clockRate", "ClockRate"),
+    NOW_ATTRIBUTE("memoryClockRate", "MemoryClockRate"),
+    NOW_ATTRIBUTE("computeMode", "ComputeMode"),
+    NOW_ATTRIBUTE("kernelExecTimeoutEnabled", "KernelExecTimeout"),
+    NOW_ATTRIBUTE("maxTexture1DLinear", "MaxTexture1DLinearWidth"),
+    NOW_ATTRIBUTE("singleToDoublePrecisionPerfRatio", "SingleToDoublePrecisionPerfRatio"),
+    {NO_PROPERTY("deviceOverlap"), REMOVED "use asyncEngineCount > 0"},
+    {NO_PROPERTY("cooperativeMultiDeviceLaunch"),
+     REMOVED "launch on each device separately, and check cooperativeLaunch"},
+    {NO_THRUST("(unary|binary)_function"),
+     REMOVED "delete this base class: a functor needs only its operator()"},
+    {NO_THRUST("identity"), REMOVED "use cuda::std::identity, from <cuda/std/functional>"},
+};
+
 const char *diagnostics_explain_removal(const char *message)
 {
     if (g_regex_match_simple("\"cudaDeviceSynchronize\"\\) from a __(global|device)__", message,
@@ -249,6 +286,9 @@ const char *diagnostics_explain_removal(const char *message)
                "work into a kernel that it launches into cudaStreamTailLaunch";
     if (g_regex_match_simple("^(texture|surface) is not a template", message, G_REGEX_RAW, 0))
         return "; CUDA 12 removed these references, so use a texture object or a surface object";
+    for (gsize i = 0; i < G_N_ELEMENTS(removed_names); i++)
+        if (g_regex_match_simple(removed_names[i].pattern, message, G_REGEX_RAW, 0))
+            return removed_names[i].advice;
     return "";
 }
 
