@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/prompt.h"
@@ -133,14 +132,12 @@ static gboolean report_times(const Options *options, const Execution *execution,
     return svg == NULL || savefile_write(path, svg, strlen(svg), error);
 }
 
-/* A file on standard input was the program's, so the prompt reads the keyboard. */
+/* A file or a pipe on standard input was the program's, so the prompt reads the keyboard. */
 static void take_keyboard(void)
 {
-    struct stat input;
-    int keyboard =
-        fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) && isatty(STDERR_FILENO)
-            ? open("/dev/tty", O_RDWR | O_CLOEXEC)
-            : -1;
+    int keyboard = !isatty(STDIN_FILENO) && (isatty(STDOUT_FILENO) || isatty(STDERR_FILENO))
+                       ? open("/dev/tty", O_RDWR | O_CLOEXEC)
+                       : -1;
     if (keyboard < 0)
         return;
     dup2(keyboard, STDIN_FILENO);
@@ -161,8 +158,16 @@ static Status debug_program(const Options *options, Execution *taken, SourceStor
         return report_error(view, error);
     const ExecOptions *own = &options->exec;
     source_store_add_all(workspace_sources(session->workspace), sources);
-    sink_note(session->view, "\nThe program was stopped here. `launches` lists what it ran, `run` "
-                             "runs it again, and Ctrl-D leaves.");
+    gboolean was_stopped = findings_have_mistake(execution->findings);
+    Status status = was_stopped ? STATUS_FAILED : (Status)execution->status;
+    take_keyboard();
+    sink_note(session->view,
+              "\n%s `launches` lists what it ran, `pick N` chooses a launch, and `run` runs it "
+              "again. %s",
+              was_stopped ? "The program was stopped here." : "The program ended with no finding.",
+              isatty(STDIN_FILENO)
+                  ? "Ctrl-D leaves."
+                  : "There is no terminal, so statements come from the rest of standard input.");
     StoppedProgram program = {(const char **)options->arguments,
                               (const char **)own->flags,
                               (const char **)own->libraries,
@@ -173,9 +178,8 @@ static Status debug_program(const Options *options, Execution *taken, SourceStor
         (own->model != NULL && !workspace_choose_model(session->workspace, own->model, own->model,
                                                        is_model_file(own->model), &error)))
         session_report(session, error);
-    take_keyboard();
     prompt_serve(session, options);
-    return STATUS_FAILED;
+    return status;
 }
 
 static gboolean looks_like_source(const char *path)
@@ -220,7 +224,7 @@ Status subcommand_exec(const Options *options, Sink *view)
         fail(&error, ERROR_UNSUPPORTED, "%s could not be written", path);
         return report_error(terminal, error);
     }
-    if (options->exec.debug && execution != NULL && findings_have_mistake(execution->findings))
+    if (options->exec.debug && execution != NULL && execution->history != NULL)
         return debug_program(options, g_steal_pointer(&execution), sources, view);
     return (Status)status;
 }

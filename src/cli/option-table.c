@@ -301,7 +301,7 @@ const OptionRow option_table[] = {
      .help = "the GPU for estimates: h100, h200, or a file from calibrate", .offers = OFFER_FILES,
      TEXT(exec.model)},
     {"debug", .subcommands = "exec",
-     .help = "stop at the first finding, and open the prompt on that launch", SWITCH(exec.debug)},
+     .help = "open the prompt at the first finding, or else at the end", SWITCH(exec.debug)},
     {"report", .value = "FILE", .subcommands = "exec",
      .help = "write every event to FILE, as JSON lines", .offers = OFFER_FILES, TEXT(exec.report)},
     {"library", .value = "FILE.cu", .subcommands = "exec",
