@@ -1,5 +1,6 @@
 #include "exec/history-cursor.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/busy.h"
@@ -7,6 +8,7 @@
 #include "base/interrupt.h"
 #include "device/program-module.h"
 #include "exec/history-private.h"
+#include "exec/history-search.h"
 
 typedef struct {
     Array *array; /* NULL once it has been released */
@@ -324,4 +326,88 @@ void history_cursor_keep_results(HistoryCursor *cursor)
 {
     cursor->entry++;
     cursor->launch++;
+}
+
+static gsize stride_of(const Array *array, const SoughtValue *sought)
+{
+    return array->record_bytes != 0 ? array->record_bytes : element_size(sought->value.type);
+}
+
+gboolean array_holds_sought(const Array *array, const SoughtValue *sought, gsize *offset)
+{
+    gsize size = element_size(sought->value.type), stride = stride_of(array, sought);
+    gsize end = sought->is_anywhere ? array->bytes : MIN(sought->offset + size, array->bytes);
+    gboolean wants_nan = isnan(scalar_to_double(sought->value));
+    for (gsize at = sought->is_anywhere ? sought->offset % stride : sought->offset;
+         at + size <= end; at += stride) {
+        double number = scalar_to_double(scalar_from(sought->value.type, array->data + at));
+        if ((wants_nan ? isnan(number) : isinf(number)) &&
+            array_element_defined(array, at / element_size(array->type))) {
+            *offset = at;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static const Array *find_live(const HistoryCursor *cursor, guint64 address)
+{
+    for (guint i = 0; i < cursor->live->len; i++) {
+        const Array *array = find_array(cursor, g_array_index(cursor->live, guint32, i));
+        if (array->address == address)
+            return array;
+    }
+    return NULL;
+}
+
+/* Applies the entries before *goal, which becomes the last one that made the value appear. */
+static gboolean watch_entries(HistoryCursor *cursor, guint *goal, SoughtValue *sought,
+                              ValueAppearance *appearance, gboolean *is_copy, GError **error)
+{
+    const SoughtValue watched = *sought;
+    gboolean was_there = FALSE;
+    *is_copy = FALSE;
+    restart(cursor);
+    for (guint end = *goal; cursor->entry < end; cursor->entry++) {
+        if (!interrupt_check(error) || !apply_entry(cursor, error))
+            return FALSE;
+        const HistoryEntry *head = &current_entry(cursor)->head;
+        const Array *array = find_live(cursor, watched.address);
+        gsize offset;
+        gboolean is_there = array != NULL && array_holds_sought(array, &watched, &offset);
+        if (is_there && !was_there) {
+            *goal = cursor->entry;
+            *is_copy = head->kind == ENTRY_COPY;
+            if (*is_copy) {
+                array = find_array(cursor, head->from);
+                offset = offset - head->offset + head->from_offset;
+            }
+            *sought = (SoughtValue){array->address, offset, watched.value};
+            gboolean may_be_result =
+                cursor->launch > 0 &&
+                (head->kind == ENTRY_LAUNCH ||
+                 g_array_index(cursor->history->launch_entries, LaunchEntry, cursor->launch - 1)
+                     .results_follow);
+            *appearance =
+                (ValueAppearance){cursor->launch, may_be_result, g_intern_string(array->name),
+                                  offset / stride_of(array, sought)};
+        }
+        was_there = is_there;
+    }
+    return was_there ||
+           fail(error, ERROR_UNSUPPORTED, "the earlier launches gave other values this time");
+}
+
+gboolean history_find_appearance(History *history, guint index, SoughtValue *sought,
+                                 ValueAppearance *appearance, GError **error)
+{
+    BUSY busy = busy_begin("looking through the earlier launches");
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history, FALSE);
+    guint goal = g_array_index(history->launch_entries, LaunchEntry, index).entry;
+    if (goal == NO_ENTRY)
+        return fail(error, ERROR_UNSUPPORTED, "the record of launches was full by then");
+    for (gboolean is_copy = TRUE; is_copy;)
+        if (!watch_entries(cursor, &goal, sought, appearance, &is_copy, error))
+            return FALSE;
+    return TRUE;
 }

@@ -595,11 +595,15 @@ static gboolean follow_operation(CauseSearch *search, Cause *cause, const Origin
     return follow_pending(search, error);
 }
 
-static gboolean add_origins(CauseSearch *search, Anchor element, WhyEvent *event, GError **error)
+static gboolean add_origins(CauseSearch *search, Anchor element, WhyEvent *event,
+                            NonFiniteInput *input, GError **error)
 {
     const Cause *cause = event->cause;
-    if (cause->kind != CAUSE_WRITE || cause->reading.kind != READING_NUMBER ||
-        isfinite(scalar_to_double(cause->reading.value)))
+    if (cause->reading.kind != READING_NUMBER || isfinite(scalar_to_double(cause->reading.value)))
+        return TRUE;
+    if (cause->kind == CAUSE_INPUT)
+        *input = (NonFiniteInput){element.array, element.offset, cause->reading.value};
+    if (cause->kind != CAUSE_WRITE)
         return TRUE;
     g_ptr_array_set_size(search->recordings, 0);
     Origin origins[MOST_ORIGINS];
@@ -614,6 +618,9 @@ static gboolean add_origins(CauseSearch *search, Anchor element, WhyEvent *event
     for (guint i = 0; i < event->n_origins; i++) {
         Cause *origin = explain_origin(search, &origins[i]);
         event->origins[i] = origin;
+        if (origin->kind == CAUSE_INPUT)
+            *input = (NonFiniteInput){origins[i].region_info->array, origins[i].offset,
+                                      origins[i].value};
         if (origin->kind == CAUSE_OPERATION &&
             !follow_operation(search, origin, &origins[i], error))
             return FALSE;
@@ -622,8 +629,9 @@ static gboolean add_origins(CauseSearch *search, Anchor element, WhyEvent *event
 }
 
 gboolean why_answer(const InspectedLaunch *inspected, const ElementQuery *query, WhyEvent *event,
-                    Arena *arena, GError **error)
+                    NonFiniteInput *input, Arena *arena, GError **error)
 {
+    *input = (NonFiniteInput){0};
     BUSY busy = busy_begin("following the value back");
     g_autoptr(GPtrArray) recordings =
         g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
@@ -642,5 +650,5 @@ gboolean why_answer(const InspectedLaunch *inspected, const ElementQuery *query,
         return fail(error, ERROR_INPUT, "the last launch was not given %s", query->name);
     else if (!start_in_shared(&search, query, &element, event, error))
         return FALSE;
-    return follow_pending(&search, error) && add_origins(&search, element, event, error);
+    return follow_pending(&search, error) && add_origins(&search, element, event, input, error);
 }

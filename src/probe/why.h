@@ -12,6 +12,13 @@ typedef struct {
     ThreadId block; /* the block whose shared memory is meant */
 } ElementQuery;
 
+/* An element that held a NaN or an infinity before the launch. */
+typedef struct {
+    const Array *array; /* NULL if the answer does not end at such an element */
+    gsize offset;       /* in bytes */
+    Scalar value;
+} NonFiniteInput;
+
 /* Replays the launch and fills in the causes and writes of `event`, with memory from `arena`. */
 gboolean why_answer(const InspectedLaunch *inspected, const ElementQuery *query, WhyEvent *event,
-                    Arena *arena, GError **error);
+                    NonFiniteInput *input, Arena *arena, GError **error);

@@ -48,6 +48,7 @@ libcudalearn_a_SOURCES += \
 	src/workspace/help/glossary.c src/workspace/help/glossary.h \
 	src/workspace/help/help.c src/workspace/help/help.h \
 	src/workspace/debugging/commands.c \
+	src/workspace/debugging/earlier-launches.c src/workspace/debugging/earlier-launches.h \
 	src/workspace/debugging/follow.c \
 	src/workspace/debugging/debugging.h \
 	src/workspace/debugging/gdb-words.c \

@@ -51,6 +51,22 @@ LAUNCH='select(.event == "launch")'
     assert_events 'select(.event == "why" or .event == "show") | .event' 'why show'
 }
 
+@test "a pick does not hide the call's mismatch from why" {
+    play "$START" 'expect b = 7' "$(solve OVERRUN)" why
+    assert_says 'solve copied b[0] from scratch[0]'
+    play "$START" 'expect b = 7' "$(solve RIGHT)" 'pick 1' why 'show count'
+    assert_says 'This is about all 2 launches, and not only launch 1.'
+    assert_says 'solve copied b[0] from scratch[0]'
+    assert_says 'count = 100'
+    refuses "$START; $(solve RIGHT); pick 1" why 'no mismatch to explain'
+}
+
+@test "rows that are not evenly spaced do not look like a series" {
+    play "$START" "$(solve MANY)" 'pick 7' launches
+    assert_says 'some of 3..2001 add_one<<<1, 32>>> solve.cu:50, 999 times'
+    assert_says '4, 6, ..., 2002 add_amount'
+}
+
 @test "the host's own mistakes are findings, and a leak is a warning" {
     record "$START" "$(solve HOST_READ)"
     assert_status 1
@@ -131,7 +147,7 @@ END
 @test "thousands of launches are listed in a few rows, and any can be picked" {
     play "$START" "$(solve MANY)" launches 'launches 5..6' 'pick 2001' 'show scratch[4]' 'pick last' 'show scratch[4]'
     assert_status 0
-    assert_says '3, 5..2001 add_one<<<1, 32>>> solve.cu:50, 1000 times, stream 1'
+    assert_says '3, 5, ..., 2001 add_one<<<1, 32>>> solve.cu:50, 1000 times, stream 1'
     assert_says '6 add_amount<<<1, 64>>> helper.cu:12'
     assert_says 'values = scratch + 4 (float scratch[100]) count = 1 scratch[4] = 10'
     assert_says 'scratch[4] = 9'

@@ -9,8 +9,8 @@ enum { MOST_ROWS = SCREEN_LINES - 3, WIDEST_LAUNCH = 44 };
 
 /* The launches of one kernel from one line. */
 typedef struct {
-    guint first, second, last, count; /* numbers, from 1 */
-    gboolean sizes_vary, streams_vary;
+    guint first, second, third, last, count; /* numbers, from 1 */
+    gboolean steps_vary, sizes_vary, streams_vary;
 } Row;
 
 static const ListedLaunch *launch_at(const LaunchesEvent *event, guint number)
@@ -22,6 +22,8 @@ static void add_to_row(Row *row, const LaunchesEvent *event, guint number)
 {
     const ListedLaunch *first = launch_at(event, row->first), *next = launch_at(event, number);
     row->second = row->count++ == 1 ? number : row->second;
+    row->third = row->count == 3 ? number : row->third;
+    row->steps_vary |= number - row->last != row->second - row->first;
     row->last = number;
     row->sizes_vary |= memcmp(&first->member.grid, &next->member.grid, sizeof(Dim3)) != 0 ||
                        memcmp(&first->member.block, &next->member.block, sizeof(Dim3)) != 0;
@@ -46,7 +48,7 @@ static GArray *make_rows(const LaunchesEvent *event, guint first, guint last)
         }
         if (!is_alone)
             g_hash_table_insert(by_site, g_steal_pointer(&site), GUINT_TO_POINTER(rows->len));
-        Row row = {number, number, number, 1};
+        Row row = {number, number, number, number, 1};
         g_array_append_val(rows, row);
     }
     return rows;
@@ -58,9 +60,14 @@ static char *numbers_text(const Row *row)
         return g_strdup_printf("%u", row->first);
     if (row->count == 2)
         return g_strdup_printf("%u, %u", row->first, row->last);
-    return row->second == row->first + 1
-               ? g_strdup_printf("%u..%u", row->first, row->last)
-               : g_strdup_printf("%u, %u..%u", row->first, row->second, row->last);
+    if (row->last - row->first + 1 == row->count)
+        return g_strdup_printf("%u..%u", row->first, row->last);
+    if (row->count == 3)
+        return g_strdup_printf("%u, %u, %u", row->first, row->second, row->last);
+    if (row->count == 4)
+        return g_strdup_printf("%u, %u, %u, %u", row->first, row->second, row->third, row->last);
+    return row->steps_vary ? g_strdup_printf("some of %u..%u", row->first, row->last)
+                           : g_strdup_printf("%u, %u, ..., %u", row->first, row->second, row->last);
 }
 
 static void add_remark(GString *remarks, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,7 +3,9 @@
 #include "probe/trace.h"
 #include "probe/why.h"
 #include "workspace/debugging/debugging.h"
+#include "workspace/debugging/earlier-launches.h"
 #include "workspace/launch/last-launch.h"
+#include "workspace/launch/picking.h"
 
 static const Output *find_output(const LaunchEvent *last, const Array *array)
 {
@@ -20,19 +22,43 @@ static ElementQuery query_for(const Array *array, gsize index)
     return (ElementQuery){whole->name, whole, {(gint64)array_index_in_whole(array, index)}, 1};
 }
 
+/* The first output that differs from the reference; or NULL. `name` may be NULL, for any array. */
+static const Output *find_mismatch(const LaunchEvent *last, const char *name)
+{
+    for (guint i = 0; last != NULL && i < last->outputs->len; i++) {
+        const Output *output = last->outputs->pdata[i];
+        if (output->mismatches > 0 &&
+            (name == NULL || g_str_equal(array_whole(output->device)->name, name)))
+            return output;
+    }
+    return NULL;
+}
+
 static gboolean ask_about_first_mismatch(const LaunchEvent *last, ElementQuery *question,
                                          GError **error)
 {
-    for (guint i = 0; i < last->outputs->len; i++) {
-        const Output *output = last->outputs->pdata[i];
-        if (output->mismatches == 0)
-            continue;
-        gsize index = next_mismatch(output->device, output->host, 0, output->tolerance);
-        *question = query_for(output->device, index);
-        return TRUE;
-    }
-    return fail(error, ERROR_INPUT,
-                "the last launch has no mismatch to explain; name an element, as in why c[37]");
+    const Output *output = find_mismatch(last, NULL);
+    if (output == NULL)
+        return fail(error, ERROR_INPUT,
+                    "the last launch has no mismatch to explain; name an element, as in why c[37]");
+    *question = query_for(output->device,
+                          next_mismatch(output->device, output->host, 0, output->tolerance));
+    return TRUE;
+}
+
+/* A mismatch belongs to a whole call or group, so a pick must not hide it. `name` is the array that
+ * the question names, or NULL. */
+static void leave_pick_for_mismatch(Workspace *workspace, const char *name)
+{
+    PickInPlace pick = pick_in_place(workspace);
+    if (find_mismatch(pick.whole, name) == NULL ||
+        find_mismatch(workspace_last_launch(workspace), name) != NULL ||
+        (pick.was_asked_for && name != NULL))
+        return;
+    leave_pick(workspace);
+    if (pick.was_asked_for && pick.whole->members->len > 1)
+        sink_note(workspace->sink, "This is about all %u launches, and not only launch %u.",
+                  pick.whole->members->len, pick.number);
 }
 
 static gboolean ask_about_field(const Scope *scope, const Expr *element, ElementQuery *question,
@@ -108,11 +134,13 @@ static gboolean compare(const Workspace *workspace, const ElementQuery *question
 COMMAND(why)
 {
     Workspace *workspace = data;
+    Scanner scanner = scan_arguments(call);
+    gboolean is_named = scanner.token.kind != LEX_END && !g_str_equal(call->text, "all");
+    g_autofree char *name = is_named ? scanner_text(&scanner) : NULL;
+    leave_pick_for_mismatch(workspace, name);
     InspectedLaunch subject;
     if (!inspect_last_launch(workspace, &subject, error))
         return FALSE;
-    Scanner scanner = scan_arguments(call);
-    gboolean is_named = scanner.token.kind != LEX_END && !g_str_equal(call->text, "all");
     g_autoptr(Expr) element = is_named ? parse_expression(&scanner, error) : NULL;
     ElementQuery question;
     ThreadChoice choice = {.who.member = subject.launch->members->len - 1};
@@ -126,11 +154,13 @@ COMMAND(why)
     question.block = choice.who;
     g_auto(Arena) arena = {0};
     WhyEvent event = {subject.launch->members, .is_whole = choice.is_whole};
-    if (!why_answer(&subject, &question, &event, &arena, error))
+    NonFiniteInput input;
+    if (!why_answer(&subject, &question, &event, &input, &arena, error))
         return FALSE;
-    if (question.array == NULL || compare(workspace, &question, &event, &arena))
-        emit_why(workspace->sink, &event);
-    return TRUE;
+    if (question.array != NULL && !compare(workspace, &question, &event, &arena))
+        return TRUE;
+    emit_why(workspace->sink, &event);
+    return input.array == NULL || follow_earlier_launches(workspace, input, error);
 }
 
 COMMAND(trace)

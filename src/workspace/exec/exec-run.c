@@ -132,9 +132,11 @@ static void report_times(const Workspace *workspace, const Execution *execution,
 gboolean run_for_statement(Workspace *workspace, GError **error)
 {
     const ProgramEvent *event = run_and_report(workspace, 0, FOR_STATEMENT, error);
-    if (event == NULL)
-        return FALSE;
     const WholeProgram *program = workspace->last_program->program;
+    if (event == NULL) {
+        list_failed_program(workspace, program_main_file(program));
+        return FALSE;
+    }
     list_program(workspace, event->file, program->execution->history);
     if (program->profile)
         report_times(workspace, program->execution, FALSE);

@@ -7,11 +7,13 @@
 struct Picking {
     const char *subject; /* see LaunchesEvent */
     gboolean is_program;
+    gboolean has_failed;    /* the program could not be built or started */
     History *history;       /* NULL for typed launches, and for what ran only on a GPU */
     guint number;           /* of the picked launch; 0 if none is */
     gboolean was_asked_for; /* by `pick`, and not by a finding */
     PickedLaunch *picked;   /* NULL until a command needs it */
     gboolean is_in_place;
+    PickInPlace entered; /* its number is 0 unless a command is looking at the picked launch */
 };
 
 Picking *picking_new(void)
@@ -68,6 +70,12 @@ void list_program(Workspace *workspace, const char *file, History *history)
     workspace->picking->is_program = TRUE;
 }
 
+void list_failed_program(Workspace *workspace, const char *file)
+{
+    list_program(workspace, file, NULL);
+    workspace->picking->has_failed = TRUE;
+}
+
 /* A `load` makes a kernel's file the current one again. */
 static gboolean is_about_program(const Workspace *workspace)
 {
@@ -98,6 +106,12 @@ static GArray *list_launches(const Workspace *workspace, GError **error)
     const Picking *picking = workspace->picking;
     if (picking->history != NULL)
         return g_array_ref((GArray *)history_launches(picking->history));
+    if (picking->has_failed) {
+        g_autofree char *file = g_path_get_basename(picking->subject);
+        fail(error, ERROR_INPUT, "%s did not run, so it has no launches; `run` tries it again",
+             file);
+        return NULL;
+    }
     if (picking->subject != NULL) {
         fail(error, ERROR_UNSUPPORTED,
              "%s ran only on the GPU, and only the simulator records launches; type `set checks "
@@ -132,6 +146,17 @@ static gboolean read_number(const Workspace *workspace, Scanner *scanner, guint 
     return TRUE;
 }
 
+static void note_edit(const Workspace *workspace)
+{
+    const History *history = workspace->picking->history;
+    const char *file = history != NULL ? history_edited_file(history) : NULL;
+    if (file != NULL)
+        sink_note(
+            workspace->sink,
+            "%s has changed since it ran, and this is about the old code. `run` runs the new.",
+            file);
+}
+
 COMMAND(launches)
 {
     Workspace *workspace = data;
@@ -153,6 +178,7 @@ COMMAND(launches)
         return FALSE;
     event.last = MIN(event.last, launches->len);
     emit_launches(workspace->sink, &event);
+    note_edit(workspace);
     return TRUE;
 }
 
@@ -165,17 +191,6 @@ static gboolean pick(Workspace *workspace, guint number, GError **error)
     if (picked != NULL)
         set_pick(workspace, number, picked);
     return picked != NULL;
-}
-
-static void note_edit(const Workspace *workspace)
-{
-    const History *history = workspace->picking->history;
-    const char *file = history != NULL ? history_edited_file(history) : NULL;
-    if (file != NULL)
-        sink_note(
-            workspace->sink,
-            "%s has changed since it ran, and this is about the old code. `run` runs the new.",
-            file);
 }
 
 static gboolean pick_and_show(Workspace *workspace, const GArray *launches, guint number,
@@ -302,14 +317,35 @@ gboolean run_with_pick(Workspace *workspace, const Command *command, const Invoc
             note_edit(workspace);
         return command->run(command->data, call, error);
     }
+    const LaunchEvent *whole = picking->is_program ? NULL : workspace_last_launch(workspace);
     if ((picking->picked == NULL && !pick(workspace, number, error)) ||
         !picked_launch_enter(workspace, picking->picked, error))
         return FALSE;
     picking->is_in_place = TRUE;
+    picking->entered = (PickInPlace){number, picking->was_asked_for, picking->history, whole};
     gboolean has_run = command->run(command->data, call, error);
     picking->is_in_place = FALSE;
-    picked_launch_leave(workspace, picking->picked);
+    leave_pick(workspace);
     if (has_run && command->looks != LOOKS_AT_VALUES && command->looks != LOOKS_AT_STEP)
         note_edit(workspace);
     return has_run;
+}
+
+PickInPlace pick_in_place(const Workspace *workspace)
+{
+    return workspace->picking->entered;
+}
+
+void leave_pick(Workspace *workspace)
+{
+    Picking *picking = workspace->picking;
+    if (picking->entered.number != 0)
+        picked_launch_leave(workspace, picking->picked);
+    picking->entered = (PickInPlace){0};
+}
+
+void release_pick(Workspace *workspace)
+{
+    leave_pick(workspace);
+    set_pick(workspace, workspace->picking->number, NULL);
 }

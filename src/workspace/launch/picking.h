@@ -15,6 +15,9 @@ void list_last_launch(Workspace *workspace, History *history);
 /* The same for a whole program that has run. `history` is NULL if it ran only on a GPU. */
 void list_program(Workspace *workspace, const char *file, History *history);
 
+/* The same for a program that could not be built or started. */
+void list_failed_program(Workspace *workspace, const char *file);
+
 /* The history of the program that `launches` is about, while no launch has taken its place; or
  * NULL.
  */
@@ -29,6 +32,22 @@ gboolean pick_likeliest(Workspace *workspace, GError **error);
 /* Runs a command, with the picked launch in place if the command looks at a launch. */
 gboolean run_with_pick(Workspace *workspace, const Command *command, const Invocation *call,
                        GError **error);
+
+typedef struct {
+    guint number;             /* 0 if the running command is not about a picked launch */
+    gboolean was_asked_for;   /* by `pick`, and not by a finding */
+    History *history;         /* NULL for a member of a group */
+    const LaunchEvent *whole; /* the call or group that it is part of; NULL in a program */
+} PickInPlace;
+
+PickInPlace pick_in_place(const Workspace *workspace);
+
+/* The rest of the running command sees the workspace as it is without the pick. */
+void leave_pick(Workspace *workspace);
+
+/* The same, and the command may then replay the history. The launch stays picked, and runs again
+ * when it is next needed. */
+void release_pick(Workspace *workspace);
 
 COMMAND(launches);
 COMMAND(pick);
