@@ -10,7 +10,7 @@ libcudalearn_a_SOURCES += \
 	src/exec/flags.c src/exec/flags.h src/exec/flags.def \
 	src/exec/history.c src/exec/history.h src/exec/history-private.h \
 	src/exec/history-cursor.c src/exec/history-cursor.h src/exec/history-search.h \
-	src/exec/history-modules.c \
+	src/exec/history-modules.c src/exec/history-host-code.h \
 	src/exec/host-call.c src/exec/host-call.h \
 	src/exec/input-copy.c src/exec/input-copy.h \
 	src/exec/long-run.c src/exec/long-run.h \

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "compile/reference.h"
 #include "compile/unit.h"
 #include "device/program-module.h"
+#include "exec/history-host-code.h"
 #include "exec/history-private.h"
 #include "runtime/fatbin.h"
 
@@ -110,4 +112,13 @@ void history_module_free(HistoryModule *module)
     g_clear_pointer(&module->code, device_module_unref);
     g_clear_pointer(&module->optimised, build_free);
     g_free(module);
+}
+
+GPtrArray *history_host_code(const History *history)
+{
+    const Executable *executable = history->executable;
+    GPtrArray *libraries = g_ptr_array_new_with_free_func((GDestroyNotify)host_library_free);
+    for (guint i = 0; i < executable->n_own_units; i++)
+        g_ptr_array_add(libraries, host_library_of_cuda(executable->units->pdata[i]));
+    return libraries;
 }

@@ -7,6 +7,7 @@ libcudalearn_a_SOURCES += \
 	src/lang/formula.h \
 	src/lang/builtins.c \
 	src/lang/builtins.h \
+	src/lang/inner-pointers.c src/lang/inner-pointers.h \
 	src/lang/loops.c src/lang/loops.h \
 	src/lang/node.c \
 	src/lang/node.h \

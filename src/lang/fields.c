@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "lang/inner-pointers.h"
 
 gboolean is_field(const Scope *scope, const Expr *expr)
 {
@@ -44,7 +45,12 @@ Array *array_named_part(Array *array, const char *name, Place place, GError **er
 
 Array *scope_need_values(const Scope *scope, const char *name, Place place, GError **error)
 {
-    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
-    Array *array = scope_need_array(scope, stem, place, error);
-    return array != NULL ? array_named_part(array, name, place, error) : NULL;
+    /* A pointer in a struct may have a variable of its own, such as "image.data". */
+    g_autofree char *path = g_strdup(name);
+    while (scope_find_array(scope, path) == NULL && strchr(path, '.') != NULL)
+        *strrchr(path, '.') = '\0';
+    if (scope_need_array(scope, path, place, error) == NULL)
+        return NULL;
+    g_autoptr(Array) array = variable_values(scope_find(scope, path), place, error);
+    return array != NULL ? array_named_part(array, name + strlen(path), place, error) : NULL;
 }

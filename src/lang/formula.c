@@ -407,9 +407,12 @@ static Node *build_function(Builder *builder, const Expr *expr, const MathsFunct
 static Node *build_sizeof(Builder *builder, const Expr *expr)
 {
     const Expr *operand = expr_part(expr, 0);
-    const Array *array =
-        operand->kind == EXPR_NAME ? scope_find_array(builder->scope, operand->name) : NULL;
-    const Node *node = array == NULL ? build(builder, operand) : NULL;
+    gboolean is_array =
+        operand->kind == EXPR_NAME && scope_find_array(builder->scope, operand->name) != NULL;
+    g_autoptr(Array) array =
+        is_array ? scope_need_values(builder->scope, operand->name, expr->place, builder->error)
+                 : NULL;
+    const Node *node = !is_array ? build(builder, operand) : NULL;
     if (array == NULL && node == NULL)
         return NULL;
     return constant(
@@ -423,8 +426,8 @@ static Node *build_size(Builder *builder, const Expr *expr)
     if (count < 1 || count > 2 || expr_part(expr, 0)->kind != EXPR_NAME)
         return refuse(builder, expr->place,
                       "size takes an array, and perhaps an axis, as in size(m, 0)");
-    const Array *array =
-        scope_need_array(builder->scope, expr_part(expr, 0)->name, expr->place, builder->error);
+    g_autoptr(Array) array =
+        scope_need_values(builder->scope, expr_part(expr, 0)->name, expr->place, builder->error);
     gint64 axis = 0;
     if (array == NULL ||
         (count == 2 && !evaluate_integer(builder->scope, expr_part(expr, 1), "the axis", 0,

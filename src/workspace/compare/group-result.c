@@ -166,7 +166,7 @@ static gboolean compare_values(const GroupResult *group, const Computation *laun
     gboolean changed =
         before != NULL && (memcmp(array->data, before->data, array->bytes) != 0 ||
                            (!has_host && compared->writers != NULL && array->field == NULL));
-    if (array_is_ignored(workspace, array))
+    if (array_is_ignored(workspace, array) || lacks_formula(workspace, array))
         return TRUE;
     g_auto(Tolerance) tolerance = {0};
     if (has_host && (changed || expected != NULL))

@@ -7,6 +7,7 @@
 #include "compile/confinement.h"
 #include "compile/reference-library.h"
 #include "lang/fields.h"
+#include "lang/inner-pointers.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/names.h"
 #include "workspace/values/arguments.h"
@@ -15,7 +16,10 @@
 
 /* One `expect` statement. */
 typedef struct {
-    char *name; /* of the array, or of a field: "p.x" */
+    char *name;           /* of the array, or of a field: "p.x" */
+    const char *own_name; /* interned; the same by the array's own name, if `name` is a pointer's */
+    gsize offset;         /* of that pointer, in bytes */
+    gsize length;         /* on the first axis, if a range gave it; otherwise 0 */
     Expr *formula;
     char *folder; /* where file() looks */
     Place place;
@@ -34,6 +38,8 @@ struct Reference {
     Expr *call;              /* may be NULL */
     GPtrArray *expectations; /* Expectation; empty while there is a call */
     GHashTable *ignored;     /* the names (interned) of arrays that are not compared */
+    gboolean is_for_pick;
+    GPtrArray *own_code; /* see reference_for_pick */
 };
 
 Reference *reference_new(void)
@@ -44,17 +50,31 @@ Reference *reference_new(void)
     return reference;
 }
 
+Reference *reference_for_pick(GPtrArray *own_code)
+{
+    Reference *reference = reference_new();
+    reference->is_for_pick = TRUE;
+    reference->own_code = own_code;
+    return reference;
+}
+
 void reference_free(Reference *reference)
 {
+    g_clear_pointer(&reference->own_code, g_ptr_array_unref);
     g_clear_pointer(&reference->call, expr_free);
     g_ptr_array_unref(reference->expectations);
     g_hash_table_unref(reference->ignored);
     g_free(reference);
 }
 
+gboolean reference_is_set(const Reference *reference)
+{
+    return reference->call != NULL || reference->expectations->len > 0;
+}
+
 gboolean has_reference(const Workspace *workspace)
 {
-    return workspace->reference->call != NULL || workspace->reference->expectations->len > 0;
+    return reference_is_set(workspace->reference);
 }
 
 const Expr *reference_call(const Workspace *workspace)
@@ -66,7 +86,7 @@ static Expectation *find_expectation(const Workspace *workspace, const char *nam
 {
     const GPtrArray *expectations = workspace->reference->expectations;
     for (guint i = 0; i < expectations->len; i++)
-        if (g_str_equal(((const Expectation *)expectations->pdata[i])->name, name))
+        if (g_str_equal(((const Expectation *)expectations->pdata[i])->own_name, name))
             return expectations->pdata[i];
     return NULL;
 }
@@ -87,6 +107,31 @@ gboolean array_is_ignored(const Workspace *workspace, const Array *array)
 {
     return g_hash_table_contains(workspace->reference->ignored, array->name) ||
            g_hash_table_contains(workspace->reference->ignored, array_whole(array)->name);
+}
+
+gboolean lacks_formula(const Workspace *workspace, const Array *array)
+{
+    const Reference *reference = workspace->reference;
+    if (!reference->is_for_pick || reference->expectations->len == 0 ||
+        is_expected(workspace, array))
+        return FALSE;
+    g_autofree char *fields = g_strconcat(array->name, ".", NULL);
+    for (guint i = 0; i < reference->expectations->len; i++)
+        if (g_str_has_prefix(((const Expectation *)reference->expectations->pdata[i])->own_name,
+                             fields))
+            return FALSE;
+    return TRUE;
+}
+
+/* The name of `values` in the array that holds them, and their offset there in bytes. */
+static const char *find_own_name(const Scope *scope, const Array *values, gsize *offset)
+{
+    const Array *outer = find_outer_array(scope, values, offset);
+    if (outer == NULL)
+        return g_intern_string(values->name);
+    g_autofree char *name = g_strconcat(outer->name, values->field != NULL ? "." : NULL,
+                                        values->field != NULL ? values->field->name : NULL, NULL);
+    return g_intern_string(name);
 }
 
 typedef struct {
@@ -188,6 +233,16 @@ static gboolean read_arguments(const Scope *scope, const Expr *list, GArray *arg
     return TRUE;
 }
 
+/* The file of a picked launch's own program that defines `function`, or NULL. */
+static HostLibrary *find_own_code(const Reference *reference, const char *function)
+{
+    for (guint i = 0;
+         reference->own_code != NULL && !confinement_is_on() && i < reference->own_code->len; i++)
+        if (host_library_symbol(reference->own_code->pdata[i], function) != NULL)
+            return reference->own_code->pdata[i];
+    return NULL;
+}
+
 static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *call, GError **error)
 {
     GError *broken = NULL;
@@ -196,7 +251,9 @@ static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *c
         g_propagate_error(error, broken);
         return FALSE;
     }
-    if (loaded == NULL) {
+    HostLibrary *library =
+        loaded != NULL ? loaded->library : find_own_code(workspace->reference, expr->name);
+    if (library == NULL) {
         g_autoptr(GPtrArray) names = defined_names(workspace, COMPLETE_FUNCTIONS);
         g_autofree char *hint = suggest(expr->name, names);
         const char *sources = lesson_folder(workspace);
@@ -207,7 +264,7 @@ static gboolean prepare_call(Workspace *workspace, const Expr *expr, HostCall *c
         return fail_at(error, ERROR_INPUT, expr->place, "there is no host function `%s`%s",
                        expr->name, *hint != '\0' ? hint : "; `load` the file that defines it");
     }
-    *call = (HostCall){loaded->library, expr->name, g_array_new(FALSE, TRUE, sizeof(HostArgument))};
+    *call = (HostCall){library, expr->name, g_array_new(FALSE, TRUE, sizeof(HostArgument))};
     if (!read_arguments(workspace->scope, expr, call->arguments, error))
         return FALSE;
     if (host_library_check_call(call->library, call->function,
@@ -288,19 +345,48 @@ static GPtrArray *call_reference(Workspace *workspace, GString *output, GError *
     return g_steal_pointer(&changed);
 }
 
+/* The rest of `outer` keeps its values, or those that other formulas have given. */
+static gboolean add_expected_part(const Array *outer, gsize offset, const Array *expected,
+                                  GPtrArray *arrays, GError **error)
+{
+    Array *whole = find_copy(arrays, outer);
+    if (whole == NULL) {
+        whole = array_copy(outer, error);
+        if (whole == NULL)
+            return FALSE;
+        g_ptr_array_add(arrays, whole);
+    }
+    if (expected->field == NULL)
+        copy_array_bytes(whole, offset, expected, 0, expected->bytes);
+    gsize size = element_size(expected->type);
+    for (gsize i = 0; expected->field != NULL && i < expected->count; i++)
+        copy_array_bytes(whole, offset + record_offset(outer->record, expected->field, i), expected,
+                         i * size, size);
+    array_settle_defined(whole);
+    return TRUE;
+}
+
 /* The fields of an array share one item of `arrays`. Those with no formula keep their values. */
 static gboolean add_expected(Workspace *workspace, const Expectation *expectation,
                              GPtrArray *arrays, GError **error)
 {
     g_autoptr(Array) array =
         scope_need_values(workspace->scope, expectation->name, expectation->place, error);
-    g_autoptr(Array) expected = array != NULL
-                                    ? array_from_initialiser(workspace, array, expectation->formula,
-                                                             expectation->folder, error)
-                                    : NULL;
+    if (array == NULL)
+        return FALSE;
+    Array form = *array;
+    if (expectation->length > 0)
+        form.shape[0] = expectation->length;
+    g_autoptr(Array) expected =
+        array_from_initialiser(workspace, &form, expectation->formula, expectation->folder, error);
     if (expected == NULL)
         return FALSE;
     expected->address = array->address;
+    gsize offset;
+    const Array *outer = find_outer_array(workspace->scope, array, &offset);
+    if (outer != NULL || expectation->length > 0)
+        return add_expected_part(outer != NULL ? outer : array_whole(array), offset, expected,
+                                 arrays, error);
     Array *whole = find_copy(arrays, array_whole(array));
     if (array->field == NULL) {
         g_ptr_array_remove(arrays, whole);
@@ -348,6 +434,10 @@ static void list_array(const Scope *scope, Array *array, GPtrArray *arrays)
 
 static void list_named_arrays(const Scope *scope, const Expr *expr, GPtrArray *arrays)
 {
+    if (expr->kind == EXPR_MEMBER) {
+        g_autoptr(Expr) flat = flatten_field(expr);
+        list_array(scope, scope_find_array(scope, flat->name), arrays);
+    }
     Array *array = expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX
                        ? scope_find_array(scope, expr->name)
                        : NULL;
@@ -429,10 +519,29 @@ gboolean set_reference(Workspace *workspace, const Invocation *call, GError **er
     return TRUE;
 }
 
-/* target ("=" formula), where the target is an array or a field, and may name its subscripts. */
-static gboolean read_expectation(const Scope *scope, Scanner scanner, Expectation *expectation,
-                                 GError **error)
+/* A program's allocation is often longer than the part that one launch writes. */
+static gboolean read_length(const Scope *scope, const Array *array, const Expr *range,
+                            gsize *length, GError **error)
 {
+    gint64 first, last;
+    if (!evaluate_integer(scope, expr_part(range, 0), "the first index", G_MININT64, G_MAXINT64,
+                          &first, error))
+        return FALSE;
+    if (first != 0)
+        return fail_at(error, ERROR_INPUT, range->place, "the range of `expect` must start at 0");
+    if (!evaluate_integer(scope, expr_part(range, 1), "the last index", 0,
+                          (gint64)array->shape[0] - 1, &last, error))
+        return FALSE;
+    *length = (gsize)last + 1;
+    return TRUE;
+}
+
+/* target ("=" formula), where the target is an array or a field, and may name its subscripts. For a
+ * picked launch, it may have one range instead. */
+static gboolean read_expectation(const Workspace *workspace, Scanner scanner,
+                                 Expectation *expectation, GError **error)
+{
+    const Scope *scope = workspace->scope;
     if (scanner.token.kind != LEX_NAME)
         return parse_fail(&scanner, "an array, as in expect c = a[i] + b[i]", error);
     Scanner start = scanner;
@@ -449,6 +558,10 @@ static gboolean read_expectation(const Scope *scope, Scanner scanner, Expectatio
                                  : NULL;
     if (array == NULL)
         return FALSE;
+    expectation->own_name = find_own_name(scope, array, &expectation->offset);
+    if (workspace->reference->is_for_pick && target->parts->len == 1 &&
+        array_declared_axes(array) > 0 && expr_part(target, 0)->kind == EXPR_RANGE)
+        return read_length(scope, array, expr_part(target, 0), &expectation->length, error);
     if (target->kind == EXPR_INDEX && target->parts->len != (guint)array_declared_axes(array)) {
         g_autofree char *declaration = array_describe(array);
         return fail_at(error, ERROR_INPUT, target->place,
@@ -465,18 +578,29 @@ gboolean set_expectation(Workspace *workspace, const Invocation *call, GError **
     }
     g_autoptr(Expectation) expectation = g_new(Expectation, 1);
     *expectation = (Expectation){.folder = g_strdup(call->folder), .place = call->place};
-    if (!read_expectation(workspace->scope, scan_arguments(call), expectation, error))
+    if (!read_expectation(workspace, scan_arguments(call), expectation, error))
         return FALSE;
     GPtrArray *expectations = workspace->reference->expectations;
-    g_ptr_array_remove(expectations, find_expectation(workspace, expectation->name));
+    for (guint i = expectations->len; i-- > 0;) {
+        const Expectation *earlier = expectations->pdata[i];
+        if (earlier->own_name == expectation->own_name && earlier->offset == expectation->offset)
+            g_ptr_array_remove_index(expectations, i);
+    }
     g_clear_pointer(&workspace->reference->call, expr_free);
     g_ptr_array_add(expectations, g_steal_pointer(&expectation));
     return TRUE;
 }
 
-COMMAND(ignore)
+void drop_newest_reference(Workspace *workspace)
 {
-    Workspace *workspace = data;
+    GPtrArray *expectations = workspace->reference->expectations;
+    g_clear_pointer(&workspace->reference->call, expr_free);
+    if (expectations->len > 0)
+        g_ptr_array_remove_index(expectations, expectations->len - 1);
+}
+
+gboolean set_ignored(Workspace *workspace, const Invocation *call, GError **error)
+{
     Scanner scanner = scan_arguments(call);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (; scanner.token.kind != LEX_END; scanner_accept(&scanner, ",")) {
@@ -486,7 +610,7 @@ COMMAND(ignore)
             name != NULL ? scope_need_values(workspace->scope, name, place, error) : NULL;
         if (array == NULL)
             return FALSE;
-        g_hash_table_add(names, (gpointer)g_intern_string(name));
+        g_hash_table_add(names, (gpointer)find_own_name(workspace->scope, array, &(gsize){0}));
     }
     g_hash_table_unref(workspace->reference->ignored);
     workspace->reference->ignored = g_steal_pointer(&names);

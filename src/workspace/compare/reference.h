@@ -4,14 +4,21 @@
 #include "workspace/code/loaded-files.h"
 
 Reference *reference_new(void);
+
+/* For a picked launch. It takes `own_code` (HostLibrary; may be NULL), the program's functions. */
+Reference *reference_for_pick(GPtrArray *own_code);
 void reference_free(Reference *reference);
 
-/* These two run the statements `reference` and `expect`. */
+/* These run the statements `reference`, `expect` and `ignore`. */
 gboolean set_reference(Workspace *workspace, const Invocation *call, GError **error);
 gboolean set_expectation(Workspace *workspace, const Invocation *call, GError **error);
-COMMAND(ignore);
+gboolean set_ignored(Workspace *workspace, const Invocation *call, GError **error);
+
+/* Takes back the call, or the last formula. */
+void drop_newest_reference(Workspace *workspace);
 
 /* Whether there is a call or a formula. */
+gboolean reference_is_set(const Reference *reference);
 gboolean has_reference(const Workspace *workspace);
 
 /* The call of the host function, or NULL. */
@@ -23,6 +30,10 @@ const Expr *expected_formula(const Workspace *workspace, const char *name);
 /* Whether `expect` gave a formula for the array, or for the structs that it is a field of. */
 gboolean is_expected(const Workspace *workspace, const Array *array);
 gboolean array_is_ignored(const Workspace *workspace, const Array *array);
+
+/* Whether a picked launch has formulas, and none for this array or any of its fields. The array is
+ * then not compared, because each formula is tried as soon as it is typed. */
+gboolean lacks_formula(const Workspace *workspace, const Array *array);
 
 /* What the host expects of a launch. */
 typedef struct {

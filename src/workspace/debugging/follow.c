@@ -1,5 +1,6 @@
 /* `why` follows a value back to where it came from, and `trace` follows a thread forwards. */
 #include "lang/fields.h"
+#include "lang/inner-pointers.h"
 #include "probe/trace.h"
 #include "probe/why.h"
 #include "workspace/debugging/debugging.h"
@@ -70,6 +71,12 @@ static gboolean ask_about_field(const Scope *scope, const Expr *element, Element
     if (array == NULL || !evaluate_subscripts(scope, array, flat, &index, error))
         return FALSE;
     *question = query_for(array, index);
+    gsize offset;
+    Array *outer = find_outer_array(scope, array, &offset);
+    if (outer != NULL) {
+        offset += array_index_in_whole(array, index) * element_size(array_whole(array)->type);
+        *question = query_for(outer, offset / element_size(outer->type));
+    }
     return TRUE;
 }
 
@@ -86,6 +93,8 @@ static gboolean ask_about(const Scope *scope, const Expr *element, ElementQuery 
     if ((element->kind != EXPR_NAME && element->kind != EXPR_INDEX) ||
         element->parts->len > ARRAY_MAX_RANK)
         return fail_at(error, ERROR_INPUT, element->place, "expected an element, as in why c[37]");
+    if (inner_pointer_offset(scope_find(scope, element->name)) != 0)
+        return ask_about_field(scope, element, question, error);
     *question = (ElementQuery){element->name, scope_find_array(scope, element->name),
                                .n_subscripts = element->parts->len};
     for (guint i = 0; i < element->parts->len; i++)

@@ -1,5 +1,6 @@
 #include "workspace/launch/picked-launch.h"
 
+#include "exec/history-host-code.h"
 #include "workspace/code/loaded-files.h"
 #include "workspace/code/recorded-launch.h"
 #include "workspace/compare/reference.h"
@@ -148,7 +149,7 @@ PickedLaunch *picked_launch_new(Workspace *workspace, History *history, guint in
         .history = history != NULL ? history_ref(history) : NULL,
         .earlier = g_ptr_array_new_with_free_func((GDestroyNotify)launch_result_free),
         .device = history != NULL ? history_device(history) : workspace->device,
-        .reference = reference_new(),
+        .reference = reference_for_pick(history != NULL ? history_host_code(history) : NULL),
         .stale_values = stale_values_new(),
         .next_launch = next_launch_new(),
         .last_launch = last_launch_new()};
@@ -178,4 +179,57 @@ void picked_launch_free(PickedLaunch *picked)
 GArray *picked_launch_arguments(const PickedLaunch *picked, Arena *arena)
 {
     return describe_arguments(picked->prepared, arena);
+}
+
+const char *picked_launch_names_note(const PickedLaunch *picked)
+{
+    return picked->names.note;
+}
+
+gboolean picked_launch_has_array(const PickedLaunch *picked, const char *name)
+{
+    const Variable *variable = g_hash_table_lookup(picked->names.own->by_name, name);
+    if (variable == NULL)
+        variable = g_hash_table_lookup(picked->names.parameters->by_name, name);
+    return variable != NULL && variable->array != NULL;
+}
+
+gboolean picked_launch_has_reference(const PickedLaunch *picked)
+{
+    return reference_is_set(picked->reference);
+}
+
+Reference *picked_launch_take_reference(PickedLaunch *picked)
+{
+    Reference *reference = picked->reference;
+    picked->reference = reference_new();
+    return reference;
+}
+
+gboolean picked_launch_restore_reference(Workspace *workspace, PickedLaunch *picked,
+                                         Reference *reference, GError **error)
+{
+    reference_free(picked->reference);
+    picked->reference = reference;
+    return !reference_is_set(reference) || run_picked(workspace, picked, error);
+}
+
+gboolean compare_picked_launch(Workspace *workspace, GError **error)
+{
+    LaunchOptions options = settings_launch_options(workspace);
+    options.schedule = workspace_last_launch(workspace)->schedule;
+    if (!relaunch(workspace, &options, error))
+        return FALSE;
+    if (!has_reference(workspace))
+        return TRUE;
+    const LaunchEvent *event = workspace_last_launch(workspace);
+    report_launch(workspace, event);
+    for (guint i = 0; i < event->result->changes->len; i++) {
+        const Array *array = ((const Change *)event->result->changes->pdata[i])->array;
+        if (lacks_formula(workspace, array) && !array_is_ignored(workspace, array))
+            sink_note(workspace->sink,
+                      "The launch also wrote %s, which has no `expect` and was not compared.",
+                      array->name);
+    }
+    return TRUE;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/record.h"
+#include "lang/inner-pointers.h"
 #include "workspace/values/arguments.h"
 
 /* A number or a pointer among a launch's arguments. */
@@ -16,6 +17,9 @@ typedef struct {
 } Argument;
 
 enum { MOST_ELEMENTS = 8 };
+
+/* It goes before the host's name for an array, if a parameter of that name is something else. */
+#define CALLER "caller_"
 
 static Array *find_owner(const PreparedLaunch *prepared, guint64 address)
 {
@@ -53,16 +57,20 @@ static void add_argument(GArray *arguments, const PreparedLaunch *prepared, cons
     g_array_append_val(arguments, argument);
 }
 
+static char *parameter_name(const PreparedLaunch *prepared, guint index)
+{
+    const char *name = prepared->kernel->parameters[index].name;
+    return name != NULL && *name != '\0' ? g_strdup(name)
+                                         : g_strdup_printf("argument%u", index + 1);
+}
+
 static GArray *list_arguments(const PreparedLaunch *prepared)
 {
     GArray *arguments = g_array_new(FALSE, FALSE, sizeof(Argument));
     for (guint i = 0; i < prepared->kernel->n_parameters; i++) {
         const CField *parameter = &prepared->kernel->parameters[i];
-        g_autofree char *unnamed = g_strdup_printf("argument%u", i + 1);
-        add_argument(arguments, prepared,
-                     parameter->name != NULL && *parameter->name != '\0' ? parameter->name
-                                                                         : unnamed,
-                     parameter->type, parameter->offset, FALSE);
+        g_autofree char *name = parameter_name(prepared, i);
+        add_argument(arguments, prepared, name, parameter->type, parameter->offset, FALSE);
     }
     return arguments;
 }
@@ -87,39 +95,46 @@ static char *make_identifier(const char *text)
     return g_string_free(name, FALSE);
 }
 
+static gboolean is_other_parameter(const Array *array, const char *name, const GArray *arguments)
+{
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        gsize length = strcspn(argument->name, ".[");
+        if (strlen(name) == length && strncmp(argument->name, name, length) == 0 &&
+            (argument->is_field || argument->array != array || !points_to_start(argument)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* A parameter's name can mean nothing but that parameter. */
 static gboolean is_free_for(const Array *array, const char *name, const Scope *own,
                             const GArray *arguments)
 {
-    for (guint i = 0; i < arguments->len; i++) {
-        const Argument *argument = &g_array_index(arguments, Argument, i);
-        if (g_str_equal(argument->name, name) &&
-            (argument->array != array || !points_to_start(argument)))
-            return FALSE;
-    }
-    return *name != '\0' && scope_find(own, name) == NULL;
+    return *name != '\0' && scope_find(own, name) == NULL &&
+           !is_other_parameter(array, name, arguments);
 }
 
-/* The host's name if it can be kept, and otherwise that of a parameter. */
+/* An array never takes the name of a parameter in place of the host's, because the host may have
+ * another array of that name. A parameter names only one that the host has no plain name for. */
 static char *choose_name(const Array *array, const Scope *own, const GArray *arguments)
 {
     g_autofree char *hosts = make_identifier(array->name);
-    if (g_str_equal(hosts, array->name) && is_free_for(array, hosts, own, arguments))
-        return g_steal_pointer(&hosts);
-    for (guint i = 0; i < arguments->len; i++) {
+    for (guint i = 0; !g_str_equal(hosts, array->name) && i < arguments->len; i++) {
         const Argument *argument = &g_array_index(arguments, Argument, i);
         g_autofree char *name = make_identifier(argument->name);
         if (argument->array == array && points_to_start(argument) &&
             is_free_for(array, name, own, arguments))
             return g_steal_pointer(&name);
     }
-    if (is_free_for(array, hosts, own, arguments))
-        return g_steal_pointer(&hosts);
-    for (guint number = own->variables->len + 1;; number++) {
-        g_autofree char *name = g_strdup_printf("%s_%u", hosts, number);
-        if (is_free_for(array, name, own, arguments))
-            return g_steal_pointer(&name);
+    g_autofree char *stem =
+        g_strconcat(is_other_parameter(array, hosts, arguments) ? CALLER : "", hosts, NULL);
+    char *name = g_strdup(stem);
+    for (guint number = 2; !is_free_for(array, name, own, arguments); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s_%u", stem, number);
     }
+    return name;
 }
 
 /* The runtime knows the type of an array of numbers. This gives structs theirs. */
@@ -186,26 +201,107 @@ static void define_program_arrays(Scope *own, const Scope *prompt, const Prepare
     }
 }
 
+static void define_struct(Scope *parameters, const char *name, const CType *type,
+                          const guint8 *bytes)
+{
+    g_autoptr(RecordType) record = record_new(type, NULL);
+    Array *value = record != NULL
+                       ? array_new(name, record->word, 1,
+                                   &(gsize){type->size / element_size(record->word)}, NULL)
+                       : NULL;
+    if (value == NULL)
+        return;
+    array_take_structure(value, &(Array){.record = record});
+    memcpy(value->data, bytes, value->bytes);
+    scope_define(parameters, name, (Variable){VARIABLE_ARRAY, .array = value});
+}
+
+/* A pointer to no array is a number. */
+static void define_pointer(Scope *parameters, const Argument *argument)
+{
+    Array *array = argument->array;
+    const CType *target = innermost_type(argument->type->target);
+    if (array != NULL)
+        scope_define(
+            parameters, argument->name,
+            inner_pointer_new(array, (gint64)(argument->address - array->address),
+                              target->kind == CTYPE_NUMBER ? target->element : array->type));
+    else if (!argument->is_field)
+        scope_define(parameters, argument->name,
+                     (Variable){VARIABLE_NUMBER, .number = {ELEMENT_ULLONG, argument->address}});
+}
+
+static void define_parameters(Scope *parameters, const PreparedLaunch *prepared,
+                              const GArray *arguments)
+{
+    const Array *bytes = prepared->launch.parameters;
+    for (guint i = 0; i < prepared->kernel->n_parameters; i++) {
+        const CField *parameter = &prepared->kernel->parameters[i];
+        g_autofree char *name = parameter_name(prepared, i);
+        if (parameter->type->kind == CTYPE_STRUCT &&
+            parameter->offset + parameter->type->size <= bytes->bytes)
+            define_struct(parameters, name, parameter->type, bytes->data + parameter->offset);
+    }
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        if (argument->type->kind == CTYPE_POINTER)
+            define_pointer(parameters, argument);
+        else if (!argument->is_field)
+            scope_define(parameters, argument->name,
+                         (Variable){VARIABLE_NUMBER, .number = argument->number});
+    }
+}
+
+/* `before` has the names that the launch's arrays had at first. */
+static char *describe_renaming(const PreparedLaunch *prepared, const GPtrArray *before)
+{
+    enum { MOST_NAMED = 4 };
+    GString *text = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < before->len; i++) {
+        const Array *array = prepared->launch.arrays->pdata[i];
+        const char *hosts = before->pdata[i];
+        if (g_str_has_prefix(array->name, CALLER) &&
+            g_str_equal(array->name + strlen(CALLER), hosts) && count++ < MOST_NAMED)
+            g_string_append_printf(
+                text, "%s`%s` is the kernel's parameter, and the host code's %s is `%s`.",
+                count > 1 ? " " : "", hosts, hosts, array->name);
+    }
+    return g_string_free(text, count == 0);
+}
+
+/* A group's arrays are the prompt's, so they keep their names, and may hide parameters. */
+static char *describe_hiding(const Scope *own, const GArray *arguments)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < arguments->len; i++) {
+        const Argument *argument = &g_array_index(arguments, Argument, i);
+        const Array *array = scope_find_array(own, argument->name);
+        if (array != NULL && is_other_parameter(array, argument->name, arguments))
+            g_string_append_printf(text, "%s`%s` still means your array %s, and not the parameter.",
+                                   text->len > 0 ? " " : "", argument->name, argument->name);
+    }
+    return g_string_free(text, text->len == 0);
+}
+
 PickedNames picked_names_new(const Scope *prompt, const PreparedLaunch *prepared,
                              gboolean is_recorded)
 {
     PickedNames names = {scope_new(), scope_new()};
     g_autoptr(GArray) arguments = list_arguments(prepared);
+    g_autoptr(GPtrArray) before = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < prepared->launch.arrays->len; i++) {
+        Array *array = prepared->launch.arrays->pdata[i];
+        g_ptr_array_add(before, g_strdup(array->name));
+        if (!is_recorded)
+            scope_define(names.own, array->name,
+                         (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
+    }
     if (is_recorded)
         define_program_arrays(names.own, prompt, prepared, arguments);
-    for (guint i = 0; !is_recorded && i < prepared->launch.arrays->len; i++) {
-        Array *array = prepared->launch.arrays->pdata[i];
-        scope_define(names.own, array->name, (Variable){VARIABLE_ARRAY, .array = array_ref(array)});
-    }
-    for (guint i = 0; i < arguments->len; i++) {
-        const Argument *argument = &g_array_index(arguments, Argument, i);
-        if (argument->type->kind != CTYPE_POINTER && !argument->is_field)
-            scope_define(names.parameters, argument->name,
-                         (Variable){VARIABLE_NUMBER, .number = argument->number});
-        else if (points_to_start(argument) && !argument->is_field)
-            scope_define(names.parameters, argument->name,
-                         (Variable){VARIABLE_ARRAY, .array = array_ref(argument->array)});
-    }
+    define_parameters(names.parameters, prepared, arguments);
+    names.note =
+        is_recorded ? describe_renaming(prepared, before) : describe_hiding(names.own, arguments);
     names.own->outer = names.parameters;
     return names;
 }
@@ -213,6 +309,7 @@ PickedNames picked_names_new(const Scope *prompt, const PreparedLaunch *prepared
 void picked_names_clear(PickedNames *names)
 {
     g_clear_pointer(&names->own, scope_free);
+    g_clear_pointer(&names->note, g_free);
     g_clear_pointer(&names->parameters, scope_free);
 }
 

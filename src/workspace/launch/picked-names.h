@@ -7,6 +7,7 @@
 /* Each array is in `own` once, under its own name. Its `outer` is `parameters`. */
 typedef struct {
     Scope *own, *parameters;
+    char *note; /* on the names that both an array and a parameter have; or NULL */
 } PickedNames;
 
 /* `is_recorded`: the arrays are a program's. Those then get the type of their parameter, and a new

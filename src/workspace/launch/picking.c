@@ -1,6 +1,7 @@
 #include "workspace/launch/picking.h"
 
 #include "workspace/code/loaded-files.h"
+#include "workspace/compare/reference.h"
 #include "workspace/launch/last-launch.h"
 #include "workspace/launch/picked-launch.h"
 
@@ -12,6 +13,7 @@ struct Picking {
     guint number;           /* of the picked launch; 0 if none is */
     gboolean was_asked_for; /* by `pick`, and not by a finding */
     PickedLaunch *picked;   /* NULL until a command needs it */
+    Reference *released;    /* what it was compared with before release_pick; or NULL */
     gboolean is_in_place;
     PickInPlace entered; /* its number is 0 unless a command is looking at the picked launch */
 };
@@ -24,6 +26,7 @@ Picking *picking_new(void)
 static void picking_clear(Picking *picking)
 {
     g_clear_pointer(&picking->picked, picked_launch_free);
+    g_clear_pointer(&picking->released, reference_free);
     g_clear_pointer(&picking->history, history_unref);
     *picking = (Picking){0};
 }
@@ -41,6 +44,7 @@ static void set_pick(Workspace *workspace, guint number, PickedLaunch *picked)
     if (picking->picked != NULL || picked != NULL)
         renew_last_launch(workspace);
     g_clear_pointer(&picking->picked, picked_launch_free);
+    g_clear_pointer(&picking->released, reference_free);
     picking->picked = picked;
     picking->number = number;
 }
@@ -193,6 +197,26 @@ static gboolean pick(Workspace *workspace, guint number, GError **error)
     return picked != NULL;
 }
 
+/* Runs the launch if no command has needed it yet, or if it was released. */
+static gboolean require_picked(Workspace *workspace, guint number, GError **error)
+{
+    Picking *picking = workspace->picking;
+    if (picking->picked != NULL)
+        return TRUE;
+    Reference *reference = g_steal_pointer(&picking->released);
+    if (!pick(workspace, number, error)) {
+        picking->released = reference;
+        return FALSE;
+    }
+    if (reference == NULL)
+        return TRUE;
+    picking->is_in_place = TRUE;
+    gboolean has_run =
+        picked_launch_restore_reference(workspace, picking->picked, reference, error);
+    picking->is_in_place = FALSE;
+    return has_run;
+}
+
 static gboolean pick_and_show(Workspace *workspace, const GArray *launches, guint number,
                               GError **error)
 {
@@ -206,6 +230,8 @@ static gboolean pick_and_show(Workspace *workspace, const GArray *launches, guin
               &(PickEvent){number, launches->len,
                            &g_array_index(launches, ListedLaunch, number - 1),
                            (const PickedArgument *)arguments->data, arguments->len});
+    if (picked_launch_names_note(picking->picked) != NULL)
+        sink_note(workspace->sink, "%s", picked_launch_names_note(picking->picked));
     note_edit(workspace);
     return TRUE;
 }
@@ -318,7 +344,7 @@ gboolean run_with_pick(Workspace *workspace, const Command *command, const Invoc
         return command->run(command->data, call, error);
     }
     const LaunchEvent *whole = picking->is_program ? NULL : workspace_last_launch(workspace);
-    if ((picking->picked == NULL && !pick(workspace, number, error)) ||
+    if (!require_picked(workspace, number, error) ||
         !picked_launch_enter(workspace, picking->picked, error))
         return FALSE;
     picking->is_in_place = TRUE;
@@ -346,6 +372,48 @@ void leave_pick(Workspace *workspace)
 
 void release_pick(Workspace *workspace)
 {
+    Picking *picking = workspace->picking;
     leave_pick(workspace);
-    set_pick(workspace, workspace->picking->number, NULL);
+    Reference *reference = picking->picked != NULL ? picked_launch_take_reference(picking->picked)
+                                                   : g_steal_pointer(&picking->released);
+    set_pick(workspace, picking->number, NULL);
+    picking->released = reference;
+}
+
+/* Whether a statement that says what to compare is about one of the listed launches. Its first
+ * array decides, and one that nobody has is looked for in the launch. */
+static gboolean compares_a_pick(const Workspace *workspace, const Invocation *call)
+{
+    const Picking *picking = workspace->picking;
+    const PickedLaunch *picked = picking->was_asked_for ? picking->picked : NULL;
+    if (*call->text == '\0' || g_str_equal(call->text, "off"))
+        return picked != NULL && picked_launch_has_reference(picked);
+    for (Scanner scanner = scan_arguments(call); scanner.token.kind != LEX_END;
+         scanner_advance(&scanner)) {
+        g_autofree char *word = scanner_text(&scanner);
+        if (picked != NULL && picked_launch_has_array(picked, word))
+            return TRUE;
+        if (scope_find_array(workspace->scope, word) != NULL)
+            return FALSE;
+    }
+    return picked != NULL || listed_program(workspace) != NULL ||
+           (!picking->is_program && picking->number != 0);
+}
+
+gboolean run_comparison(Workspace *workspace, const Command *command, const Invocation *call,
+                        GError **error)
+{
+    const Picking *picking = workspace->picking;
+    if (picking->was_asked_for && picking->number != 0 &&
+        !require_picked(workspace, picking->number, error))
+        return FALSE;
+    if (!compares_a_pick(workspace, call))
+        return command->run(workspace, call, error);
+    Command on_launch = *command;
+    on_launch.looks = LOOKS_AT_ONE_LAUNCH;
+    on_launch.data = workspace;
+    if (!run_with_pick(workspace, &on_launch, call, error))
+        return FALSE;
+    workspace->picking->was_asked_for = TRUE;
+    return TRUE;
 }

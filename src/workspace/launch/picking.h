@@ -49,5 +49,10 @@ void leave_pick(Workspace *workspace);
  * when it is next needed. */
 void release_pick(Workspace *workspace);
 
+/* Runs `expect`, `reference` or `ignore`, with the picked launch in place if the statement names
+ * that launch's arrays and not the prompt's. */
+gboolean run_comparison(Workspace *workspace, const Command *command, const Invocation *call,
+                        GError **error);
+
 COMMAND(launches);
 COMMAND(pick);

@@ -33,7 +33,8 @@ static gboolean parse_choice(Workspace *workspace, Scanner *scanner, Choice *cho
             scanner_advance(scanner);
         } else if (choice->name == NULL && scanner->token.kind == LEX_NAME) {
             g_autofree char *name = scanner_text(scanner);
-            choice->name = g_intern_string(name);
+            const Array *array = workspace_array(workspace, name);
+            choice->name = g_intern_string(array != NULL ? array->name : name);
             scanner_advance(scanner);
         } else {
             return parse_fail(scanner, "an array, `reads`, `writes`, `block` or `warp`", error);

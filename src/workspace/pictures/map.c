@@ -1,5 +1,6 @@
 /* `map c` and `map grid`. */
 #include "base/record.h"
+#include "lang/inner-pointers.h"
 #include "probe/marks.h"
 #include "workspace/code/prepared-launch.h"
 #include "workspace/launch/last-launch.h"
@@ -155,6 +156,25 @@ static char *make_note(const Workspace *workspace, guint member, guint n_members
                : NULL;
 }
 
+/* The array to watch for `shown`, and the index there of its first element. They differ for a name
+ * that points inside an array. */
+static Array *find_watched(const Scope *scope, Array *shown, gsize *first, GError **error)
+{
+    Array *outer = find_outer_array(scope, shown, first);
+    if (outer == NULL)
+        return array_ref(shown);
+    if (shown->field != NULL) {
+        *first = *first / outer->record->type->size * shown->field->count;
+        return array_copy_field(outer, shown->field, error);
+    }
+    *first /= element_size(outer->type);
+    if (element_size(outer->type) == element_size(shown->type))
+        return array_ref(outer);
+    fail(error, ERROR_INPUT, "%s points into %s, whose elements have another size; type `map %s`",
+         shown->name, outer->name, outer->name);
+    return NULL;
+}
+
 static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArray *members,
                           GError **error)
 {
@@ -167,14 +187,22 @@ static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArra
     gboolean has_array = request.grid == NULL || selection->expr != NULL || last->outputs->len > 0;
     if (has_array && !resolve_selection(workspace, selection, error))
         return FALSE;
-    if (request.grid == NULL && !request.has_kind)
-        request.kind = likely_kind(last, selection->array);
+    Patch patch = selection->patch;
+    gsize first = 0;
+    g_autoptr(Array) watched = NULL;
+    if (request.grid == NULL) {
+        patch.array = watched = find_watched(workspace->scope, selection->array, &first, error);
+        if (watched == NULL)
+            return FALSE;
+        if (!request.has_kind)
+            request.kind = likely_kind(last, watched);
+    }
     if (request.grid != NULL && request.launch == 0)
         request.launch = members->len;
 
     g_auto(MarkProbe) probe = {.kind = request.kind,
                                .unit = request.unit,
-                               .patch = has_array ? &selection->patch : NULL,
+                               .patch = has_array ? &patch : NULL,
                                .only_member = (gint)request.launch - 1};
     mark_probe_start(&probe);
     if (!replay_last_launch(workspace, &probe.probe, error))
@@ -184,8 +212,8 @@ static gboolean map_marks(Workspace *workspace, Scanner *scanner, const GPtrArra
     const PreparedLaunch *prepared = members->pdata[probe.result.member];
     g_autofree char *note = make_note(workspace, probe.result.member, members->len);
     MapEvent event = {
-        request.kind,           request.unit,     prepared->kernel->name, prepared->launch.grid,
-        prepared->launch.block, selection->patch, probe.result.marks,     .note = note};
+        request.kind,           request.unit,     prepared->kernel->name,     prepared->launch.grid,
+        prepared->launch.block, selection->patch, probe.result.marks + first, .note = note};
     if (request.grid != NULL)
         return emit_grid(workspace, &request, event, probe.result.is_aligned, error);
     emit_map(workspace->sink, &event);

@@ -218,7 +218,8 @@ static const Command programs[] = {
          {"pick", "pick NUMBER | last | all", "look at one of those launches",
           "`why`, `map`, `trace`, `debug`, `profile`, `estimate` and `sweep` are then about that "
           "launch alone, and `show` prints the arrays as it left them. You can use the names "
-          "of the kernel's parameters, and those of the host's pointers. A finding in a `call` "
+          "of the kernel's parameters, and those of the host's pointers. `expect` or `reference` "
+          "with those names compares the launch at once. A finding in a `call` "
           "or a program picks its launch. `pick all` or the next launch ends this.",
           "{ add<<<4, 256>>>(a, r, c, n); add<<<4, 256>>>(c, c, d, n) }\npick 1\npick all"},
      .run = command_pick,

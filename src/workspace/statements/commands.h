@@ -11,3 +11,4 @@ COMMAND(save);
 COMMAND(source);
 COMMAND(reference);
 COMMAND(expect);
+COMMAND(ignore);

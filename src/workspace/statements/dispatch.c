@@ -5,6 +5,8 @@
 #include "workspace/data/show.h"
 #include "workspace/exec/last-program.h"
 #include "workspace/launch/launching.h"
+#include "workspace/launch/picked-launch.h"
+#include "workspace/launch/picking.h"
 #include "workspace/pictures/save.h"
 #include "workspace/statements/commands.h"
 
@@ -42,17 +44,49 @@ const char *workspace_source_file(const Workspace *workspace)
 static gboolean suggest_run(Workspace *workspace, const Invocation *call)
 {
     if (is_typed_in(call->place) && has_reference(workspace) &&
-        workspace_last_launch(workspace) != NULL)
+        workspace_last_launch(workspace) != NULL && current_program_file(workspace) == NULL)
         sink_note(workspace->sink, "Type `run` to compare the last launch with this.");
     return TRUE;
 }
 
+/* A picked launch is compared at once, since `run` would run the whole program. */
+static gboolean use_reference(Workspace *workspace, const Invocation *call, GError **error)
+{
+    if (pick_in_place(workspace).number == 0)
+        return suggest_run(workspace, call);
+    if (compare_picked_launch(workspace, error))
+        return TRUE;
+    drop_newest_reference(workspace);
+    return FALSE;
+}
+
+static COMMAND(reference_in_place)
+{
+    return set_reference(data, call, error) && use_reference(data, call, error);
+}
+
+static COMMAND(expect_in_place)
+{
+    return set_expectation(data, call, error) && use_reference(data, call, error);
+}
+
+static COMMAND(ignore_in_place)
+{
+    return set_ignored(data, call, error) &&
+           (pick_in_place(data).number == 0 || compare_picked_launch(data, error));
+}
+
 COMMAND(reference)
 {
-    return set_reference(data, call, error) && suggest_run(data, call);
+    return run_comparison(data, &(Command){{"reference"}, command_reference_in_place}, call, error);
 }
 
 COMMAND(expect)
 {
-    return set_expectation(data, call, error) && suggest_run(data, call);
+    return run_comparison(data, &(Command){{"expect"}, command_expect_in_place}, call, error);
+}
+
+COMMAND(ignore)
+{
+    return run_comparison(data, &(Command){{"ignore"}, command_ignore_in_place}, call, error);
 }

@@ -1,6 +1,8 @@
 #include "workspace/values/pointers.h"
 
 #include "base/record.h"
+#include "lang/fields.h"
+#include "lang/inner-pointers.h"
 
 gboolean is_null(const Scope *scope, const Expr *expr)
 {
@@ -16,6 +18,10 @@ gboolean is_pointer(const Scope *scope, const Expr *expr)
         return ((expr->op == OPERATOR_ADD || expr->op == OPERATOR_SUBTRACT) &&
                 is_pointer(scope, expr_part(expr, 0))) ||
                (expr->op == OPERATOR_ADD && is_pointer(scope, expr_part(expr, 1)));
+    if (expr->kind == EXPR_MEMBER) {
+        g_autoptr(Expr) flat = flatten_field(expr);
+        return is_pointer(scope, flat);
+    }
     if (expr->kind != EXPR_NAME && expr->kind != EXPR_INDEX)
         return expr->kind == EXPR_ADDRESS || expr->kind == EXPR_RECAST;
     const Array *array = scope_find_array(scope, expr->name);
@@ -37,6 +43,10 @@ static gboolean move_pointer(const Scope *scope, const Expr *expr, gint64 stride
 
 static gboolean point_at(const Scope *scope, const Expr *expr, Pointer *pointer, GError **error)
 {
+    if (expr->kind == EXPR_MEMBER && is_pointer(scope, expr)) {
+        g_autoptr(Expr) flat = flatten_field(expr);
+        return point_at(scope, flat, pointer, error);
+    }
     if (expr->kind != EXPR_NAME && expr->kind != EXPR_INDEX)
         return fail_at(error, ERROR_INPUT, expr->place, "& needs an array's element, as in &a[1]");
     const Variable *variable = scope_find(scope, expr->name);
@@ -51,6 +61,7 @@ static gboolean point_at(const Scope *scope, const Expr *expr, Pointer *pointer,
     if (expr->parts->len > (guint)array_axes(pointer->array))
         return fail_at(error, ERROR_INPUT, expr->place, "%s does not take %u subscripts",
                        expr->name, expr->parts->len);
+    pointer->offset = inner_pointer_offset(variable) / (gint64)element_size(pointer->array->type);
     gsize stride = pointer->array->count;
     for (guint axis = 0; axis < expr->parts->len; axis++) {
         stride /= pointer->array->shape[axis];
