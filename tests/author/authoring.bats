@@ -108,7 +108,7 @@ END
     cp course/kernels/brighten/mistakes/no-guard.cu autograder/submission/
     autograder/run_autograder
     jq -e '.score == 1 and (.tests | length) == 3' autograder/results/results.json
-    echo "$KERNEL { out[0] = tex1Dfetch<float>(n, 0); }" >autograder/submission/brighten.cu
+    echo "$KERNEL { asm volatile(\"pmevent 1;\"); }" >autograder/submission/brighten.cu
     run -3 autograder/run_autograder
     [ ! -e autograder/results/results.json ]
 }

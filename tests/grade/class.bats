@@ -119,7 +119,7 @@ END
 }
 
 @test "what the tool cannot do is no one's zero" {
-    hand_in student-01 "$KERNEL { out[0] = tex1Dfetch<float>(n, 0); }"
+    hand_in student-01 "$KERNEL { asm volatile(\"pmevent 1;\"); }"
     hand_in student-02 "$RIGHT"
     grade --format json
     assert_status 3

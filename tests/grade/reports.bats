@@ -11,7 +11,7 @@ setup() {
     hand_in '=1+1;@A1' "$RIGHT"
     hand_in $'student-02 # TODO <b>&"\e[2J\xff\nok 9' \
         "$KERNEL { $INDEX if (!i) printf(\"]]></failure>\\033[2J\\377\\n\"); out[i] = gain * in[i]; }"
-    hand_in student-03 "$KERNEL { out[0] = tex1Dfetch<float>(n, 0); }"
+    hand_in student-03 "$KERNEL { asm volatile(\"pmevent 1;\"); }"
 }
 
 grade_as() {

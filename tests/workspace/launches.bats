@@ -139,7 +139,7 @@ END
         'symbol weights = a' 'has room for 12 bytes' \
         'symbol weight = 1' 'did you mean `weights`' \
         'reference add_host(f, 4, 1)' 'array of float' \
-        'reference add_host({a, 4}, 4, 1)' 'a parameter for each field' \
+        'reference add_host({a, 4}, 4, 1)' 'it was given a list' \
         'reference ad_host(a, 4, 1)' 'did you mean `add_host`'
 }
 
