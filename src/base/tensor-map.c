@@ -4,7 +4,10 @@
 
 #include "base/error.h"
 
-#define SIGNATURE 0x70616d726f736e74u
+#define SIGNATURE 0x70616d726f536e74u
+
+/* CUTLASS clears this bit of a map's second word, to avoid a fault of some drivers. */
+G_STATIC_ASSERT((SIGNATURE >> 21 & 1) == 0);
 
 enum { PIECE_BYTES = 16, MOST_BOX = 256, MOST_STEP = 8, MOST_BOX_BYTES = 228 * 1024 };
 

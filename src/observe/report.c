@@ -87,10 +87,11 @@ Finding *report_note(Report *report, const Block *block, guint warp, guint32 lan
     finding->block = run->launch->block;
     finding->first =
         thread_access_of(run, block->index, warp * WARP_SIZE + first_lane(lanes), ACCESS_READ);
+    /* The blocks of a cluster take turns, so their mistakes keep the order in which they came. */
+    guint64 turn = block_turn(block) - block->cluster_rank;
     entry = g_new(Entry, 1);
-    *entry =
-        (Entry){mistake,           finding->kind,        finding,
-                block_turn(block), report->entries->len, g_array_new(FALSE, TRUE, sizeof(Counted))};
+    *entry = (Entry){mistake, finding->kind,        finding,
+                     turn,    report->entries->len, g_array_new(FALSE, TRUE, sizeof(Counted))};
     g_ptr_array_add(report->entries, entry);
     count_threads(entry, block, warp, lanes);
     if (finding->kind != FINDING_WARNING)

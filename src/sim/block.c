@@ -10,7 +10,7 @@ enum {
     LONGEST_SHUFFLED_TURN = 8,         /* ops */
     MOST_POLLING_ROUNDS = 4096,        /* before the block yields to others */
     MOST_SHUFFLED_POLLING_ROUNDS = 64, /* the same, under a shuffled schedule */
-    MOST_FAILED_TESTS = 1 << 14,       /* rounds at an mbarrier, in a loop that reads the clock */
+    MOST_TIMED_ROUNDS = 64,            /* at an mbarrier, in a loop that reads the clock */
     IDLE_BEFORE_LOOP_CHECK = 64,       /* rounds */
     HANG_WATCH_INSTRUCTIONS = 1 << 21, /* to find the loop of a hung block */
 };
@@ -164,19 +164,6 @@ static guint64 hash_state(const Block *block)
     return hash;
 }
 
-/* Whether all that still runs is loops that test mbarriers. */
-static gboolean only_tests_mbarriers(const Block *block)
-{
-    gboolean tests = FALSE;
-    FOR_LANES_IN (w, block->live_warps) {
-        const Warp *warp = &block->warps[w];
-        if (warp->failed_test.op == NULL && (warp->ready.count > 0 || warp->sleeping.count > 0))
-            return FALSE;
-        tests |= warp->failed_test.op != NULL;
-    }
-    return tests;
-}
-
 /* Decides the block's state after a round in which a warp yielded inside a loop. */
 static BlockState judge_progress(Block *block)
 {
@@ -195,7 +182,8 @@ static BlockState judge_progress(Block *block)
     if (is_shuffled(block))
         return polls && idle >= MOST_SHUFFLED_POLLING_ROUNDS ? BLOCK_WAITING : BLOCK_RUNNING;
     /* cuda::barrier reads the clock while it waits, so its state never repeats. */
-    if (idle >= MOST_FAILED_TESTS && only_tests_mbarriers(block))
+    if (polls && idle >= MOST_TIMED_ROUNDS && block->ticks >= (guint64)idle * TICKS_WHILE_WAITING &&
+        cluster_only_tests_mbarriers(block->cluster))
         return BLOCK_STUCK;
     if (polls && idle % MOST_POLLING_ROUNDS == 0)
         return BLOCK_WAITING;

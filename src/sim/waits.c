@@ -86,6 +86,21 @@ gboolean code_waits_only_in_cluster(const KernelCode *code)
     return waits;
 }
 
+gboolean cluster_only_tests_mbarriers(const Cluster *cluster)
+{
+    gboolean tests = FALSE;
+    for (guint rank = 0; rank < cluster->n_blocks; rank++) {
+        FOR_LANES_IN (w, cluster->blocks[rank]->live_warps) {
+            const Warp *warp = &cluster->blocks[rank]->warps[w];
+            if (warp->failed_test.op == NULL &&
+                (warp->ready.count > 0 || warp->sleeping.count > 0 || warp->resume_at != NULL))
+                return FALSE;
+            tests |= warp->failed_test.op != NULL;
+        }
+    }
+    return tests;
+}
+
 static gboolean report_parked(Warp *warp, OpcodeClass class)
 {
     for (guint i = 0; i < warp->parked.count; i++) {

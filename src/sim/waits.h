@@ -4,6 +4,10 @@
 
 #include "sim/machine.h"
 
+/* What one reading adds to the clock of an idle block whose warp waits at an mbarrier. So a timed
+ * wait ends long before it is taken for a hang. */
+enum { TICKS_WHILE_WAITING = 1 << 24 };
+
 /* Each finishes the op for the active lanes and gives TRUE, or does nothing and gives FALSE. */
 gboolean mbarrier_try_wait(Warp *warp, const Op *op);
 gboolean cluster_try_wait(Warp *warp, const Op *op);
@@ -19,6 +23,10 @@ void warp_unpark(Warp *warp);
 
 /* Whether the code waits at mbarriers, and reads no flag that another cluster could set. */
 gboolean code_waits_only_in_cluster(const KernelCode *code);
+
+/* Whether all that still runs in it is loops that test mbarriers. No other cluster can end those.
+ */
+gboolean cluster_only_tests_mbarriers(const Cluster *cluster);
 
 /* Once a block is known to hang: reports the wait that explains it best, in the block's cluster.
  * FALSE if no lane waits at such an instruction. */

@@ -2,6 +2,7 @@
  * Paths that reach the same op join. ptx/code.h explains why this joins them as early as
  * possible. */
 #include "sim/observer.h"
+#include "sim/waits.h"
 
 /* After this many iterations of a polling loop, the lanes that it may be waiting for get to run. */
 enum { SPINS_BEFORE_SLEEP = 4 };
@@ -226,8 +227,6 @@ HANDLER(run_active_mask)
 HANDLER(run_clock)
 {
     enum { TICKS_PER_READING = 64 };
-    /* A timed wait at an mbarrier must end long before it is taken for a hang. */
-    enum { TICKS_WHILE_WAITING = 1 << 20 };
     warp->block->ticks += warp->failed_test.op != NULL && warp->block->idle_rounds > 0
                               ? TICKS_WHILE_WAITING
                               : TICKS_PER_READING;

@@ -245,7 +245,8 @@ gpointer worker_run(gpointer data)
         if (run->n_workers > 1)
             run_stop(run, RUN_NEEDS_ORDER);
         else if (worker->resident->len < resident_limit(run) &&
-                 !code_waits_only_in_cluster(run->code) && start_cluster(worker))
+                 !cluster_only_tests_mbarriers(((Block *)worker->resident->pdata[0])->cluster) &&
+                 start_cluster(worker))
             continue;
         else if (wait_for_host(worker))
             spent_waiting = 0;

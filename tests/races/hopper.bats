@@ -27,9 +27,9 @@ multiply() {
 }
 
 @test "a pipeline of multicasts and wgmma is right in any order, and each missing wait is found" {
-    multiply 'set schedule 3; run; set schedule 0' 'mistake = '{1,2,4,5,6}'; run'
+    multiply 'set schedule 3; run; set schedule 0' 'mistake = '{1..6}'; run'
     assert_events 'select(.event == "launch") | .findings[0].kind // .comparison.mismatches' \
-        '0 0 race race race race race'
+        '0 0 race race race race race race'
 }
 
 @test "profile counts what copies, clusters and wgmma move" {
@@ -75,18 +75,22 @@ set cluster 2; plain<<<3, 1>>>(a)|cluster
 CASES
 }
 
-@test "a cuda::barrier that lacks bytes is a hang, long before the budget ends" {
+@test "a cuda::barrier that lacks bytes is a hang, but a timed wait on it ends" {
     cat >k.cu <<'KERNEL'
 #include <cuda/barrier>
-__global__ void k()
+__global__ void k(bool is_timed)
 {
     __shared__ alignas(8) char bytes[8];
     auto &barrier = *(cuda::barrier<cuda::thread_scope_block> *)bytes;
     init(&barrier, 1);
-    barrier.wait(cuda::device::barrier_arrive_tx(barrier, 1, 16));
+    auto token = cuda::device::barrier_arrive_tx(barrier, 1, 16);
+    if (is_timed)
+        barrier.try_wait_for(std::move(token), cuda::std::chrono::seconds(1));
+    else
+        barrier.wait(std::move(token));
 }
 KERNEL
-    record 'load "k.cu"' 'k<<<2000, 1>>>()'
-    assert_events '.findings[]? | .kind' hang
+    record 'load "k.cu"' 'k<<<1, 1>>>(true)' 'k<<<2000, 1>>>(false)'
+    assert_events '.findings // empty | map(.kind)' '[] ["hang"]'
     assert_contains 'expects 16 more bytes'
 }
