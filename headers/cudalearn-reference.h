@@ -15,13 +15,15 @@ struct __nv_fp8_e5m2;
 namespace cudalearn
 {
 template <typename Type>
-constexpr bool is_narrow = std::is_same_v<Type, __half> || std::is_same_v<Type, __nv_bfloat16> ||
-                           std::is_same_v<Type, __nv_fp8_e4m3> || std::is_same_v<Type, __nv_fp8_e5m2>;
+constexpr bool is_narrow =
+    std::is_same_v<Type, __half> || std::is_same_v<Type, __nv_bfloat16> ||
+    std::is_same_v<Type, __nv_fp8_e4m3> || std::is_same_v<Type, __nv_fp8_e5m2>;
 
 template <typename Type> constexpr bool is_number_class()
 {
     if constexpr (std::is_class_v<Type>)
-        return sizeof(Type) <= 2 && std::is_constructible_v<Type, float> && std::is_constructible_v<float, Type>;
+        return sizeof(Type) <= 2 && std::is_constructible_v<Type, float> &&
+               std::is_constructible_v<float, Type>;
     return false;
 }
 
@@ -34,23 +36,27 @@ template <typename Element, typename Target> constexpr bool holds()
     else if constexpr (is_narrow<Target> || std::is_function_v<Target> || std::is_pointer_v<Target>)
         return false;
     else if constexpr (is_number_class<Target>()) // such as at::Half
-        return is_narrow<Element> && std::is_convertible_v<Target, Element> && sizeof(Target) == sizeof(Element);
+        return is_narrow<Element> && std::is_convertible_v<Target, Element> &&
+               sizeof(Target) == sizeof(Element);
     else if constexpr (std::is_class_v<Target> || std::is_union_v<Target>)
         return std::is_trivially_copyable_v<Target>;
     else if constexpr (sizeof(Target) != sizeof(Element))
         return false;
     else if constexpr (is_narrow<Element>) // its bits, or _Float16
-        return std::is_unsigned_v<Target> || (!std::is_integral_v<Target> && std::is_same_v<Element, __half>);
+        return std::is_unsigned_v<Target> ||
+               (!std::is_integral_v<Target> && std::is_same_v<Element, __half>);
     else
         return std::is_integral_v<Element> &&
-               (std::is_enum_v<Target> || (std::is_integral_v<Target> &&
-                (sizeof(Target) == 1 || std::is_signed_v<Target> == std::is_signed_v<Element>)));
+               (std::is_enum_v<Target> ||
+                (std::is_integral_v<Target> &&
+                 (sizeof(Target) == 1 || std::is_signed_v<Target> == std::is_signed_v<Element>)));
 }
 
 template <typename Element> struct Pointer {
     void *address;
     template <typename Target,
-              std::enable_if_t<holds<Element, std::remove_cv_t<std::remove_all_extents_t<Target>>>(), int> = 0>
+              std::enable_if_t<
+                  holds<Element, std::remove_cv_t<std::remove_all_extents_t<Target>>>(), int> = 0>
     operator Target *() const
     {
         return (Target *)address;
@@ -59,8 +65,10 @@ template <typename Element> struct Pointer {
 
 // One struct, which a parameter may take by value, by reference or by its address.
 template <unsigned long bytes> struct Struct : Pointer<void> {
-    template <typename Target, std::enable_if_t<std::is_class_v<Target> && sizeof(Target) == bytes &&
-                                                    std::is_trivially_copyable_v<Target>, int> = 0>
+    template <typename Target,
+              std::enable_if_t<std::is_class_v<Target> && sizeof(Target) == bytes &&
+                                   std::is_trivially_copyable_v<Target>,
+                               int> = 0>
     operator Target &() const
     {
         return *(Target *)address;
@@ -69,8 +77,10 @@ template <unsigned long bytes> struct Struct : Pointer<void> {
 
 template <typename Given> struct Number {
     Given value;
-    template <typename Target, std::enable_if_t<std::is_arithmetic_v<Target> || std::is_enum_v<Target> ||
-                                                    is_number_class<Target>(), int> = 0>
+    template <typename Target,
+              std::enable_if_t<std::is_arithmetic_v<Target> || std::is_enum_v<Target> ||
+                                   is_number_class<Target>(),
+                               int> = 0>
     operator Target() const
     {
         return (Target)(std::conditional_t<std::is_class_v<Target>, float, Given>)value;
@@ -99,7 +109,8 @@ template <typename Element> struct Vector : Pointer<Element> {
 #endif
 
 // Makes the call if the arguments fit, and says in its type whether they did.
-template <typename Function, typename... Arguments> auto attempt(Function function, Arguments &&...arguments)
+template <typename Function, typename... Arguments>
+auto attempt(Function function, Arguments &&...arguments)
 {
     if constexpr (std::is_invocable_v<Function, Arguments...>) {
         function(static_cast<Arguments &&>(arguments)...);

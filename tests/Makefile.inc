@@ -3,6 +3,14 @@
 TESTS += $(BATS_TESTS)
 TEST_EXTENSIONS = .bats
 
+# These run much content through code that other tests cover too. `make check-code` leaves them out,
+# for a build that is slow, as one with sanitizers is.
+content_tests = tests/docs/examples.bats tests/estimate/estimate.bats tests/lesson/answers.bats \
+	tests/lesson/course.bats tests/sim/conformance.bats
+.PHONY: check-code
+check-code:
+	$(MAKE) check TESTS='$(filter-out $(content_tests),$(TESTS))'
+
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' \
 	CUDALEARN='$(abs_builddir)/cudalearn';
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh

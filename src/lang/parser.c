@@ -197,8 +197,6 @@ static Expr *parse_primary(Scanner *scanner, int depth, GError **error)
                                                                 : NULL;
 }
 
-static Expr *parse_unary(Scanner *scanner, int depth, GError **error);
-
 /* What `whole` points to, or an element of it if `subscript` is not NULL. Takes both. */
 static Expr *pointed_to(Expr *whole, Expr *subscript)
 {

@@ -24,7 +24,7 @@ typedef struct {
     gboolean is_writable;     /* the caller has kept a copy of the array, or it needs none */
     gboolean is_watched;      /* observers are told of accesses to it */
     gboolean is_heap, is_freed;
-    gboolean is_sparse; /* the launch is likely to touch only a small part of it */
+    gboolean is_sparse;   /* the launch is likely to touch only a small part of it */
     guint64 shared_start; /* shared memory: its generic address in its own block */
 } Region;
 

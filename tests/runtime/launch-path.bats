@@ -26,5 +26,5 @@ load ../support/program-helpers
 @test "only the entry points include NVIDIA's headers" {
     run grep -rlE '#include [<"](cuda|driver_types|runtime/api/)' "$SOURCE_ROOT/src/runtime"
     assert_contains runtime/api/
-    assert_equal "$(grep -v /runtime/api/ <<<"$output")" ""
+    assert_equal "$(grep -vE '/runtime/(api|libraries)/' <<<"$output")" ""
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What may match the reference: not what an earlier launch left, and floats only within rounding.
+# shellcheck disable=SC2016 # messages quote with backquotes
 
 load ../support/helpers
 load ../support/script-helpers

@@ -271,9 +271,8 @@ static const Command general[] = {
               "`timeout S`: stop a GPU launch or the host code of `call` after S seconds.\n\n"
               "`seed N`: make rand() give other numbers. `model NAME`: see `help estimate`.\n\n"
               "`large_shared on`: let a block have over 48 KiB of shared memory, as "
-              "cudaFuncSetAttribute does in a program. `cluster SIZE`: launch in clusters of that "
-              "many blocks, unless the kernel has __cluster_dims__.",
-              "set checks off\nset tolerance 1e-4, 1e-6\nset schedule 3"},
+              "cudaFuncSetAttribute does. `cluster SIZE`: launch in clusters of SIZE blocks.",
+              "set checks off\nset tolerance 1e-4, 1e-6"},
      .run = command_set,
      .words = "checks tolerance schedule budget timeout seed model large_shared cluster | on off "
               "default"},
