@@ -187,6 +187,24 @@ GStrv sandbox_command(const Sandbox *sandbox, const char *const *argv)
     return g_strv_builder_end(command);
 }
 
+/* A path such as bin/../lib does not work where the sandbox shows lib but not bin. */
+static GStrv resolve_library_path(GStrv environment)
+{
+    const char *given = g_environ_getenv(environment, "LD_LIBRARY_PATH");
+    if (given == NULL)
+        return environment;
+    g_auto(GStrv) folders = g_strsplit(given, ":", -1);
+    for (char **folder = folders; *folder != NULL; folder++) {
+        char *real = realpath(*folder, NULL);
+        if (real == NULL)
+            continue;
+        g_free(*folder);
+        *folder = real;
+    }
+    g_autofree char *resolved = g_strjoinv(":", folders);
+    return g_environ_setenv(environment, "LD_LIBRARY_PATH", resolved, TRUE);
+}
+
 GStrv sandbox_environment(GStrv environment)
 {
     static const char *const kept[] = {"PATH=",         "LD_LIBRARY_PATH=",
@@ -203,7 +221,7 @@ GStrv sandbox_environment(GStrv environment)
     /* On some systems gcc is ccache, whose folder the sandbox does not show. */
     g_strv_builder_add(few, "CCACHE_DISABLE=1");
     g_strfreev(environment);
-    return g_strv_builder_end(few);
+    return resolve_library_path(g_strv_builder_end(few));
 }
 
 /* Runs bwrap once, because a container may have bwrap but forbid its namespaces or mounts. */

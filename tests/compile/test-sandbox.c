@@ -26,11 +26,19 @@ static void test_proc(gconstpointer data)
     g_assert_false(succeeds(kind, TRUE, ": >>/proc/sys/kernel/hostname"));
 }
 
+static void test_library_path(void)
+{
+    g_auto(GStrv) kept =
+        sandbox_environment(g_strsplit("LD_LIBRARY_PATH=/proc/../dev:/none", " ", -1));
+    g_assert_cmpstr(g_environ_getenv(kept, "LD_LIBRARY_PATH"), ==, "/dev:/none");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/sandbox/landlock/proc", GINT_TO_POINTER(SANDBOX_LANDLOCK), test_proc);
     g_test_add_data_func("/sandbox/bubblewrap/proc", GINT_TO_POINTER(SANDBOX_BUBBLEWRAP),
                          test_proc);
+    g_test_add_func("/sandbox/library-path", test_library_path);
     return g_test_run();
 }
