@@ -49,7 +49,7 @@ multiply() {
 
 @test "an exported launch encodes its tensor maps" {
     multiply 'export "main.cu"'
-    grep -q 'nvcc -arch=sm_90a' main.cu
+    grep -q 'nvcc -arch=compute_90a -code=sm_90a' main.cu
     run "$CUDALEARN" exec --backend sim main.cu
     assert_status 0
     assert_contains 'c: 8000 of 8000 match'

@@ -47,9 +47,10 @@ void export_add_body(const Export *export, GString *out)
     g_string_append(out, "}\n");
 }
 
+/* With -arch=sm_90a, nvcc also makes PTX for sm_90, and that has no wgmma. */
 static const char *architecture(const Export *export)
 {
-    return export->uses_warpgroups ? "sm_90a" : "native";
+    return export->uses_warpgroups ? "compute_90a -code=sm_90a" : "native";
 }
 
 char *export_program_text(Export *export, const char *name, const char *flags)

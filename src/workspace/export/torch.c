@@ -173,7 +173,7 @@ static void add_flags(Export *export, GString *out, const char *flags)
     for (gsize i = 0; i < G_N_ELEMENTS(turned_off) && !keeps_off; i++)
         g_string_append_printf(out, "    \"-U__CUDA_NO_%s__\",\n", turned_off[i]);
     if (export->uses_warpgroups)
-        g_string_append(out, "    \"-arch=sm_90a\",\n");
+        g_string_append(out, "    \"-gencode=arch=compute_90a,code=sm_90a\",\n");
     g_auto(GStrv) words = g_strsplit(flags, " ", -1);
     for (char **word = words; *word != NULL; word++) {
         g_autofree char *escaped = g_strescape(*word, NULL);
