@@ -91,3 +91,10 @@ PRODUCT='a[i / n * n + t] * b[t * n + i % n]'
     assert_events "$MISMATCHES" 'null 0'
     assert_contains '`from` still means your array from'
 }
+
+@test "a formula for the prompt's own array is for the next launch, also after a pick" {
+    record '__global__ void add(int *b, int k) { *b += k; }' 'int b[1] = 0' \
+        '{ add<<<1, 1>>>(b, 1); add<<<1, 1>>>(b, 1) }' 'pick 1' 'expect b = 7' 'add<<<1, 1>>>(b, 5)'
+    assert_status 0
+    assert_events "$MISMATCHES" 'null 0'
+}

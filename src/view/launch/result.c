@@ -105,7 +105,7 @@ static void text_headings(Terminal *terminal, const LaunchEvent *event)
                      memcmp(&members[i].block, &members->block, sizeof(Dim3)) == 0 &&
                      members[i].shared_bytes == members->shared_bytes;
     if (same_size) {
-        g_string_append(text, ", each of ");
+        g_string_append(text, event->members->len > 1 ? ", each of " : ", with ");
         append_threads(text, members);
     }
     end_heading(terminal, event, text, event->result->seconds);

@@ -381,7 +381,8 @@ void release_pick(Workspace *workspace)
 }
 
 /* Whether a statement that says what to compare is about one of the listed launches. Its first
- * array decides, and one that nobody has is looked for in the launch. */
+ * array decides, and one that nobody has is looked for in the launch. In a call or a group, the
+ * prompt's own arrays stay the prompt's, since the next launch must be compared with them. */
 static gboolean compares_a_pick(const Workspace *workspace, const Invocation *call)
 {
     const Picking *picking = workspace->picking;
@@ -391,9 +392,11 @@ static gboolean compares_a_pick(const Workspace *workspace, const Invocation *ca
     for (Scanner scanner = scan_arguments(call); scanner.token.kind != LEX_END;
          scanner_advance(&scanner)) {
         g_autofree char *word = scanner_text(&scanner);
-        if (picked != NULL && picked_launch_has_array(picked, word))
+        gboolean is_prompts = scope_find_array(workspace->scope, word) != NULL;
+        if (picked != NULL && picked_launch_has_array(picked, word) &&
+            (picking->is_program || !is_prompts))
             return TRUE;
-        if (scope_find_array(workspace->scope, word) != NULL)
+        if (is_prompts)
             return FALSE;
     }
     return picked != NULL || listed_program(workspace) != NULL ||
