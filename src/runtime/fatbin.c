@@ -1,5 +1,7 @@
 #include "runtime/fatbin.h"
 
+#include <string.h>
+
 /* Images follow this header, each with one of its own. */
 typedef struct {
     guint32 magic;
@@ -15,14 +17,17 @@ typedef struct {
 
 const char *fatbin_find(const void *fatbin, FatbinKind kind, gsize *bytes)
 {
-    const Fatbin *header = fatbin;
-    const char *at = (const char *)fatbin + header->header_bytes;
-    for (const char *end = at + header->bytes; at < end;) {
-        const FatbinImage *image = (const FatbinImage *)at;
-        *bytes = image->bytes;
-        if (image->kind == kind)
-            return at + image->header_bytes;
-        at += image->header_bytes + image->bytes;
+    /* One that comes from the cache may not be aligned. */
+    Fatbin header;
+    memcpy(&header, fatbin, sizeof header);
+    const char *at = (const char *)fatbin + header.header_bytes;
+    for (const char *end = at + header.bytes; at < end;) {
+        FatbinImage image;
+        memcpy(&image, at, sizeof image);
+        *bytes = image.bytes;
+        if (image.kind == kind)
+            return at + image.header_bytes;
+        at += image.header_bytes + image.bytes;
     }
     return NULL;
 }

@@ -1,6 +1,12 @@
 # For tests that drive a terminal through tmux: `load terminal-helpers`, after `load helpers`.
 
+# LeakSanitizer can spin for ever if a hangup reaches it, so the programs are killed before the server.
 term() {
+    local pid
+    if [ "$1" = kill-server ]; then
+        term set-option -g remain-on-exit on || return
+        for pid in $(term list-panes -a -F '#{pane_pid}'); do pkill -KILL -s "$pid" || true; done
+    fi
     tmux -S "$BATS_TEST_TMPDIR/tmux" -f /dev/null "$@"
 }
 

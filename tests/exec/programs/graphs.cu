@@ -1,6 +1,7 @@
 // Right and wrong programs with graphs.
 #include <cassert>
 #include <cstdlib>
+#include <sys/mman.h>
 
 #include "include/cases.h"
 
@@ -220,10 +221,10 @@ CASE(copy_uses_freed)
 
 CASE(copy_uses_freed_host_memory)
 {
-    int *large = (int *)calloc(64, 1 << 20);
+    int *large = (int *)mmap(NULL, 64 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     prepare(), begin();
     cudaMemcpyAsync(a, large, bytes, h2d, s); // copy_uses_freed_host_memory: use-after-free
-    end(), free(large), launch(), cudaDeviceReset();
+    end(), munmap(large, 64 << 20), launch(), cudaDeviceReset();
 }
 
 CASE(kernel_uses_freed)
