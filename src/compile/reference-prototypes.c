@@ -210,5 +210,12 @@ const char *host_debug_locate(HostDebug *info, guint64 offset, int *line, int *c
     Dwarf_Line *row = dwarf_getsrc_die(&info->unit, offset);
     if (row == NULL || dwarf_lineno(row, line) != 0 || dwarf_linecol(row, column) != 0)
         return NULL;
-    return dwarf_linesrc(row, NULL, NULL);
+    /* A cached build may have been made in another folder, so the name must not depend on that. */
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(&info->unit, DW_AT_comp_dir, &attribute));
+    const char *name = dwarf_linesrc(row, NULL, NULL);
+    gsize length = folder != NULL ? strlen(folder) : 0;
+    gboolean is_inside =
+        name != NULL && length > 0 && g_str_has_prefix(name, folder) && name[length] == '/';
+    return is_inside ? name + length + 1 : name;
 }

@@ -38,6 +38,10 @@ matches() {
     play 'load "program.cu"' 'load "host.cpp"' 'float out[4]' 'reference ramp(out, 5)' \
         'fill<<<1, 4>>>(out, {2, 1})'
     assert_says 'host.cpp:6: error: the reference ramp used out[4], but out has 4 elements'
+    # The cache now has the build of another folder.
+    mkdir ../copy && cp -R . ../copy && cd ../copy
+    run "$CUDALEARN" run s.cul --backend sim
+    assert_says 'host.cpp:6: error'
 }
 
 @test "a static C function takes a struct that holds an array" {
