@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *unrolled;
     guint iterations;
     GError **error;
+    GPtrArray *iteration_texts; /* one for each of `unrolled` */
 } Unroller;
 
 const LaunchSyntax *first_launch(const GPtrArray *launches)
@@ -88,12 +89,11 @@ static char *describe_variables(const Unroller *unroller)
 
 static void add_launch(Unroller *unroller, const LaunchSyntax *launch)
 {
-    g_autofree char *iteration = describe_variables(unroller);
     LaunchSyntax *copy = g_memdup2(launch, sizeof *launch);
     copy->kernel = g_strdup(launch->kernel);
     copy->configuration = substitute(unroller, launch->configuration);
     copy->arguments = substitute(unroller, launch->arguments);
-    copy->iteration = *iteration != '\0' ? g_intern_string(iteration) : NULL;
+    g_ptr_array_add(unroller->iteration_texts, describe_variables(unroller));
     g_ptr_array_add(unroller->unrolled, copy);
 }
 
@@ -182,8 +182,15 @@ GPtrArray *unroll_loops(const Scope *scope, GPtrArray *launches, GError **error)
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(LoopVariable));
     g_autoptr(GPtrArray) unrolled =
         g_ptr_array_new_with_free_func((GDestroyNotify)launch_syntax_free);
-    if (!unroll(&(Unroller){scope, variables, unrolled, 0, error}, launches))
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    if (!unroll(&(Unroller){scope, variables, unrolled, 0, error, texts}, launches))
         return NULL;
+    /* An interned string is never freed, so a loop that is refused must make none. */
+    for (guint i = 0; i < unrolled->len; i++) {
+        const char *text = texts->pdata[i];
+        ((LaunchSyntax *)unrolled->pdata[i])->iteration =
+            *text != '\0' ? g_intern_string(text) : NULL;
+    }
     if (unrolled->len > 0) {
         ((LaunchSyntax *)unrolled->pdata[0])->rolled = g_ptr_array_ref(launches);
         return g_steal_pointer(&unrolled);
