@@ -103,7 +103,8 @@ void text_member_times(Terminal *terminal, const GroupMember *members, const cha
         g_autofree char *launch =
             line->sizes_differ ? g_strdup(longest->kernel) : member_text(longest);
         g_autofree char *time = seconds_text(line->seconds);
-        g_autofree char *times = g_strdup_printf(line->count > 1 ? ", %u times" : "", line->count);
+        g_autofree char *times =
+            line->count > 1 ? g_strdup_printf(", %u times", line->count) : g_strdup("");
         text_labelled(terminal, "", "%-8s %s%s%s%s", time, launch, times,
                       labels != NULL ? ": " : "", labels != NULL ? labels[line->longest] : "");
         count -= line->count;
