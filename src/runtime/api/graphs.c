@@ -205,7 +205,8 @@ cudaError_t cudaGraphDebugDotPrint(cudaGraph_t handle, const char *path,
         return call_refuse(&call, cudaErrorInvalidValue, "it was given no file name");
     g_autofree char *text = graph_to_dot(graph);
     FILE *file = fopen(path, "we");
-    if (file == NULL || ((fputs(text, file) == EOF) | (fclose(file) == EOF)))
+    gboolean is_written = file != NULL && fputs(text, file) != EOF;
+    if (file == NULL || fclose(file) == EOF || !is_written)
         return call_refuse(&call, cudaErrorOperatingSystem, "cannot write %s: %s", path,
                            g_strerror(errno));
     return cudaSuccess;

@@ -160,7 +160,8 @@ static void report_saved(Workspace *workspace, const GPtrArray *arrays, const ch
         saved += array_length(array);
         all_unset += unset;
     }
-    g_autofree char *several = g_strdup_printf(arrays->len > 1 ? " of %u arrays" : "", arrays->len);
+    g_autofree char *several =
+        arrays->len > 1 ? g_strdup_printf(" of %u arrays", arrays->len) : g_strdup("");
     if (all_unset == 0 && is_typed_in(place))
         sink_note(workspace->sink, "Saved %zu elements%s to %s.%s", saved, several, path,
                   widened ? " NumPy has no bfloat16 or fp8, so those are float32 there." : "");
