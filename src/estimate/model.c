@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/words.h"
 #include "formats/textfile.h"
 
 #define ENDING ".gpu"
@@ -135,11 +136,6 @@ GpuModel *gpu_model_parse(const char *text, const char *name, GError **error)
     fail(error, ERROR_INPUT, "%s does not give `%s`; `cudalearn calibrate` writes a complete model",
          name, missing);
     return NULL;
-}
-
-static gint compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static GStrv list_models(const char *folder)

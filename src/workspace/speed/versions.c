@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
+
 enum { MOST_VERSIONS = 32 };
 
 struct Versions {
@@ -31,11 +33,6 @@ void versions_free(Versions *versions)
     g_free(versions);
 }
 
-static int compare_texts(gconstpointer first, gconstpointer second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 /* `chosen` may be NULL, for all. */
 static char *describe_arrays(const GPtrArray *arrays, GHashTable *chosen, gboolean has_names)
 {
@@ -46,7 +43,7 @@ static char *describe_arrays(const GPtrArray *arrays, GHashTable *chosen, gboole
             g_ptr_array_add(texts,
                             g_strdup_printf("%s[%zu]", has_names ? array->name : "", array->count));
     }
-    g_ptr_array_sort(texts, compare_texts);
+    g_ptr_array_sort(texts, compare_names);
     g_ptr_array_add(texts, NULL);
     return g_strjoinv(" ", (char **)texts->pdata);
 }
